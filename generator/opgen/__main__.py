@@ -1,0 +1,3 @@
+from opgen.cli.app import main
+
+main()

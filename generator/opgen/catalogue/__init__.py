@@ -1,0 +1,82 @@
+"""Known operators. Each is one entry of operators.yaml."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+_FLOATS = ("float16", "bfloat16", "float32")
+_INTEGERS = ("int8", "uint8", "int16", "int32", "int64")
+_DTYPE_CLASSES = {
+    "float": _FLOATS,
+    "integer": _INTEGERS,
+    "number": (*_FLOATS, *_INTEGERS),
+    "bits": (*_INTEGERS, "bool"),
+    "any": (*_FLOATS, *_INTEGERS, "bool"),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    formula: str
+    description: str
+    dtypes: tuple[str, ...]
+    default_dtypes: tuple[str, ...]
+    aliases: tuple[str, ...]
+    # These three are in the form of a spec. Inputs and outputs are empty where the formula says it all.
+    inputs: tuple[dict[str, Any], ...]
+    outputs: tuple[dict[str, Any], ...]
+    attrs: tuple[dict[str, Any], ...]
+
+    @property
+    def is_gradient(self) -> bool:
+        return self.name.endswith("_grad")
+
+
+def _entry(name: str, row: dict[str, Any]) -> Entry:
+    def tensors(key: str) -> tuple[dict[str, Any], ...]:
+        return tuple({"name": item} if isinstance(item, str) else item for item in row.get(key, ()))
+
+    dtypes = _DTYPE_CLASSES[row.get("dtypes", "float")]
+    attrs = tuple(
+        {"name": attr, **(value if isinstance(value, dict) else {"type": type(value).__name__, "default": value})}
+        for attr, value in row.get("attrs", {}).items()
+    )
+    default = tuple(row.get("default", ("float16", "float32") if "float32" in dtypes else ("int32",)))
+    aliases = tuple(row.get("aliases", ()))
+    return Entry(
+        name, row["formula"], row["about"], dtypes, default, aliases, tensors("inputs"), tensors("outputs"), attrs
+    )
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    text = Path(__file__).with_name("operators.yaml").read_bytes()
+    rows = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return {name: _entry(name, row) for name, row in rows.items()}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[_-]", "", name.lower()).removesuffix("custom")
+
+
+@cache
+def _by_key() -> dict[str, Entry]:
+    return {_key(name): entry for entry in entries().values() for name in (entry.name, *entry.aliases)}
+
+
+def find(name: str) -> Entry | None:
+    """Case, underscores and a trailing Custom are ignored. V2 is not: it often means other maths."""
+    return _by_key().get(_key(name))
+
+
+def similar(name: str) -> Entry | None:
+    close = difflib.get_close_matches(re.sub(r"v\d+$", "", _key(name)), _by_key(), n=1, cutoff=0.8)
+    return _by_key()[close[0]] if close else None

@@ -1,0 +1,1 @@
+"""The formula language: parser, typed expression graph and NumPy reference."""

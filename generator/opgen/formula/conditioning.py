@@ -1,0 +1,172 @@
+"""How far a right kernel with fp32 intermediates may be from the float64 value, element by element.
+
+Each node gets a bound: its own rounding, plus what its value moves by when each argument moves by that one's bound.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opgen.formula import language
+from opgen.formula.graph import Node, walk
+from opgen.formula.reference import Array, Values, compute, reduction_options
+
+_ULP = 2.0**-23
+_TINY, _HUGE = 2.0**-126, float(np.finfo(np.float32).max)
+_ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
+_ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
+_MAY_OVERFLOW = ("add", "sub", "mul", "exp", "expm1", "sinh", "cosh", "hypot", "cast", "pow")
+MAX_ANGLE = 65504.0
+MAX_QUOTIENT = 2.0**44
+
+
+@dataclass(frozen=True)
+class Doubt:
+    bound: Array  # infinite where nothing can be said
+    culprit: Node  # where most elements first lose their accuracy
+
+
+def _distance(a: Array, b: Array) -> Array:
+    same = (a == b) | ((a != a) & (b != b))
+    return np.where(same, 0.0, np.nan_to_num(np.abs(a.astype(float) - b.astype(float)), nan=np.inf, posinf=np.inf))
+
+
+def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], values: Values) -> Array:
+    if n.op == "reduce":
+        return _reduced(n, value, args[0], np.broadcast_to(bounds[0], args[0].shape), values)
+    if n.op == "expand_dims":
+        return np.zeros(())
+    if n.op in language.COMPARISONS and n.args[0].dtype != "string":
+        slack = bounds[0] + bounds[1]
+        return ((slack > 0) & ~(_distance(*args) > slack)).astype(float)
+    total: Array = np.zeros(())
+    for i, bound in enumerate(bounds):
+        if bound.any():
+            if n.args[i].dtype == "float":
+                moved = [args[i] - bound, args[i] + bound]
+            elif n.args[i].dtype == "bool":
+                moved = [args[i] ^ (bound > 0)]
+            else:  # an integer in doubt may wrap to anything
+                total = total + np.where(bound > 0, np.inf, 0)
+                continue
+            changes = (_distance(compute(n, [*args[:i], arg, *args[i + 1 :]], values), value) for arg in moved)
+            total = total + np.maximum.reduce(np.broadcast_arrays(*changes))
+    # The ends of an interval say nothing of a pole or a period inside it, nor of two doubts that meet.
+    blind: Any = False
+    if n.op in ("div", "floordiv", "mod", "fmod", "atan2", "pow") and n.dtype == "float":
+        side = 0 if n.op in ("atan2", "pow") else 1
+        blind = ((bounds[side] > 0) & (bounds[side] >= np.abs(args[side]))) | (
+            np.signbit(args[side]) & (args[side] == 0)
+        )
+    if n.op in ("mod", "fmod"):
+        blind = blind | (bounds[0] + bounds[1] * np.abs(args[0] / args[1]) > 0.1 * np.abs(args[1]))
+    elif n.op in ("sin", "cos", "tan"):
+        blind = bounds[0] > 0.1
+    elif n.op in ("and", "or"):
+        blind = (bounds[0] > 0) & (bounds[1] > 0)
+    elif n.op == "where":
+        total = total + np.where(bounds[0] > 0, bounds[1] + bounds[2], 0)
+    elif n.op == "mul":
+        total = total + np.where((bounds[0] > 0) & (bounds[1] > 0), bounds[0] * bounds[1], 0)
+        blind = np.isinf(bounds[0]) | np.isinf(bounds[1])
+    return np.where(blind, np.inf, total)
+
+
+def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> Array:
+    options, kind = reduction_options(n.value, values, x.ndim), n.value.kind
+    count = max(math.prod(x.shape[axis] for axis in options["axis"]), 1)
+    worst = np.max(bound, **options, initial=0.0)
+    if n.args[0].dtype != "float":
+        return np.where(worst > 0, np.inf, 0)
+    if kind in ("sum", "mean"):
+        size = np.sum(np.abs(x), **options, where=np.isfinite(x))
+        total = np.where(size > _HUGE, np.inf, np.sum(bound, **options) + 2 * _ULP * size)
+        return total / count if kind == "mean" else total
+    if kind == "prod":  # in some order of factors, a partial product may leave fp32's range
+        reach = np.sum(np.abs(np.log(np.abs(x))), **options, where=np.isfinite(x) & (x != 0))
+        relative = np.sum(bound / np.abs(x), **options, where=bound > 0) + _ULP * math.sqrt(count)
+        return np.where(reach > 80 * max(1, math.sqrt(count) / 8), np.inf, np.nan_to_num(np.abs(value) * relative))
+    if kind.startswith("arg"):
+        best = getattr(np, kind[3:])(x, axis=options["axis"], keepdims=True)
+        rivals = np.sum(np.abs(x - best) <= 2 * np.max(bound, axis=options["axis"], keepdims=True), **options)
+        return np.where((worst > 0) & (rivals > 1), np.inf, 0)
+    return worst + (4 * _ULP * (1 + np.nan_to_num(np.abs(value), posinf=0)) if kind == "logsumexp" else 0)
+
+
+def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
+    size = np.where(np.isfinite(value), np.abs(value), 0)
+    error = np.where(size < _TINY, size, 0)  # subnormals may be flushed
+    if n.op in _ROUNDED_ONCE:
+        exact = np.nan_to_num(np.abs(value.astype(np.float32) - value), posinf=0)
+        if n.op == "cast" and n.args[0].dtype == "int64":
+            exact = size * _ULP * (size > 2**24)
+        return error + np.where(inherited > 0, size * _ULP / 2, exact)
+    if n.op == "add_n":
+        return error + 4 * _ULP * size
+    if n.op == "pow":
+        return error + size * _ULP * (16 + 4 * np.abs(np.log(np.maximum(size, _TINY))))
+    error = error + size * _ULP * _ULPS.get(n.op, 0)
+    if n.op in ("sin", "cos", "tan"):
+        return np.where(
+            (np.abs(args[0]) > MAX_ANGLE) & np.isfinite(args[0]),
+            np.inf,
+            error + np.abs(np.nan_to_num(args[0], posinf=0, neginf=0)) * 2.0**-50 * (1 + size**2),
+        )
+    if n.op in ("mod", "fmod", "floordiv"):
+        past = (
+            (np.abs(args[0]) > MAX_QUOTIENT * np.abs(args[1]))
+            | (np.abs(args[0]) > _HUGE / 2)
+            | (np.abs(args[1]) < _TINY * 2**24)
+        )
+        return np.where(past & (args[1] != 0) & np.isfinite(args[0]), np.inf, error)
+    return error
+
+
+def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
+    """With `saturating`, fp32 holds no infinity or NaN, so nothing is known of what follows from one."""
+    known: dict[Node, Array] = {}
+    bounds: dict[Node, Array] = {}
+    loose: dict[Node, Array] = {}
+    blame: dict[Node, int] = {}
+    last = (root, *root.args) if root.op == "cast" and root.dtype == "float" else (root,)
+    with np.errstate(all="ignore"):
+        for n in walk([root]):
+            args = [known[arg] for arg in n.args]
+            value = known[n] = compute(n, args, values)
+            bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
+            if n.dtype == "float":
+                bound = bound + _own(n, value, args, bound)
+                if n not in last:
+                    overflowed = np.isfinite(value) & (np.abs(value) > _HUGE)
+                    if n.op in _MAY_OVERFLOW or n.op == "div":
+                        ordinary = np.logical_and.reduce(
+                            np.broadcast_arrays(*(np.isfinite(a) & (a != 0) for a in args))
+                        )
+                        overflowed = overflowed | (np.isinf(value) & ordinary)
+                    lost = saturating and n.op != "const" and ~np.isfinite(value)
+                    bound = np.where(overflowed | lost, np.inf, bound)
+            bounds[n] = np.nan_to_num(bound, nan=np.inf, posinf=np.inf)
+            if n.dtype not in ("string", "list"):
+                loose[n] = bounds[n] > np.abs(np.nan_to_num(value.astype(float))) * 2.0**-14
+                before = sum(
+                    int(loose[arg].sum()) * loose[n].size // max(loose[arg].size, 1) for arg in n.args if arg in loose
+                )
+                blame[n] = int(loose[n].sum()) - before
+    return Doubt(bounds[root], max(blame, key=blame.__getitem__))
+
+
+def spell(n: Node, depth: int = 3) -> str:
+    """A node as formula text, for a message."""
+    if not n.args:
+        return f"{n.value:g}" if isinstance(n.value, float) else str(n.value)
+    if n.op == "cast":
+        return spell(n.args[0], depth)
+    args = [spell(arg, depth - 1) if depth or not arg.args else "..." for arg in n.args]
+    if n.op in language.SYMBOLS:
+        parts = (f"({text})" if arg.op in language.SYMBOLS else text for arg, text in zip(n.args, args, strict=True))
+        return f" {language.SYMBOLS[n.op]} ".join(parts)
+    return f"{n.value.kind if n.op == 'reduce' else n.op}({', '.join(args)})"

@@ -1,0 +1,106 @@
+"""The one node type of every expression graph. Equal expressions are one object, so sharing comes free."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+from weakref import WeakValueDictionary
+
+
+class Level(IntEnum):
+    """When a value becomes known."""
+
+    CONSTANT = 0
+    HOST = 1  # in tiling: attributes, sizes, whether an optional input is there
+    UNIFORM = 2  # in the kernel, the same for every element: one-element inputs
+    TENSOR = 3
+
+
+# The least level of these operations; any other has that of its arguments.
+_LEVELS = {
+    "attr": Level.HOST,
+    "absent": Level.HOST,
+    "size": Level.HOST,
+    "reduced_count": Level.HOST,
+    "host": Level.HOST,
+    "single": Level.UNIFORM,
+    "input": Level.TENSOR,
+    "add_n": Level.TENSOR,
+    "reduce": Level.TENSOR,
+    "buffer": Level.TENSOR,
+    "fill": Level.TENSOR,
+    "bits": Level.TENSOR,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Node:
+    op: str
+    args: tuple[Node, ...]
+    dtype: str  # empty until typed
+    value: Any  # a constant's value, a leaf's name, or a parameter of the operation
+    level: Level
+
+    def with_args(self, args: Iterable[Node]) -> Node:
+        return node(self.op, args, self.dtype, self.value)
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """The parameter of a `reduce` node. Axis and keepdims are literals, or the names of attributes or inputs."""
+
+    kind: str
+    axis: tuple[int, ...] | str  # the empty tuple means every axis
+    keepdims: bool | str
+
+
+# The statement that each node came from. Kernels show these as comments.
+Notes = dict[Node, str]
+
+_interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+
+
+def node(op: str, args: Iterable[Node] = (), dtype: str = "", value: Any = None) -> Node:
+    args = tuple(args)
+    key = (op, args, dtype, repr(value))  # repr keeps 0.0, -0.0, 0 and False apart, and NaN equal to itself
+    found = _interned.get(key)
+    if found is None:
+        level = max([_LEVELS.get(op, Level.CONSTANT), *(arg.level for arg in args)])
+        found = _interned[key] = Node(op, args, dtype, value, level)
+    return found
+
+
+def walk(roots: Iterable[Node], skip: Container[Node] = ()) -> list[Node]:
+    """Every node once, arguments first. It does not recurse, since a formula may be 2,000 operations deep."""
+    done: dict[Node, None] = {}
+    stack = [(root, False) for root in reversed(list(roots))]
+    while stack:
+        current, expanded = stack.pop()
+        if expanded:
+            done[current] = None
+        elif current not in done and current not in skip:
+            stack.append((current, True))
+            stack.extend((arg, False) for arg in reversed(current.args))
+    return list(done)
+
+
+def annotate(notes: Notes, root: Node, text: str) -> None:
+    notes.update(dict.fromkeys(walk([root], skip=notes), text))
+
+
+def rewrite(roots: Iterable[Node], rule: Callable[[Node, list[Node]], Node], notes: Notes | None = None) -> list[Node]:
+    """Rebuild a graph from the leaves up. The rule gets each old node and its rebuilt arguments."""
+    roots = list(roots)
+    new: dict[Node, Node] = {}
+    for old in walk(roots):
+        new[old] = rule(old, [new[arg] for arg in old.args])
+        if notes is not None and old in notes:
+            annotate(notes, new[old], notes[old])
+    return [new[root] for root in roots]
+
+
+def leaves(roots: Iterable[Node], *ops: str) -> list[str]:
+    """The names that the graph reads through these kinds of leaf."""
+    return list(dict.fromkeys(n.value for n in walk(roots) if n.op in ops))

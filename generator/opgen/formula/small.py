@@ -1,0 +1,89 @@
+"""A typed formula on tensors of a few elements, in plain Python: the examples' expected values."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from opgen.formula import scalar
+from opgen.formula.graph import Node, walk
+
+
+@dataclass(frozen=True)
+class Small:
+    shape: tuple[int, ...]
+    values: list[Any]
+
+
+def _indices(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return list(itertools.product(*map(range, shape)))
+
+
+def stretch(tensor: Small, *others: tuple[int, ...]) -> Small:
+    """The tensor broadcast together with these shapes."""
+    sizes = itertools.zip_longest(*(shape[::-1] for shape in (tensor.shape, *others)), fillvalue=1)
+    shape = tuple(max(group) for group in sizes)[::-1]
+    if shape == tensor.shape:
+        return tensor
+    at = dict(zip(_indices(tensor.shape), tensor.values, strict=True))
+    skip = len(shape) - len(tensor.shape)
+    return Small(
+        shape, [at[tuple(i % n for i, n in zip(index[skip:], tensor.shape, strict=True))] for index in _indices(shape)]
+    )
+
+
+def _fold(kind: str, items: list[Any], dtype: str) -> Any:
+    if kind in ("argmax", "argmin"):
+        return items.index(max(items) if kind == "argmax" else min(items))
+    if kind == "logsumexp":
+        return max(items) + math.log(sum(math.exp(item - max(items)) for item in items))
+    op = {"sum": "add", "mean": "add", "prod": "mul"}.get(kind, kind)
+    total = reduce(lambda a, b: scalar.apply(op, [a, b], dtype), items)
+    return total / len(items) if kind == "mean" else total
+
+
+def _reduce(n: Node, tensor: Small, values: Mapping[str, Any]) -> Small:
+    how, rank = n.value, len(tensor.shape)
+    given = values[how.axis] if isinstance(how.axis, str) else list(how.axis)
+    listed = given.values if isinstance(given, Small) else given if isinstance(given, list) else [given]
+    axes = {axis % rank for axis in listed} or set(range(rank))
+    groups: dict[tuple[int, ...], list[Any]] = {}
+    for index, value in zip(_indices(tensor.shape), tensor.values, strict=True):
+        groups.setdefault(tuple(i for axis, i in enumerate(index) if axis not in axes), []).append(value)
+    keep = values[how.keepdims] if isinstance(how.keepdims, str) else how.keepdims
+    shape = tuple(1 if axis in axes else size for axis, size in enumerate(tensor.shape) if keep or axis not in axes)
+    return Small(shape, [_fold(how.kind, items, n.dtype) for items in groups.values()])
+
+
+def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
+    match n.op:
+        case "const" | "attr" | "absent":
+            return Small((), [n.value if n.op == "const" else n.op == "attr" and values[n.value]])
+        case "input":
+            return Small(values[n.value].shape, values[n.value].values)
+        case "single" | "size":
+            return Small((), values[n.value].values if n.op == "single" else [len(values[n.value].values)])
+        case "add_n":
+            items = zip(*(item.values for item in values[n.value]), strict=True)
+            return Small(values[n.value][0].shape, [_fold("sum", list(group), n.dtype) for group in items])
+        case "expand_dims":
+            at = n.value % (len(args[0].shape) + 1)
+            return Small((*args[0].shape[:at], 1, *args[0].shape[at:]), args[0].values)
+        case "choose":
+            return args[1] if args[0].values[0] else args[2]
+        case "reduce":
+            return _reduce(n, args[0], values)
+    args = [stretch(arg, *(other.shape for other in args)) for arg in args]
+    rows = zip(*(arg.values for arg in args), strict=True)
+    return Small(args[0].shape, [scalar.apply(n.op, list(row), n.dtype, n.value) for row in rows])
+
+
+def evaluate_small(root: Node, values: Mapping[str, Any]) -> Small:
+    known: dict[Node, Small] = {}
+    for n in walk([root]):
+        known[n] = _compute(n, [known[arg] for arg in n.args], values)
+    return known[root]

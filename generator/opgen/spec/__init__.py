@@ -1,0 +1,1 @@
+"""The operator spec: frozen models, naming rules, and the readers of flags and files."""

@@ -1,0 +1,182 @@
+"""A spec from a name, a formula and flags, as `opgen new` takes them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from opgen import catalogue
+from opgen.errors import InputError, Problem
+from opgen.formula.graph import node, walk
+from opgen.formula.parser import Formula, parse
+from opgen.formula.typed import kind_of, type_statements
+from opgen.spec.document import Document, scalar
+from opgen.spec.load import validate
+from opgen.spec.model import Spec
+from opgen.spec.names import op_type_for
+from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, find_dtype
+from opgen.targets.socs import find_chip
+
+_FLAG_OF = {"op": "NAME", "socs": "--soc", "dtypes": "--dtype", "attrs": "--attr", "tiling": "--tiling"}
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    dtypes: Sequence[str] = ()
+    socs: Sequence[str] = ()
+    formula: str | None = None
+    inputs: Sequence[str] = ()
+    attrs: Sequence[str] = ()
+    broadcast: bool = False
+    tiling: str | None = None
+    custom_suffix: bool = True
+
+
+def split_list(values: Sequence[str] | None) -> list[str]:
+    """The words of a flag that may be repeated, or hold a list."""
+    return [word for value in values or () for word in re.split(r"[,，;\s]+", value) if word]
+
+
+def attr_value(text: str, attr_type: str) -> Any:
+    """An attribute's value as typed. What does not fit its type comes back as it is, for the rules to name."""
+    if attr_type.startswith("list_"):
+        return [attr_value(word, attr_type[5:]) for word in split_list([text.strip().strip("[]{}()")])]
+    if attr_type == "string":
+        return text
+    value = scalar(re.sub(r"(?i)^([-+]?)inf$", r"\1.inf", re.sub(r"(?<=[\d.])f$", "", text.strip())))
+    if attr_type == "bool" and value in (0, 1):
+        return bool(value)
+    return text if value is None else value
+
+
+def parse_attr(text: str) -> dict[str, Any]:
+    """`name:type=default`. The type may be left to the default, and is otherwise float."""
+    declared, has_default, default = text.partition("=")
+    name, _, attr_type = (part.strip() for part in declared.partition(":"))
+    if not attr_type:
+        guess = scalar(default.strip()) if has_default else 0.0
+        attr_type = {bool: "bool", int: "int", float: "float"}.get(type(guess), "string")
+    attr_type = {"str": "string"}.get(attr_type.lower(), attr_type.lower())
+    return {"name": name, "type": attr_type} | ({"default": attr_value(default, attr_type)} if has_default else {})
+
+
+def spec_from_flags(request: Request) -> Spec:
+    entry = catalogue.find(request.name) if request.formula is None else None
+    text = entry.formula if entry else request.formula
+    attrs = {attr["name"]: attr for attr in (entry.attrs if entry else ())}
+    for attr in map(parse_attr, request.attrs):
+        attrs[attr["name"]] = {**attrs.get(attr["name"], {}), **attr}
+    typed = [found.name if (found := find_dtype(word)) else word for word in split_list(request.dtypes)]
+    dtypes = list(dict.fromkeys(typed)) or list(entry.default_dtypes if entry else ("float16", "float32"))
+    socs = [chip.soc.name if (chip := find_chip(word)) else word for word in split_list(request.socs)]
+    order = split_list(request.inputs)
+
+    problems = list(_unclaimed(entry, dtypes)) if entry else []
+    inputs: list[dict[str, Any]] = [{"name": name} for name in order or ["x"]]
+    outputs: list[dict[str, Any]] = [{"name": "z" if "y" in order else "y", "dtypes": dtypes}]
+    try:
+        formula = None if text is None else parse(text, "--formula")
+    except InputError as error:
+        problems += error.problems
+        formula = text = None
+    if formula:
+        inputs = _inputs(formula, entry, order, attrs, problems)
+        results = entry.outputs if entry and entry.outputs else [{"name": name} for name in formula.results()]
+        outputs = [{"dtypes": _result_dtypes(formula, r["name"], inputs, attrs, dtypes), **r} for r in results]
+    data = {
+        "op": op_type_for(request.name, request.custom_suffix),
+        "description": entry.description if entry else "",
+        "socs": list(dict.fromkeys(socs)) or ["ascend910b"],
+        "inputs": [{"dtypes": dtypes, **tensor} for tensor in inputs],
+        "outputs": outputs,
+        "attrs": list(attrs.values()),
+        "broadcast": request.broadcast,
+        "formula": text,
+        "tiling": {"style": request.tiling or "macro"},
+    }
+    names_from = "--inputs" if order else "--formula"
+    flags = _FLAG_OF | {"formula": "--formula", "inputs": names_from, "outputs": names_from}
+    try:
+        spec = validate(Document(data, flags=flags))
+    except InputError as error:
+        raise InputError(*problems, *error.problems) from None
+    if problems:
+        raise InputError(*problems)
+    return spec
+
+
+def overridden(document: Document, request: Request) -> Document:
+    """A spec file with the flags that replace one of its keys."""
+    if request.dtypes or request.inputs or request.attrs:
+        raise InputError.at("--spec", "the file gives the dtypes, inputs and attributes. Leave those flags out.")
+    if not isinstance(document.data, dict):
+        return document
+    tiling = document.data.get("tiling")
+    style = request.tiling and {**(tiling if isinstance(tiling, dict) else {}), "style": request.tiling}
+    given = {
+        "socs": split_list(request.socs),
+        "formula": request.formula,
+        "broadcast": request.broadcast,
+        "tiling": style,
+    }
+    given = {key: value for key, value in given.items() if value}
+    flags = {key: _FLAG_OF.get(key, f"--{key}") for key in given.keys() - {"tiling"}} | (
+        {"style": "--tiling"} if style else {}
+    )
+    return replace(document, data=document.data | given, flags=flags)
+
+
+def _unclaimed(entry: catalogue.Entry, dtypes: list[str]) -> list[Problem]:
+    claimed = ", ".join(DTYPES[name].short for name in entry.dtypes)
+    return [
+        Problem(
+            "--dtype",
+            f"the catalogue's {entry.name} takes {claimed}, not {DTYPES[name].short}. Use one of them, or --formula.",
+        )
+        for name in dtypes
+        if name in DTYPES and name not in entry.dtypes
+    ]
+
+
+def _inputs(
+    formula: Formula, entry: catalogue.Entry | None, order: list[str], attrs: dict[str, Any], problems: list[Problem]
+) -> list[dict[str, Any]]:
+    known = {tensor["name"]: tensor for tensor in entry.inputs} if entry else {}
+    read = list(known) or [name for name in formula.free_names([*order, *attrs]) if name not in attrs]
+    if order and (missing := [name for name in read if name not in order]):
+        problems.append(Problem("--inputs", f"the formula also reads {', '.join(missing)}. List every input."))
+        order = order + missing
+    return [known.get(name, {"name": name}) for name in order or read or ["x"]]
+
+
+def _result_dtypes(
+    formula: Formula, name: str, inputs: list[dict[str, Any]], attrs: dict[str, Any], dtypes: list[str]
+) -> list[str]:
+    """An output has the column's dtype, unless it is a truth value, an index or an explicit cast."""
+    last = next(statement.value for statement in reversed(formula.statements) if statement.name == name)
+    if last.op == "cast" and (target := find_dtype(str(last.args[1].value))):
+        return [target.name]
+    if name in [tensor["name"] for tensor in inputs]:
+        return dtypes
+    found = []
+    for dtype in dtypes:
+        given = {
+            a: node("attr", (), "list" if v["type"].startswith("list") else v["type"], a) for a, v in attrs.items()
+        }
+        for tensor in inputs:
+            own = tensor.get("dtypes", [dtype])[0]
+            given[tensor["name"]] = node(
+                "input", (), kind_of(own) if own in FORMULA_DTYPES else "float", tensor["name"]
+            )
+        try:
+            result = type_statements(formula, given)[0][name]
+        except InputError:
+            return dtypes  # validation reports it
+        is_index = result.dtype == "int32" and any(n.op == "reduce" and "arg" in n.value.kind for n in walk([result]))
+        if result.dtype == "bool" or is_index or (dtype == "bool" and result.dtype != "int"):
+            dtype = "float32" if result.dtype == "float" else result.dtype
+        found.append(dtype)
+    return found if len(set(found)) > 1 else found[:1]

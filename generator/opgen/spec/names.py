@@ -1,0 +1,83 @@
+"""Op types from names as typed, and the names that would break CANN's build."""
+
+from __future__ import annotations
+
+import keyword
+import re
+
+from opgen.naming import camel_case, pascal_case, snake_case
+
+_CPP_KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t
+    class compl concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype
+    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long
+    mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register
+    reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch template
+    this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t
+    while xor xor_eq"""
+# Types, namespaces and macros that the generated files see.
+_TAKEN = """half std ge gert ops optiling AscendC GM_ADDR NULL EOF NAN INFINITY errno stdin stdout stderr linux unix main
+    block_idx block_num"""
+_TAKEN_PATTERN = re.compile(r"(u?int\d+|size|bfloat16)_t|(DTYPE|DT|FORMAT|ACL|PIPE|ASCENDC)_\w+")
+# The kernel entry and the aclnn API have parameters of these names.
+_PARAMETERS = ("workspace", "tiling", "executor", "workspaceSize")
+# The toolkit's kernel build passes attributes to a Python function that already uses these.
+_BUILD_SCRIPT = """arg attr src os options result op_type op_info impl_mode soc_version soc_short shutil isinstance
+    bisheng bisheng_path tikcpp_path code_channel compile_op origin_func_name ascendc_src_dir ascendc_src_dir_ex
+    ascendc_src_file custom_compile_options custom_compile_options_soc custom_all_compile_options
+    custom_all_compile_options_soc get_code_channel get_current_build_config get_dtype_fmt_options get_kernel_source"""
+# Classes of namespace ops and ge::op that an op type would redefine.
+_TAKEN_TYPES = (
+    "OpDef",
+    "OpParamDef",
+    "OpAttrDef",
+    "OpAICoreDef",
+    "OpAICoreConfig",
+    "Option",
+    "Operator",
+    "Data",
+    "Const",
+)
+MAX_NAME_LENGTH = 100
+
+
+def op_type_for(name: str, custom: bool) -> str:
+    """A name with a leading capital is the op type as typed."""
+    if not name[:1].islower():
+        return name
+    pascal = pascal_case(name.replace("-", "_"))
+    return re.sub(r"(?i)custom$", "", pascal) + "Custom" if custom else pascal
+
+
+def identifier_problem(name: str) -> str | None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or "__" in name or len(name) > MAX_NAME_LENGTH:
+        return (
+            f"{name[:MAX_NAME_LENGTH]!r} cannot be a C++ name. Use at most {MAX_NAME_LENGTH} ASCII letters, digits "
+            "and single underscores, starting with a letter."
+        )
+    if name in _CPP_KEYWORDS.split():
+        return f"'{name}' is a C++ keyword. Choose another name, such as {name}_value."
+    if name in _TAKEN.split() or _TAKEN_PATTERN.fullmatch(name):
+        return f"'{name}' is reserved by C++ or CANN. Choose another name, such as my_{name}."
+    return None
+
+
+def op_problem(op_type: str) -> str | None:
+    if problem := identifier_problem(op_type):
+        return problem
+    if op_type in _TAKEN_TYPES or identifier_problem(snake_case(op_type)[:MAX_NAME_LENGTH]):
+        return f"'{op_type}' gives a class or kernel name that is a C++ keyword or reserved. Try {op_type}Custom."
+    return None
+
+
+def parameter_problem(name: str, is_attr: bool) -> str | None:
+    if problem := identifier_problem(name):
+        return problem
+    if camel_case(name) in _PARAMETERS:
+        return f"'{name}' is reserved: the kernel entry or the aclnn API has such a parameter. Try my_{name}."
+    if identifier_problem(camel_case(name)):
+        return f"'{name}' becomes '{camel_case(name)}' in the aclnn API, a keyword or reserved name. Try my_{name}."
+    if is_attr and (keyword.iskeyword(name) or name in _BUILD_SCRIPT.split()):
+        return f"'{name}' is reserved: CANN's kernel build refuses an attribute of that name. Try {name}_value."
+    if not is_attr and name.endswith("_ref"):
+        return f"'{name}' is reserved: CANN reads _ref as in place. For that, name the output like the input."
+    return None

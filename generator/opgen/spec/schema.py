@@ -1,0 +1,18 @@
+"""The spec's JSON Schema, for editors."""
+
+import json
+
+from opgen.spec.model import Spec
+
+
+def schema_text() -> str:
+    schema = Spec.model_json_schema()
+    # The models also take a bare name for a SoC, and one word or a comma list for a list of names.
+    socs = schema["properties"]["socs"]
+    socs["items"] = {"anyOf": [{"type": "string"}, socs["items"]]}
+    for row in (
+        socs,
+        *(schema["$defs"][model]["properties"][key] for model in ("Input", "Output") for key in ("dtypes", "formats")),
+    ):
+        row["type"] = ["array", "string"]
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1) + "\n"
