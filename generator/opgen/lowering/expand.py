@@ -1,0 +1,158 @@
+"""Replaces each library function by its definition, in the variant that the outputs' precision calls for."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from enum import IntEnum
+
+from opgen.formula import language, typed
+from opgen.formula.graph import Level, Node, Notes, annotate, node, rewrite, walk
+from opgen.formula.typed import cast, const, make
+from opgen.lowering import host, library
+from opgen.targets.dtypes import DTYPES
+from opgen.targets.socs import Soc
+
+
+class Precision(IntEnum):
+    FP16 = 0
+    ROUGH = 1
+    FINE = 2
+
+
+_FLOAT_SUFFIXES = {Precision.FP16: ("_fp16", "_rough", ""), Precision.ROUGH: ("_rough", ""), Precision.FINE: ("",)}
+_MAX_ROUGH_FACTORS = 4  # their errors add up, and must stay below half an fp16 step
+
+
+def demands(roots: list[Node]) -> dict[Node, Precision]:
+    """How well each value must be known. Only selections and products pass a loose demand on to their arguments."""
+    demand = dict.fromkeys(roots, Precision.FINE)
+    factors = dict.fromkeys(roots, 1)
+    for n in reversed(walk(roots)):
+        passed, count = Precision.FINE, factors[n]
+        if n.op == "cast" and n in roots and n.value in ("float16", "bfloat16"):
+            passed = Precision.FP16 if n.value == "float16" else Precision.ROUGH
+        elif n.op in ("where", "choose", "neg", "abs", "min", "max"):
+            passed = demand[n]
+        elif n.op in ("mul", "div"):
+            count *= sum(arg.level > Level.HOST for arg in n.args)
+            passed = max(demand[n], Precision.ROUGH) if count <= _MAX_ROUGH_FACTORS else Precision.FINE
+        for arg in Counter(n.args):
+            demand[arg] = max(demand.get(arg, Precision.FP16), passed)
+            factors[arg] = max(factors.get(arg, 1), count)
+    return demand
+
+
+def expand(roots: list[Node], soc: Soc, notes: Notes) -> list[Node]:
+    demand, expander = demands(roots), _Expander(soc, notes)
+
+    def rule(old: Node, args: list[Node]) -> Node:
+        expander.precision, expander.label = demand[old], notes.get(old, "")
+        return expander.lower(old.with_args(args))
+
+    return rewrite(roots, rule, notes)
+
+
+class _Expander:
+    def __init__(self, soc: Soc, notes: Notes) -> None:
+        self.soc = soc
+        self.notes = notes
+        self.precision = Precision.FINE
+        self.label = ""
+        self.small = False  # inside a function of 8- or 16-bit integers
+
+    def lower(self, n: Node) -> Node:
+        """The arguments are already lowered."""
+        if not n.args or (n.level <= Level.HOST and host.computes(n)):
+            return n
+        if n.op == "pow" and (power := self.power(*n.args)):
+            return power
+        if n.op == "div" and n.args[1].op == "const" and self.may_multiply(n.args[1].value):
+            return make("mul", [n.args[0], const(1 / n.args[1].value)], "float")
+        if n.op in ("shl", "shr"):
+            return self.shift(n)
+        return self.inline(n.op, list(n.args)) or n
+
+    def may_multiply(self, divisor: float) -> bool:
+        """By the reciprocal: when that is exact, or its second rounding cannot show in the output."""
+        return 1e-30 < abs(divisor) < 1e30 and (abs(math.frexp(divisor)[0]) == 0.5 or self.precision < Precision.FINE)
+
+    def call(self, op: str, *args: Node) -> Node:
+        """An operation inside a library function."""
+        match op:
+            case "ln":
+                return make("log", [args[0]], "float")
+            case "bits" | "from_bits":
+                return node("bits", args, "int32" if op == "bits" else "float")
+            case "nearest":
+                return make("round", [args[0]], "float", "small")
+            case "like":
+                return cast(args[0], args[1].dtype)
+            case "poly":
+                level = "fine" if self.precision == Precision.FINE else "rough"
+                result, *rest = map(const, library.coefficients()[f"{args[0].value}.{level}"])
+                for coefficient in rest:
+                    result = typed.apply("add", typed.apply("mul", args[1], result), coefficient)
+                return result
+        if op not in language.FUNCTIONS and op not in language.SYMBOLS and (result := self.inline(op, list(args))):
+            return result
+        return self.lower(typed.apply(op, *args))
+
+    def inline(self, op: str, args: list[Node]) -> Node | None:
+        dtype = args[0].dtype
+        narrow = dtype in DTYPES and DTYPES[dtype].is_int and DTYPES[dtype].size < 4
+        suffixes: tuple[str, ...] = _FLOAT_SUFFIXES[self.precision]
+        if dtype != "float":
+            suffixes = ("_int64" if dtype == "int64" else "_small" if narrow or self.small else "_int", "_int", "")
+        function = next((found for suffix in suffixes if (found := library.function(op + suffix))), None)
+        if function is None or (op == "abs" and dtype == "float"):
+            return None
+        outer = self.precision, self.label, self.small
+        for arg in args:
+            annotate(self.notes, arg, self.label)
+        self.precision = max(self.precision, Precision.ROUGH)
+        self.small = self.small or (narrow and op not in ("shl", "shr"))
+        names = dict(zip(function.parameters, (cast(a, "int32") if narrow else a for a in args), strict=True))
+        for statement in function.statements:
+            self.label = f"{op}: {statement.text.removeprefix('result = ')}"
+            result = names[statement.name] = typed.type_expression(statement.value, names, self.call)
+            annotate(self.notes, result, self.label)
+        self.precision, self.label, self.small = outer
+        return cast(result, dtype) if narrow and result.dtype == "int32" else result
+
+    def power(self, base: Node, exponent: Node) -> Node | None:
+        n = exponent.value if exponent.op == "const" else None
+        if base.dtype != "float" and (n is None or n < 0):
+            return self.integer_power(base, exponent)
+        if n is not None and (base.dtype != "float" or (float(n).is_integer() and abs(n) <= 16)):
+            result = const(1.0 if base.dtype == "float" else 1, base.dtype)
+            factor = self.call("div", result, base) if n < 0 else base
+            for bit in bin(abs(int(n)))[2:]:
+                result = self.call("mul", result, result)
+                result = self.call("mul", result, factor) if bit == "1" else result
+            return result
+        if base.op == "const" and 0 < base.value < math.inf and base.value != 1:
+            return self.call("exp", self.call("mul", exponent, const(math.log(base.value))))
+        return None
+
+    def integer_power(self, x: Node, n: Node) -> Node:
+        """Square and multiply, once for each bit that the exponent may have."""
+        dtype, wide = x.dtype, "int64" if x.dtype == "int64" else "int32"
+        x, n = cast(x, wide), cast(n, wide)
+        result, base = const(1, wide), x
+        for bit in range(DTYPES[dtype].limits[1].bit_length()):
+            result = self.call("pow_step", result, base, n, const(1 << bit))
+            base = self.call("mul", base, base)
+        return cast(self.call("pow_finish", result, x, n), dtype)
+
+    def shift(self, n: Node) -> Node:
+        x, amount = n.args
+        wide = "int64" if n.dtype == "int64" else "int32"
+        width = 8 * DTYPES[wide].size
+        call = "ShiftLeft" if n.op == "shl" else "ShiftRight"
+        if amount.op == "const" and 0 <= amount.value < width and self.soc.has(call, wide):
+            return n
+        if amount.op == "const" and 0 <= amount.value < width - 1:
+            factor = const(1 << amount.value, wide)
+            return cast(self.call("mul" if n.op == "shl" else "floordiv", cast(x, wide), factor), n.dtype)
+        return self.inline(n.op, [x, amount, const(width)]) or n

@@ -1,0 +1,219 @@
+"""From the language's types to those of the vector unit.
+
+Floats compute in fp32. Integers of up to 32 bits compute in int32, and wrap to their own type only where the high
+bits would show. Truth values are bit masks.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from opgen.formula import language
+from opgen.formula.graph import Level, Node, Notes, annotate, node, walk
+from opgen.lowering.vector import EXACT, VectorBuilder, is_scalar, is_small, number
+from opgen.targets.dtypes import DTYPES
+from opgen.targets.socs import Soc
+
+_NARROW = ("int8", "uint8", "int16")
+_WRAPPING = ("add", "sub", "mul", "neg", "shl", "invert")  # their low bits depend only on low bits
+_BITWISE = ("bitand", "bitor")
+
+
+def machine_type(dtype: str) -> str:
+    return {"float": "float32", "bool": "mask", "int64": "int64"}.get(dtype, "int32")
+
+
+def stored_type(dtype: str) -> str:
+    """Few calls accept bool tensors, so the kernel holds them as uint8."""
+    return "uint8" if dtype == "bool" else dtype
+
+
+class Machine(VectorBuilder):
+    def __init__(self, soc: Soc, dtypes: Mapping[str, str], notes: Notes) -> None:
+        super().__init__(soc)
+        self.dtypes = dtypes
+        self.source_notes = notes
+        self.notes: Notes = {}
+        self.values: dict[Node, Node] = {}
+        self.unwrapped: set[Node] = set()  # narrow integers whose high bits may be wrong
+
+    def value(self, root: Node) -> Node:
+        """The machine node of a typed node."""
+        for n in walk([root], skip=self.values):
+            self.values[n] = self.host_term(n) if n.level <= Level.HOST else self.operation(n)
+            if n.args and n.level > Level.HOST:
+                self.note(self.values[n], n)
+        return self.exact(root)
+
+    def note(self, value: Node, source: Node) -> None:
+        for n in walk([value], skip=self.notes):
+            self.notes[n] = self.source_notes.get(source, "") if n.op != "convert" or n.args[0].args else ""
+
+    def host_term(self, n: Node) -> Node:
+        if n.dtype in ("string", "list"):
+            return n
+        if n.dtype == "bool":
+            return self.compare("eq", self.host_term(node("cast", [n], "float")), number(1, "float32"))
+        if n.op == "cast" and n.args[0].op == "const":
+            return number(n.args[0].value, machine_type(n.dtype))
+        return number(n.value, machine_type(n.dtype)) if n.op == "const" else node("host", (), machine_type(n.dtype), n)
+
+    def exact(self, n: Node) -> Node:
+        return self.wrap(self.values[n], n.dtype) if n in self.unwrapped else self.values[n]
+
+    def wrap(self, value: Node, dtype: str) -> Node:
+        low, high = DTYPES[dtype].limits
+        shifted = self.binary("add", value, number(-low, value.dtype)) if low else value
+        bits = self.binary("bitand", shifted, number(high - low, value.dtype))
+        return self.binary("add", bits, number(low, value.dtype)) if low else bits
+
+    def operation(self, n: Node) -> Node:
+        if n.op in ("input", "single"):
+            return self.load(n)
+        if n.op == "add_n":
+            if n.dtype in _NARROW:
+                self.unwrapped.add(n)
+            return node("buffer", (), machine_type(n.dtype), n)
+        if n.op == "cast":
+            return self.cast(n)
+        lazy = n.op in (*_WRAPPING, *_BITWISE, "where", "choose")
+        args = [self.values[arg] if lazy else self.exact(arg) for arg in n.args]
+        if n.dtype in _NARROW and (n.op in _WRAPPING or (lazy and any(arg in self.unwrapped for arg in n.args))):
+            self.unwrapped.add(n)
+        if n.op in language.COMPARISONS:
+            return self.comparison(n.op, *args)
+        if n.op in language.ROUNDINGS:
+            return self.rounding(n.op.replace("round", "rint"), args[0], small=n.value == "small")
+        match n.op:
+            case "choose":
+                arms = [self.tensor(arm) for arm in args[1:]]
+                return node("choose", arms, arms[0].dtype, n.args[0])
+            case "where":
+                return self.where(*args)
+            case "and" | "or":
+                return node(f"bit{n.op}", args, "mask")
+            case "not":
+                return self.flip(args[0])
+            case "neg":
+                return self.negate(args[0])
+            case "bits":
+                return self.view(args[0], machine_type(n.dtype))
+            case "min" | "max" if args[0].dtype == "int32" and all(map(is_small, args)):
+                return self.convert(self.binary(n.op, *map(self.as_float, args)), "int32", EXACT)
+        return self.unary(n.op, args[0]) if len(args) == 1 else self.binary(n.op, *args)
+
+    def as_float(self, value: Node) -> Node:
+        return self.convert(value, "float32")
+
+    def load(self, n: Node) -> Node:
+        stored, wanted = stored_type(self.dtypes[n.value]), machine_type(n.dtype)
+        if n.op == "single":
+            value = node("single", (), "int32" if wanted == "mask" else wanted, (n.value, stored))
+        else:
+            value = self.widen(node("input", (), stored, n.value), "float32" if wanted == "mask" else wanted)
+        return self.compare("ne", self.as_float(value), number(0, "float32")) if wanted == "mask" else value
+
+    def widen(self, raw: Node, wanted: str) -> Node:
+        if raw.dtype in ("int8", "uint8"):
+            raw = self.convert(raw, "float16", EXACT)
+        elif raw.dtype == "int16" and not self.soc.apis.get("Cast.int16.float32"):
+            # The only cast goes to fp16, which holds each byte exactly but not both.
+            parts = [self.binary("bitand", raw, number(bits, "int16")) for bits in (-256, 255)]
+            raw = self.binary(
+                "add", *(self.convert(self.convert(p, "float16", EXACT), "float32", EXACT) for p in parts)
+            )
+        elif raw.dtype == "int16":
+            raw = self.convert(raw, "float32", EXACT)
+        return self.convert(raw, wanted, EXACT)
+
+    def cast(self, n: Node) -> Node:
+        source, wanted = n.args[0], machine_type(n.dtype)
+        if n.dtype in _NARROW and source.dtype in (*_NARROW, "int32"):
+            low, high = DTYPES[n.dtype].limits
+            if not low <= DTYPES[source.dtype].limits[0] <= DTYPES[source.dtype].limits[1] <= high:
+                self.unwrapped.add(n)
+                narrower = DTYPES[n.dtype].size <= DTYPES[source.dtype].size
+                return self.values[source] if narrower else self.exact(source)
+        value = self.exact(source)
+        if value.dtype == "mask":
+            value = self.select(value, number(1, "float32"), number(0, "float32"))
+            return self.convert(value, wanted, EXACT)
+        if n.dtype == "float":
+            value = self.as_float(value)
+            return self.convert(self.convert(value, n.value), "float32", EXACT) if n.value else value
+        if value.dtype == "float32" and n.dtype in _NARROW:
+            low, high = DTYPES[n.dtype].limits
+            value = self.binary("min", self.binary("max", value, number(low, "float32")), number(high, "float32"))
+        if value.dtype == "int64" and wanted == "int32":  # Cast saturates, and NumPy wraps
+            value = self.wrap(value, n.dtype)
+        return self.convert(value, wanted, "trunc")
+
+    def comparison(self, mode: str, a: Node, b: Node) -> Node:
+        if a.dtype != "int32":
+            return self.compare(mode, a, b)
+        # Conversion keeps order, and is exact near a small value, so one small side is enough.
+        if is_small(a) or is_small(b):
+            return self.compare(mode, self.as_float(a), self.as_float(b))
+        # Before 950, Compare cannot order int32. A difference, though, is zero as a float exactly when it is zero.
+        if mode in ("gt", "ge"):
+            mode, a, b = {"gt": "lt", "ge": "le"}[mode], b, a
+        if mode in ("lt", "le"):
+            mode, a, b = ("ne", self.binary("min", a, b), b) if mode == "lt" else ("eq", self.binary("min", a, b), a)
+        return self.compare(mode, self.as_float(self.binary("sub", a, b)), number(0, "float32"))
+
+    def where(self, mask: Node, a: Node, b: Node) -> Node:
+        if a.dtype == "mask":
+            return node(
+                "bitor", [node("bitand", [mask, a], "mask"), node("bitand", [self.flip(mask), b], "mask")], "mask"
+            )
+        if a.dtype != "int32":
+            return self.select(mask, a, b)
+        if is_small(a) and is_small(b):
+            return self.convert(self.select(mask, self.as_float(a), self.as_float(b)), "int32", EXACT)
+        return self.view(self.select(mask, self.view(a, "float32"), self.view(b, "float32")), "int32")
+
+    def rounding(self, mode: str, value: Node, small: bool) -> Node:
+        value = self.tensor(value)
+        if self.soc.apis.get("Cast.float32.float32"):
+            return node("convert", [value], "float32", mode)
+        whole = node("convert", [node("convert", [value], "int32", mode)], "float32", "rint")
+        if small:
+            return whole
+        return self.select(self.compare("lt", self.unary("abs", value), number(2**23, "float32")), whole, value)
+
+    def stored(self, root: Node, dtype: str) -> Node:
+        """An output's value, in the dtype that goes to GM."""
+        source = root.args[0] if root.op == "cast" and root.dtype == "float" else root
+        if source.op == "input" and self.dtypes[source.value] == dtype:
+            return node("input", (), stored_type(dtype), source.value)
+        value = (dtype == "int16" and self.native_int16(root)) or self.narrow(self.value(root), dtype)
+        if is_scalar(value):
+            value = self.tensor(value)
+        annotate(self.notes, value, self.source_notes.get(root, ""))
+        return value
+
+    def narrow(self, value: Node, dtype: str) -> Node:
+        if dtype == "bool":
+            value = self.select(value, number(1, "float32"), number(0, "float32"))
+        if dtype in ("bool", "int8", "uint8"):
+            return self.convert(self.convert(self.as_float(value), "float16", EXACT), stored_type(dtype), EXACT)
+        if value.op == "convert" and value.args[0].dtype == dtype and value.value == EXACT:
+            return value.args[0]
+        return self.convert(value, dtype, EXACT if dtype == "int16" else "rint")
+
+    def native_int16(self, root: Node) -> Node | None:
+        """The whole expression in int16 calls, if it has nothing else."""
+        values: dict[Node, Node] = {}
+        for n in walk([root]):
+            args = [values[arg] for arg in n.args]
+            if n.dtype != "int16":
+                return None
+            if n.op in ("const", "input"):
+                values[n] = node(n.op, (), "int16", n.value)
+            elif n.op in ("add", "sub", "mul", "min", "max", *_BITWISE):
+                values[n] = self.binary(n.op, *args)
+            elif n.op in ("neg", "invert"):
+                values[n] = self.negate(args[0]) if n.op == "neg" else self.unary(n.op, args[0])
+            else:
+                return None
+        return values[root]
