@@ -1,0 +1,40 @@
+"""Renders a tree with cookiecutter, in a temporary folder.
+
+`cookiecutter()` would evaluate the spec's strings as templates, so this calls `generate_files` on a staged copy and
+passes the model as objects. Python chooses the files; each is a stub that includes its template.
+"""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cookiecutter.generate import generate_files
+
+_PACKAGE = Path(__file__).parents[1]
+TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1] / "templates"
+_SETTINGS = {"root": "out", "_new_lines": "\n", "_jinja2_env_vars": {"trim_blocks": True, "lstrip_blocks": True}}
+_WORKING_DIRECTORY = threading.Lock()  # cookiecutter changes it for the whole process
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    executable: bool = False
+
+
+def render(files: Mapping[str, str], context: Mapping[str, Any]) -> dict[str, File]:
+    """`files` maps each output path to its template. Paths are rendered too, so they must come from checked names."""
+    with tempfile.TemporaryDirectory() as folder, _WORKING_DIRECTORY:
+        shutil.copytree(TEMPLATES, Path(folder, "templates"), copy_function=shutil.copyfile)
+        stubs = Path(folder, "{{cookiecutter.root}}")
+        stubs.mkdir()
+        for i, template in enumerate(files.values()):
+            (stubs / f"{i}.txt").write_text(f'{{% include "{template}" %}}', encoding="utf-8")
+        out = Path(generate_files(folder, {"cookiecutter": _SETTINGS, **context}, folder, accept_hooks=False))
+        return {path: File((out / f"{i}.txt").read_bytes(), path.endswith(".sh")) for i, path in enumerate(files)}
