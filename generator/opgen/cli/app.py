@@ -1,0 +1,70 @@
+"""The command line, and the one place where errors become messages and exit statuses."""
+
+from __future__ import annotations
+
+import io
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from opgen.cli import check, doctor, listing, new, run, schema, test
+from opgen.errors import InputError, OpgenError
+from opgen.version import __version__
+
+
+class _Group(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            problem: OpgenError = InputError.at(error.filename or "", f"{error.strerror or error}.")
+        except OpgenError as error:
+            problem = error
+        for line in problem.problems if isinstance(problem, InputError) else [problem]:
+            typer.echo(f"{typer.style('error:', fg='red', bold=True)} {line}", err=True)
+        raise typer.Exit(problem.exit_code)
+
+
+app = typer.Typer(
+    cls=_Group,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("new")(new.command)
+app.command("test")(test.command)
+app.command("run")(run.command)
+app.command("check")(check.command)
+app.command("list")(listing.command)
+app.command("schema")(schema.command)
+app.command("doctor")(doctor.command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"opgen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Generate Ascend C operators, and judge any operator on a CPU.
+
+    Exit status: 0 done or passed, 1 the operator is wrong or a merge has conflicts, 2 bad input, 3 could not be judged.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="opgen")

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+import os
+import platform
+import shutil
+from pathlib import Path
+
+import typer
+
+from opgen.errors import CannotJudge
+from opgen.version import __version__
+
+
+def command() -> None:
+    """Show what is installed, and what each missing thing is for."""
+    from opgen.cpu.kernel import qualifier_checker
+    from opgen.cpu.toolchain import cache_folder, compiler
+
+    def line(label: str, found: str | None, otherwise: str = "") -> None:
+        typer.echo(f"{label:<14}{found or typer.style('missing: ', fg='yellow') + otherwise}")
+
+    line("opgen", f"{__version__} on Python {platform.python_version()}")
+    try:
+        line("C++ compiler", compiler().version)
+        clang = qualifier_checker()
+        line("clang++", clang.version if clang else None, "`opgen test` leaves __gm__ and __aicore__ unchecked")
+    except CannotJudge as error:
+        line("C++ compiler", None, f"{error} `opgen new` works without one.")
+    toolkit = os.environ.get("ASCEND_HOME_PATH")
+    line(
+        "CANN toolkit",
+        toolkit if toolkit and Path(toolkit).is_dir() else None,
+        "only build.sh and `opgen check` need it; set ASCEND_HOME_PATH",
+    )
+    line("git", shutil.which("git"), "`opgen update` needs it to merge files that you edited")
+    line("build cache", f"{cache_folder()} (safe to delete; OPGEN_CACHE moves it)")

@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+import json
+import textwrap
+from typing import Annotated
+
+import typer
+
+from opgen.cli import options
+
+
+def command(
+    functions: Annotated[bool, typer.Option("--functions", help="Show what formulas may use instead.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show the catalogue of operators, and the SoCs."""
+    from opgen import catalogue
+    from opgen.formula import language
+    from opgen.targets.dtypes import DTYPES
+    from opgen.targets.socs import SOCS
+
+    operators = [
+        {"name": e.name, "formula": "; ".join(e.formula.strip().splitlines()), "description": e.description,
+         "dtypes": [DTYPES[name].short for name in e.dtypes], "attrs": list(e.attrs), "aliases": list(e.aliases)}
+        for e in catalogue.entries().values()
+    ]  # fmt: skip
+    socs = [
+        {
+            "name": s.name,
+            "product": s.product_en,
+            "cores": s.chip().cores,
+            "ub_bytes": s.ub_safe,
+            "chips": list(s.chips),
+        }
+        for s in SOCS.values()
+    ]
+    words = {
+        "operators": [*language.SYMBOLS.values(), "~", "not", "a if c else b", "is None"],
+        "functions": sorted(language.FUNCTIONS),
+        "reductions": list(language.REDUCTIONS),
+        "constants": list(language.CONSTANTS),
+    }
+    if as_json:
+        typer.echo(json.dumps(words if functions else {"operators": operators, "socs": socs}, indent=1))
+    elif functions:
+        for kind, names in words.items():
+            typer.echo(textwrap.fill(", ".join(names), 118, initial_indent=f"{kind:<12}", subsequent_indent=" " * 12))
+    else:
+        typer.echo(f"{len(operators)} operators")
+        for row in operators:
+            typer.echo(f"  {row['name']:<22} {textwrap.shorten(str(row['formula']), 94, placeholder=' ...')}")
+        typer.echo("\nSoCs")
+        for soc in socs:
+            typer.echo(
+                f"  {soc['name']:<14} {soc['cores']:>2} core(s), {soc['ub_bytes']} bytes of UB, {soc['product']}"
+            )

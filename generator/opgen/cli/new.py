@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opgen.cli import options
+from opgen.errors import InputError
+
+if TYPE_CHECKING:
+    from opgen.render.create import Created
+    from opgen.spec.model import Spec
+
+
+def command(
+    name: Annotated[
+        str | None,
+        typer.Argument(help="A catalogue operator, or your own name.", autocompletion=options.catalogue_names),
+    ] = None,
+    spec_file: Annotated[Path | None, typer.Option("--spec", help="A spec in YAML or JSON.")] = None,
+    dtypes: options.DTypes = None,
+    socs: options.Socs = None,
+    formula: options.Formula = None,
+    inputs: Annotated[list[str] | None, typer.Option("--inputs", help="The inputs, in order.")] = None,
+    attrs: Annotated[
+        list[str] | None, typer.Option("--attr", metavar="NAME:TYPE=DEFAULT", help="Declare an attribute.")
+    ] = None,
+    broadcast: options.Broadcast = False,
+    layout: Annotated[str, typer.Option("--layout", help="The folder's layout: project.")] = "project",
+    tiling: Annotated[str | None, typer.Option("--tiling", help="macro (the default) or struct.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="The operator's folder. Default: its op type.")
+    ] = None,
+    dry_run: options.DryRun = False,
+    force: options.Force = False,
+) -> None:
+    """Write an operator: tiling, host, kernel, examples and build files. The defaults are fp16,fp32 on ascend910b."""
+    from opgen import catalogue
+    from opgen.render.create import create
+    from opgen.render.layouts import generate_files
+    from opgen.spec import document
+    from opgen.spec.flags import Request, overridden, spec_from_flags
+    from opgen.spec.load import validate
+
+    if (name is None) == (spec_file is None):
+        raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
+    if layout != "project":
+        raise InputError.at("--layout", f"there is no layout '{layout}'. This version has only project.")
+    request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
+    spec = spec_from_flags(request) if spec_file is None else validate(overridden(document.load(spec_file), request))
+    created = create(output or Path(spec.op), generate_files(spec), {"layout": layout}, force, dry_run)
+    if name and spec.formula is None and (near := catalogue.similar(name)):
+        typer.echo(
+            f"The catalogue has no '{name}'. If you mean {near.name}, add --formula {shlex.quote('; '.join(near.formula.strip().splitlines()))}"
+        )
+    describe(spec)
+    announce(created, dry_run)
+
+
+def describe(spec: Spec) -> None:
+    from opgen.spec.signature import Signature
+
+    formula = (
+        "; ".join(spec.formula.strip().splitlines())
+        if spec.formula
+        else "none, so this is a skeleton with Compute left to you"
+    )
+    typer.echo(f"Formula: {formula}\naclnn:   {Signature(spec).aclnn_declaration}")
+
+
+def announce(created: Created, dry_run: bool) -> None:
+    typer.echo(f"\n{'Would write' if dry_run else 'Wrote'} {created.root}/")
+    for path in created.files:
+        typer.echo(f"  {path}{'  (replaced)' if path in created.replaced else ''}")
+    if created.backup:
+        typer.echo(f"The replaced files are kept in {created.root / created.backup}/")
+    if not dry_run:
+        typer.echo(f"\nNext: opgen test {shlex.quote(str(created.root))}")

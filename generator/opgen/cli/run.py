@@ -1,0 +1,85 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from opgen.cli import options, verdict
+from opgen.errors import InputError
+
+
+def _named_files(flag: str, texts: list[str] | None) -> dict[str, list[Path]]:
+    files: dict[str, list[Path]] = {}
+    for text in texts or ():
+        name, equals, path = text.partition("=")
+        if not (equals and path):
+            raise InputError.at(flag, f"write NAME=FILE.npy, not '{text}'.")
+        files.setdefault(name.strip(), []).append(Path(path).expanduser())
+    return files
+
+
+def _load(path: Path) -> Any:
+    import numpy as np
+
+    try:
+        array = np.lib.format.open_memmap(path, "r")
+    except (ValueError, EOFError, SyntaxError, OverflowError) as error:
+        raise InputError.at(path, f"this is not an array of numbers saved by numpy.save: {error}.") from None
+    if array.ndim > 8:
+        raise InputError.at(path, f"the array has {array.ndim} axes, and the limit is 8.")
+    return array
+
+
+def command(
+    directory: options.Directory = Path(),
+    inputs: Annotated[
+        list[str] | None, typer.Option("--in", metavar="NAME=FILE.npy", help="An input. Repeat it for a dynamic one.")
+    ] = None,
+    outputs: Annotated[
+        list[str] | None, typer.Option("--out", metavar="NAME=FILE.npy", help="Where an output goes.")
+    ] = None,
+    socs: options.Socs = None,
+    dtypes: options.DTypes = None,
+    attrs: options.AttrValues = None,
+    op: options.Operator = None,
+    no_auto_sync: options.NoAutoSync = False,
+) -> None:
+    """Run an operator on your arrays, on the CPU model. With --dtype bf16 it reads and writes float32."""
+    import numpy as np
+
+    from opgen.cpu.request import Options
+    from opgen.spec.flags import split_list
+    from opgen.verify.run import run_on_arrays
+
+    arrays = {name: [_load(path) for path in paths] for name, paths in _named_files("--in", inputs).items()}
+    targets = _named_files("--out", outputs)
+    for path in (path for paths in targets.values() for path in paths):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError.at(path, "cannot write a file here. Give a file in a folder that exists.")
+    report, results = run_on_arrays(
+        directory,
+        arrays,
+        list(targets),
+        split_list(socs),
+        split_list(dtypes),
+        attrs or (),
+        op,
+        Options(not no_auto_sync),
+    )
+    verdict.show_findings(report)
+    for name, items in results.items():
+        if name in targets and len(targets[name]) != len(items):
+            raise InputError.at("--out", f"'{name}' has {len(items)} tensor(s). Give --out {name}=FILE once for each.")
+    for name, items in results.items():
+        for i, array in enumerate(items):
+            if name in targets:
+                with targets[name][i].open("wb") as file:
+                    np.save(file, array)
+            shown = f"-> {targets[name][i]}" if name in targets else np.array2string(array, threshold=16)
+            typer.echo(f"{name}: {array.dtype.name} {array.shape} {shown}")
+    if report.ok:
+        typer.echo(f"Ran on the CPU model of {report.cases[0].soc}.")
+    else:
+        verdict.show_verdict(report)
+    raise typer.Exit(report.exit_code)

@@ -1,0 +1,64 @@
+"""Builds an operator's aclnn and GeIR examples, unchanged, against the model's acl and GE, and runs them."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from opgen.cpu import request
+from opgen.cpu.findings import Finding, finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.host import compile_object, link
+from opgen.cpu.request import Kernel, Options
+from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
+from opgen.cpu.toolchain import cached
+from opgen.naming import snake_case
+from opgen.targets.socs import Chip
+
+_TIME_ALLOWANCE = 20_000_000  # as for a call with this many bytes; an example's sizes are not known beforehand
+
+
+def examples_of(folder: Folder, op: str, others: Sequence[str]) -> list[Path]:
+    """In a folder with several operators, an example belongs to the one whose name it carries."""
+    found = sorted((folder.root / "examples").glob("test_*.cpp"))
+    return [path for path in found if not others or path.stem.split("_", 2)[-1] == snake_case(op)]
+
+
+def _api_object() -> Path:
+    def make(out: Path) -> None:
+        (out / "api.cpp").write_text("#include <acl.cpp>\n#include <ge.cpp>\n")
+        build_own(["-I", HERE / "runtime", "-c", out / "api.cpp", "-o", out / "api.o"])
+
+    return cached("api", [model_version()], make) / "api.o"
+
+
+def header_folder(name: str, text: str) -> Path:
+    def make(out: Path) -> None:
+        (out / name).write_text(text)
+
+    return cached("header", [name, text], make)
+
+
+def build_example(folder: Folder, source: Path, aclnn_folder: Path) -> Path:
+    standard = "-std=c++11" if "aclnn" in source.name and not folder.in_repository else "-std=c++17"
+    flags: list[object] = [standard, "-isystem", include_folder("example"), "-isystem", aclnn_folder]
+    with ThreadPoolExecutor() as pool:
+        api = pool.submit(_api_object)
+        return link(
+            "example", [compile_object(folder, source, flags, []), api.result(), runtime_folder() / "libmodel.so"]
+        )
+
+
+def run_example(
+    program: Path, name: str, host: Path, op: str, chip: Chip, kernels: Sequence[Kernel], options: Options
+) -> list[Finding]:
+    with tempfile.TemporaryDirectory(prefix="opgen-") as temporary:
+        words = request.settings(Path(temporary, "report"), host, op, chip, options, kernels, _TIME_ALLOWANCE)
+        reply, status = request.execute(program, words, Path(temporary), _TIME_ALLOWANCE)
+    if status == 0 or any(found.is_error for found in reply.findings):
+        return reply.findings
+    lines = reply.log.splitlines()
+    telling = [line for line in lines if "wrong" in line][:2] + lines[-3:]
+    return [*reply.findings, finding("example-fails", status, " / ".join(telling)[:600] or "nothing", file=name)]

@@ -1,0 +1,51 @@
+"""Findings. The model reports a rule and its numbers; rules.yaml gives each rule its code, severity and message."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: str
+    file: str  # relative to the operator's folder; empty if the finding has no place
+    line: int
+    message: str
+    rule: str = field(default="", compare=False)
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "severity": self.severity,
+            "file": self.file or None,
+            "line": self.line or None,
+            "message": self.message,
+        }
+
+
+@cache
+def rules() -> dict[str, list[str]]:
+    text = Path(__file__).with_name("rules.yaml").read_bytes()
+    return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
+
+def finding(rule: str, *details: object, file: str = "", line: int = 0) -> Finding:
+    code, severity, message = rules()[rule]
+    return Finding(code, severity, file, line, message.format(*details).strip(), rule)
+
+
+class Faulty(Exception):
+    """Findings that leave nothing to run."""
+
+    def __init__(self, *findings: Finding) -> None:
+        self.findings = findings

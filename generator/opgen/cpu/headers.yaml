@@ -1,0 +1,82 @@
+# The model's header that stands in for each of CANN's, by the side that may include it.
+kernel:
+  kernel/kernel_operator.h:
+    - kernel_operator.h
+    - kernel_operator_intf.h
+    - kernel_operator_list_tensor_intf.h
+    - kernel_tiling/kernel_tiling.h
+    - kernel_tensor.h
+    - kernel_tpipe.h
+    - kernel_utils.h
+    - kernel_log.h
+    - kernel_type.h
+    - kernel_basic_intf.h
+    - kernel_vec_intf.h
+    - basic_api/kernel_basic_intf.h
+    - basic_api/kernel_operator_list_tensor_intf.h
+  model/template_keys.h: &keys
+    - ascendc/host_api/tiling/template_argument.h
+    - tiling/template_argument.h
+host:
+  model/template_keys.h: *keys
+  host/cann_host.h:
+    - register/op_def.h
+    - register/op_def_registry.h
+    - register/op_impl_registry.h
+    - register/tilingdata_base.h
+    - tiling/platform/platform_ascendc.h
+    - tiling/tiling_api.h
+    - platform/platform_ascendc.h
+    - platform/platform_info.h
+    - platform/platform_infos_def.h
+    - graph/types.h
+    - graph/utils/type_utils.h
+    - exe_graph/runtime/infer_datatype_context.h
+    - exe_graph/runtime/infer_shape_context.h
+    - exe_graph/runtime/shape.h
+    - exe_graph/runtime/storage_shape.h
+    - exe_graph/runtime/tiling_context.h
+    - exe_graph/runtime/tiling_parse_context.h
+    - securec.h
+  host/repository.h:
+    - log/log.h
+    - op_common/log/log.h
+    - util/math_util.h
+    - util/platform_util.h
+    - util/shape_util.h
+    - op_host/util/math_util.h
+    - op_host/util/platform_util.h
+    - op_host/util/shape_util.h
+    - op_common/op_host/util/math_util.h
+    - op_common/op_host/util/platform_util.h
+    - op_common/op_host/util/shape_util.h
+    - op_host/tiling_util.h
+    - op_host/tiling_base_util.h
+    - op_host/math_tiling_templates_registry.h
+    - op_host/tiling_templates_registry.h
+    - infershape_broadcast_util.h
+    - infershape_elewise_util.h
+    - op_host/infershape_broadcast_util.h
+    - op_host/infershape_elewise_util.h
+example:
+  api/acl.h:
+    - acl/acl.h
+    - acl/acl_base.h
+    - acl/acl_rt.h
+    - aclnn/acl_meta.h
+    - aclnn/aclnn_base.h
+  api/ge.h:
+    - array_ops.h
+    - ge_api.h
+    - ge_api_types.h
+    - ge_error_codes.h
+    - ge_ir_build.h
+    - graph.h
+    - tensor.h
+    - types.h
+    - ge/ge_api.h
+    - graph/graph.h
+    - graph/operator.h
+    - graph/operator_reg.h
+    - graph/tensor.h
+    - graph/types.h

@@ -1,0 +1,38 @@
+// What tiling can ask about the chip.
+#pragma once
+
+namespace platform_ascendc {
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM };
+enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_93, ASCEND910_95 = ASCEND950 };
+
+class PlatformAscendC {
+public:
+    explicit PlatformAscendC(fe::PlatFormInfos*) {}
+    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+    uint32_t GetCoreNumAiv() const;
+    uint32_t GetCoreNumAic() const;
+    uint32_t GetLibApiWorkSpaceSize() const;
+    void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
+    SocVersion GetSocVersion() const;
+};
+
+struct PlatformAscendCManager {
+    static PlatformAscendC* GetInstance(const char* = nullptr)
+    {
+        static PlatformAscendC platform(nullptr);
+        return &platform;
+    }
+};
+} // namespace platform_ascendc
+
+// securec.h
+#define EOK 0
+using errno_t = int;
+inline errno_t memset_s(void* to, size_t capacity, int value, size_t count)
+{
+    return to == nullptr || count > capacity ? 34 : (std::memset(to, value, count), EOK);
+}
+inline errno_t memcpy_s(void* to, size_t capacity, const void* from, size_t count)
+{
+    return to == nullptr || from == nullptr || count > capacity ? 34 : (std::memmove(to, from, count), EOK);
+}

@@ -1,0 +1,101 @@
+// The logging, arithmetic and shape utilities that operators in ops-math and ops-nn use.
+#pragma once
+#include <cinttypes>
+#include <cstdio>
+#include <functional>
+#include <numeric>
+#include "cann_host.h"
+
+#define OP_LOGE(who, ...) (std::fprintf(stderr, __VA_ARGS__), std::fputc('\n', stderr))
+#define OP_LOGW(who, ...) static_cast<void>(0)
+#define OP_LOGI(who, ...) static_cast<void>(0)
+#define OP_LOGD(who, ...) static_cast<void>(0)
+#define OP_CHECK_IF(failed, log, ...) \
+    do {                              \
+        if (failed) {                 \
+            log;                      \
+            __VA_ARGS__;              \
+        }                             \
+    } while (0)
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
+#ifndef likely
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#endif
+
+namespace Ops {
+namespace Base {
+template <typename T> T CeilDiv(T x, T y) { return y == 0 ? x : x / y + (x % y != 0 && (x < 0) == (y < 0)); }
+template <typename T> T FloorDiv(T x, T y) { return y == 0 ? x : x / y; }
+template <typename T> T CeilAlign(T x, T y) { return CeilDiv(x, y) * y; }
+template <typename T> T FloorAlign(T x, T y) { return y == 0 ? 0 : x / y * y; }
+
+template <typename Context>
+uint32_t GetAivCoreNum(Context* context) { return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv(); }
+template <typename Context>
+uint32_t GetUbSize(Context* context)
+{
+    uint64_t bytes = 0;
+    platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+    return static_cast<uint32_t>(bytes);
+}
+template <typename Context> uint32_t GetUbBlockSize(Context*) { return 32; }
+template <typename Context> uint32_t GetVRegSize(Context*) { return 256; }
+
+inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape({-2}); }
+inline void SetUnknownRank(gert::Shape& shape) { shape = {-2}; }
+inline bool IsUnknownShape(const gert::Shape& shape) { return std::count(&shape[0], &shape[0] + shape.GetDimNum(), -1) > 0; }
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
+{
+    static const gert::Shape ONE = {1};
+    return shape.IsScalar() ? ONE : shape;
+}
+
+inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
+inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
+inline std::string ToString(const gert::Shape& shape)
+{
+    std::string text;
+    for (size_t axis = 0; axis < shape.GetDimNum(); axis++) {
+        text += (axis == 0 ? "" : ", ") + std::to_string(shape[axis]);
+    }
+    return "[" + text + "]";
+}
+
+inline bool BroadcastShape(const gert::Shape* a, const gert::Shape* b, gert::Shape* both)
+{
+    gert::Shape result;
+    for (size_t back = std::max(a->GetDimNum(), b->GetDimNum()); back > 0; back--) {
+        const int64_t x = back > a->GetDimNum() ? 1 : (*a)[a->GetDimNum() - back];
+        const int64_t y = back > b->GetDimNum() ? 1 : (*b)[b->GetDimNum() - back];
+        if (x != y && x != 1 && y != 1) return false;
+        result.AppendDim(x == 1 ? y : x);
+    }
+    *both = result;
+    return true;
+}
+
+inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
+{
+    for (size_t i = 0; i < context->GetComputeNodeOutputNum(); i++) {
+        *context->GetOutputShape(i) = *context->GetInputShape(0);
+    }
+    return ge::GRAPH_SUCCESS;
+}
+
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs)
+{
+    gert::Shape* shape = context->GetOutputShape(0);
+    shape->SetScalar();
+    for (size_t i = 0; i < inputs; i++) {
+        if (!BroadcastShape(shape, context->GetInputShape(i), shape)) return ge::GRAPH_FAILED;
+    }
+    return ge::GRAPH_SUCCESS;
+}
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
+} // namespace Base
+
+namespace Math { namespace OpTiling { using Base::EnsureNotScalar; } }
+namespace NN { namespace OpTiling { using Base::EnsureNotScalar; } }
+} // namespace Ops

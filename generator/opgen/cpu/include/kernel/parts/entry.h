@@ -1,0 +1,67 @@
+// What a kernel's entry function uses: block indices, tiling data and keys, workspace, and debugging.
+#pragma once
+
+namespace AscendC {
+inline int64_t GetBlockIdx() { return opgen::BlockIndex(); }
+inline int64_t GetBlockNum() { return opgen::BlockCount(); }
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+inline void InitSocState() {}
+inline void SetSysWorkspace(GM_ADDR) {}
+inline void SetSysWorkspaceForce(GM_ADDR) {}
+inline GM_ADDR GetUserWorkspace(GM_ADDR) { return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(opgen::UserWorkspace())); }
+inline void Trap(OPGEN_SITE) { opgen::AssertFailed("Trap()", site); }
+
+template <typename T>
+auto Printable(const T& value)
+{
+    if constexpr (std::is_class_v<T>) return static_cast<double>(static_cast<float>(value));
+    else return value;
+}
+template <typename... Values>
+void printf(const char* format, const Values&... values) { opgen::Print(format, Printable(values)...); }
+template <typename... Values>
+void PRINTF(const char* format, const Values&... values) { opgen::Print(format, Printable(values)...); }
+template <typename Tensor>
+void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, OPGEN_SITE)
+{
+    opgen::Print("DumpTensor %u:", label);
+    const auto* values = reinterpret_cast<const typename Tensor::PrimType*>(reinterpret_cast<uintptr_t>(tensor.GetPhyAddr()));
+    for (uint32_t i = 0; i < count; i++) {
+        opgen::Print(" %g", static_cast<double>(static_cast<float>(values[i])));
+    }
+    opgen::Print("\n");
+}
+} // namespace AscendC
+
+#define OPGEN_HERE opgen::Site(__FILE__, __LINE__)
+// A device build drops these. They still state what the author relies on, so the model tells when one is false.
+#define ASSERT(condition) ((condition) ? void() : opgen::AssertFailed(#condition, OPGEN_HERE))
+#define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
+#define ascendc_assert(condition, ...) ASSERT(condition)
+#ifndef assert
+#define assert(condition, ...) ASSERT(condition)
+#endif
+#define KERNEL_LOG(...)
+
+enum KernelMetaType {
+    KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2, KERNEL_TYPE_AICORE, KERNEL_TYPE_MIX_VECTOR_CORE,
+};
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
+#define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
+
+// The build declares OpgenTilingData for macro tiling. A registered struct hides it.
+#define REGISTER_TILING_DEFAULT(Type) using OpgenTilingData [[maybe_unused]] = Type
+#define REGISTER_TILING_FOR_TILINGKEY(expression, Type)
+#define REGISTER_NONE_TILING
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, from) \
+    Type name;                                        \
+    opgen::ReadTiling(&name, reinterpret_cast<const uint8_t*>(reinterpret_cast<uintptr_t>(from)), sizeof(Type), OPGEN_HERE);
+#define GET_TILING_DATA(name, from) GET_TILING_DATA_WITH_STRUCT(OpgenTilingData, name, from)
+#define GET_TILING_DATA_MEMBER(Type, member, name, from) \
+    GET_TILING_DATA_WITH_STRUCT(Type, name##Whole, from) auto name = name##Whole.member;
+
+#define TILING_KEY_VAR opgen::TilingKey()
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))

@@ -1,0 +1,72 @@
+// Calls that move elements about within the UB.
+#pragma once
+
+namespace AscendC {
+struct BrcbRepeatParams {
+    BrcbRepeatParams() {}
+    BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+    uint16_t dstBlkStride = 1, dstRepStride = 8;
+};
+
+struct GatherMaskParams {
+    GatherMaskParams() {}
+    GatherMaskParams(uint8_t srcBlock, uint16_t repeats, uint16_t srcRepeat, uint8_t patternRepeat)
+        : src0BlockStride(srcBlock), repeatTimes(repeats), src0RepeatStride(srcRepeat), src1RepeatStride(patternRepeat) {}
+    uint8_t src0BlockStride = 1;
+    uint16_t repeatTimes = 0, src0RepeatStride = 8;
+    uint8_t src1RepeatStride = 8;
+};
+
+template <typename T>
+void Brcb(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, uint8_t repeats, const BrcbRepeatParams& p, OPGEN_SITE)
+{
+    opgen::Rearrange({"Brcb", opgen::Count(repeats * 8), opgen::Of(dst, p.dstBlkStride, p.dstRepStride), {opgen::Of(src)}, 1}, site);
+}
+
+template <typename T>
+void Gather(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_TENSOR(uint32_t) offsets, uint32_t base, uint32_t count, OPGEN_SITE)
+{
+    opgen::Rearrange(opgen::WithScalar(opgen::Binary("Gather", opgen::Count(count), opgen::Of(dst), opgen::Of(src), opgen::Of(offsets)), base), site);
+}
+
+template <typename T>
+void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, OPGEN_SITE)
+{
+    opgen::Rearrange(opgen::WithScalar({"CreateVecIndex", opgen::Count(count), opgen::Of(dst)}, first), site);
+}
+
+template <typename T>
+void Transpose(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_SITE)
+{
+    opgen::Rearrange(opgen::Unary("Transpose", opgen::Count(256), opgen::Of(dst), opgen::Of(src)), site);
+}
+
+// `pattern` is a tensor of bits, or the number of a built-in pattern.
+template <typename T, typename Pattern>
+void GatherMask(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const Pattern& pattern, bool counts, uint32_t count,
+                const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
+{
+    const opgen::Lanes lanes{opgen::Lanes::COUNT, counts ? count : static_cast<uint32_t>(256 / sizeof(T)), {}, p.repeatTimes};
+    opgen::VectorCall call{"GatherMask", lanes, opgen::Of(dst), {opgen::Of(src, p.src0BlockStride, p.src0RepeatStride)}, 1};
+    if constexpr (std::is_integral_v<Pattern>) {
+        call.mode = pattern;
+    } else {
+        call.extra = opgen::Of(pattern, 1, p.src1RepeatStride);
+    }
+    kept = opgen::Rearrange(call, site);
+}
+
+// The extents travel as the operands' strides: rows, then columns.
+template <typename T, int32_t rank, int32_t axis, bool reusesSource = false>
+void Broadcast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from, OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
+{
+    static_assert(rank == 1 || rank == 2, "Broadcast takes one or two dimensions");
+    opgen::Rearrange({"Broadcast", opgen::Count(1), opgen::Of(dst, rank == 2 ? to[0] : 1, to[rank - 1]),
+                      {opgen::Of(src, rank == 2 ? from[0] : 1, from[rank - 1])}, 1}, site);
+}
+template <typename T, int32_t rank, int32_t axis, bool reusesSource = false>
+void BroadCast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from, OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
+{
+    Broadcast<T, rank, axis>(dst, src, to, from, {}, site);
+}
+} // namespace AscendC

@@ -1,0 +1,121 @@
+// What kernel headers hand to the runtime. Every API call becomes one plain call, with its operands and source line.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+namespace opgen {
+struct Site {
+    const char* file;
+    int line;
+    constexpr Site(const char* inFile = "", int atLine = 0) : file(inFile), line(atLine) {}
+};
+// As a last parameter, this is the caller's line.
+#define OPGEN_SITE opgen::Site site = opgen::Site(__builtin_FILE(), __builtin_LINE())
+
+// The values are those of ge::DataType.
+enum class Type : uint8_t {
+    F32 = 0, F16 = 1, I8 = 2, I32 = 3, U8 = 4, I16 = 6, U16 = 7, U32 = 8, I64 = 9, U64 = 10, F64 = 11, Bool = 12,
+    BF16 = 27, Other = 28,
+};
+enum Unit : int { SCALAR, VECTOR, MTE2, MTE3, UNITS, EVERY_UNIT = UNITS, NO_UNIT };
+
+constexpr int NO_BUFFER = -1;  // a tensor that was never given memory
+constexpr int RAW_BUFFER = -2; // one placed by address
+
+struct Local {
+    uint64_t address = 0;
+    uint64_t end = 0;
+    int buffer = NO_BUFFER;
+};
+struct Global {
+    uint8_t* base = nullptr; // as given to SetGlobalBuffer; it tells which tensor is meant
+    uint8_t* at = nullptr;
+};
+struct Operand {
+    Local tensor;
+    Type type = Type::Other;
+    uint32_t blockStride = 1;
+    uint32_t repeatStride = 8;
+};
+struct Lanes {
+    enum Form { COUNT, FIRST, BITS, REGISTER } form = COUNT;
+    int64_t count = 0; // elements for COUNT, lanes of each repeat for FIRST
+    uint64_t bits[2] = {};
+    int repeats = 0;
+};
+struct VectorCall {
+    const char* api;
+    Lanes lanes;
+    Operand dst;
+    Operand src[2];
+    int sources = 0;
+    bool hasScalar = false;
+    uint64_t scalar = 0; // the bits of a value of the last source's type
+    int mode = 0;        // RoundMode, CMPMODE, SELMODE or ReduceOrder
+    Operand extra;       // Select's mask, a reduction's work area, or a high-level call's scratch
+};
+// Rows of bytes. A pitch runs from one row's start to the next.
+struct CopyCall {
+    const char* api;
+    Type type;
+    uint32_t elementSize;
+    Local local;
+    Local source; // for a copy within the UB
+    Global global;
+    enum Direction { IN, OUT, WITHIN } direction;
+    int64_t rows, rowBytes, localPitch, otherPitch;
+    int64_t count = -1; // what a count form asked for
+    bool padded = false, usePadValue = false;
+    uint32_t leftPad = 0, rightPad = 0;
+    uint64_t padValue = 0;
+};
+
+float HalfToFloat(uint16_t bits);
+uint16_t FloatToHalf(float value);
+uint16_t FloatToBFloat(float value);
+
+void Vector(const VectorCall& call, Site site);
+void Reduce(const VectorCall& call, Site site);
+uint64_t Rearrange(const VectorCall& call, Site site);
+void Copy(const CopyCall& call, Site site);
+void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site);
+void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site);
+void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site);
+uint8_t* ExposeLocal(Local tensor);
+void SetMask(uint64_t high, uint64_t low);
+void SetMaskCounts(bool counts);
+void SetAtomic(char op, Type type, Site site);
+void SetDeqScale(float scale);
+uint64_t Accumulator();
+
+void OpenPipe(void* pipe, Site site);
+void ClosePipe(void* pipe);
+void* CurrentPipe();
+void ResetPipe();
+int InitQueue(Unit producer, Unit consumer, int depth, int buffers, uint64_t bytes, Site site);
+Local InitScratch(uint64_t bytes, Site site);
+Local Slice(Local buffer, uint64_t offset, uint64_t bytes, Site site);
+Local FreeSpace();
+Local Alloc(int queue, Site site);
+void EnQue(int queue, Local tensor, Unit producer, Site site);
+Local DeQue(int queue, Unit consumer, Site site);
+void Free(int queue, Local tensor, Site site);
+int Queued(int queue);
+int Idle(int queue);
+
+void Barrier(Unit unit, Site site);
+void Flag(bool set, Unit from, Unit to, int id, Site site);
+int EventId(Unit from, Unit to, bool reserve);
+void ReleaseEventId(Unit from, Unit to, int id);
+void SyncAll(bool hardware, Site site);
+
+int64_t BlockIndex();
+int64_t BlockCount();
+uint64_t TilingKey();
+uint8_t* UserWorkspace();
+void ReadTiling(void* to, const uint8_t* from, size_t bytes, Site site);
+void Require(const char* api, Site site);
+[[noreturn]] void NotModelled(const char* what, Site site);
+void AssertFailed(const char* condition, Site site);
+void Print(const char* format, ...);
+} // namespace opgen

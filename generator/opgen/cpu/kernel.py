@@ -1,0 +1,191 @@
+"""Builds a kernel as the toolkit does: for one SoC and dtype column, seeing only op_kernel/."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from opgen.cpu import device_rules, keys
+from opgen.cpu.definition import Combination, Definition
+from opgen.cpu.diagnostics import WRAPPER, first_error
+from opgen.cpu.findings import Faulty, Finding, finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.host import Host
+from opgen.cpu.request import Kernel
+from opgen.cpu.runtime import include_folder, model_version
+from opgen.cpu.toolchain import SHARED, Compiler, cached, compiler, find_compiler
+from opgen.naming import snake_case
+from opgen.targets.dtypes import BY_CODE
+from opgen.targets.formats import FORMATS
+from opgen.targets.socs import Soc
+
+_CUDA = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-fsyntax-only", "-ferror-limit=0", "-w"]
+_CUDA += ["-Xclang", "-fcuda-allow-variadic-functions"]
+
+
+@dataclass(frozen=True)
+class KernelSource:
+    """What a compiler needs to build one column's kernel, with the model's headers or a toolkit's."""
+
+    file: str
+    entry: str
+    arguments: int
+    macros: tuple[str, ...]
+    tiling_structs: str
+    files: Mapping[str, bytes]
+
+
+def _struct(row: dict[str, Any]) -> Iterator[str]:
+    for field in row["fields"]:
+        if field["nested"]:
+            yield from _struct(field["nested"])
+    members = "".join(f" {f['type']} {f['name']}{[f['length']] if f['length'] else ''};" for f in row["fields"])
+    yield f"struct alignas(8) {row['name']} {{{members} }};\n"
+
+
+def kernel_source(
+    folder: Folder, host: Host, op: Definition, soc: Soc, combination: Combination, absent: Collection[str] = ()
+) -> KernelSource:
+    config = op.configs.get(soc.name) or next(iter(op.configs.values()))
+    name = config.kernel_file or snake_case(op.op)
+    source = folder.kernel_source(name, soc.npu_arch)
+    if source is None:
+        raise Faulty(finding("no-kernel-file", op.op, name, file=op.file, line=op.line))
+    macros = [f"__CCE_AICORE__={soc.cce_aicore}", f"__NPU_ARCH__={soc.npu_arch}", soc.arch_macro]
+    for param, code, layout in zip(op.params, combination.dtypes, combination.formats, strict=True):
+        if param.name not in absent:
+            dtype, slot = BY_CODE[code], param.slot.upper()
+            macros += [
+                f"DTYPE_{slot}={dtype.cpp}",
+                f"ORIG_DTYPE_{slot}=DT_{dtype.suffix}",
+                f"FORMAT_{slot}=FORMAT_{list(FORMATS)[layout]}",
+            ]
+    own = {key: row for key, row in host.tiling_classes.items() if key == op.op or key.startswith(f"{op.op}_")}
+    structs = "".join(dict.fromkeys(text for row in own.values() for text in _struct(row)))
+    if own:
+        structs += f"using OpgenTilingData = {(own.get(op.op) or next(iter(own.values())))['name']};\n"
+    files = folder.closure([source], [folder.root / "op_kernel"])
+    visible = {path: data for path, data in files.items() if path.startswith("op_kernel/")}
+    return KernelSource(
+        folder.relative(source), config.entry or snake_case(op.op), len(op.params) + 2, tuple(macros), structs, visible
+    )
+
+
+def stage(source: KernelSource, out: Path) -> None:
+    for path, data in source.files.items():
+        (out / path).parent.mkdir(parents=True, exist_ok=True)
+        (out / path).write_bytes(data)
+
+
+def wrapper(source: KernelSource, dispatch: Mapping[int, str]) -> str:
+    """The file that is compiled: tiling structs, the user's kernel, and a function that calls its entry by key."""
+    arguments = ", ".join(f"(GM_ADDR)(uintptr_t)arguments[{i}]" for i in range(source.arguments))
+    calls = "".join(
+        f"    if (key == {key}ULL) return ::{source.entry}{types}({arguments});\n" for key, types in dispatch.items()
+    )
+    return (
+        f'#include "kernel_operator.h"\n{source.tiling_structs}#include "{source.file}"\n'
+        f'extern "C" __attribute__((visibility("default"))) __aicore__ void opgen_entry(uint8_t** arguments, uint64_t key)\n'
+        f"{{\n{calls}}}\n"
+    )
+
+
+def model_flags(source: KernelSource) -> list[object]:
+    # With the vendor's CPU-debug macro set, kernels leave out their <<<...>>> launchers.
+    macros = (*source.macros, "OPGEN_KERNEL", "__CCE_KT_TEST__=1")
+    return [
+        "-std=c++17",
+        "-isystem",
+        include_folder("kernel"),
+        "-Iop_kernel",
+        "-fdiagnostics-color=never",
+        *(f"-D{m}" for m in macros),
+    ]
+
+
+def scan_keys(source: KernelSource, staged: Path, combination: Combination, inputs: int) -> dict[int, str]:
+    if not any(b"TILING_KEY" in data or b"ASCENDC_TPL" in data for data in source.files.values()):
+        return {0: ""}
+    (staged / WRAPPER).write_text(wrapper(source, {}))
+    result = compiler().run([*model_flags(source), "-DOPGEN_SCAN", "-E", "-P", WRAPPER], cwd=staged)
+    if result.returncode != 0:
+        raise Faulty(first_error(result.stderr, staged))
+    return keys.scan(result.stdout, combination.dtypes, inputs)
+
+
+@cache
+def qualifier_checker() -> Compiler | None:
+    """A clang++ that can check __gm__ and __aicore__."""
+    clang = compiler() if compiler().is_clang else find_compiler("clang++")
+    if clang is None:
+        return None
+
+    def probe(out: Path) -> None:
+        (out / "probe.cpp").write_text('#include "kernel_operator.h"\n')
+        flags = ["-std=c++17", "-DOPGEN_CHECK_QUALIFIERS", "-isystem", include_folder("kernel")]
+        if clang.run([*_CUDA, *flags, "probe.cpp"], cwd=out).returncode == 0:
+            (out / "works").touch()
+
+    return clang if (cached("probe", [model_version(), clang], probe) / "works").exists() else None
+
+
+def build_kernel(
+    folder: Folder, host: Host, op: Definition, soc: Soc, combination: Combination, absent: Collection[str] = ()
+) -> Kernel:
+    source = kernel_source(folder, host, op, soc, combination, absent)
+    clang = qualifier_checker()
+
+    def make(out: Path) -> None:
+        stage(source, out)
+        dispatch = scan_keys(source, out, combination, len(op.inputs))
+        (out / WRAPPER).write_text(wrapper(source, dispatch))
+        flags = model_flags(source)
+        # The entry may be named like a C library function, so nothing else may bind to it or assume what it does.
+        build = [
+            *flags,
+            *SHARED,
+            "-fvisibility=hidden",
+            "-fno-builtin",
+            "-fwrapv",
+            "-ffp-contract=off",
+            "-Werror=narrowing",
+        ]
+        build += ["-Wno-user-defined-literals"] if compiler().is_clang else ["-fdump-tree-ssa-lineno=gimple.txt"]
+        with ThreadPoolExecutor() as pool:
+            checked = (
+                pool.submit(clang.run, [*_CUDA, *flags, "-DOPGEN_CHECK_QUALIFIERS", WRAPPER], out) if clang else None
+            )
+            result = compiler().run([*build, WRAPPER, "-o", "kernel.so"], cwd=out)
+        if result.returncode != 0:
+            error = first_error(result.stderr, out)
+            if error.rule == "in-wrapper":
+                error = finding("entry-signature", source.entry, source.arguments, error.message, file=source.file)
+            raise Faulty(error)
+        found = list(device_rules.from_warnings(result.stderr))
+        if (dump := out / "gimple.txt").exists():
+            texts = b"\n".join(source.files.values()).decode(errors="replace")
+            found += device_rules.from_gimple(dump.read_text(errors="replace"), texts)
+            dump.unlink()
+        found += device_rules.from_clang(checked.result().stderr) if checked else ()
+        (out / "built.json").write_text(
+            json.dumps({"keys": list(dispatch), "findings": [asdict(f) for f in dict.fromkeys(found)]})
+        )
+        shutil.rmtree(out / "op_kernel")
+
+    out = cached("kernel", [model_version(), clang, source, combination.dtypes, _RULES], make)
+    built = json.loads((out / "built.json").read_text())
+    findings = tuple(replace(f, file=folder.relative(f.file)) for f in (Finding(**row) for row in built["findings"]))
+    return Kernel(out / "kernel.so", combination, tuple(built["keys"]), findings)
+
+
+# Findings are cached with the kernel, so the code that finds and words them is part of its key.
+_RULES = [
+    Path(__file__).with_name(name).read_bytes()
+    for name in ("device_rules.py", "keys.py", "kernel.py", "diagnostics.py", "rules.yaml")
+]

@@ -1,0 +1,234 @@
+"""One run of the model in a child process. runtime/settings.cpp and runner.cpp read what this writes."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opgen.cpu.definition import Combination, Definition
+from opgen.cpu.findings import Finding, finding
+from opgen.cpu.runtime import runtime_folder
+from opgen.targets.dtypes import BY_CODE
+from opgen.targets.socs import Chip
+
+Array = np.ndarray[Any, Any]
+Shape = tuple[int, ...]
+BASE_SECONDS = 5
+BYTES_PER_SECOND = 400_000  # the slowest that a kernel is expected to get through its tensors
+BASE_MEMORY = 2 << 30
+_CAUSES_OF_GARBAGE = ("misaligned", "out-of-bounds", "partial-block")
+_SIGNAL_HINTS = {
+    "SIGFPE": "That is an integer division by zero, often by a size that is 0 for a small or empty tensor.",
+    "SIGSEGV": "That is a null or wild pointer, or recursion without end.",
+}
+
+
+class Stage(IntEnum):
+    DESCRIBE = 0
+    INFER = 1
+    TILE = 2
+    RUN = 3
+
+
+@dataclass(frozen=True)
+class Options:
+    auto_sync: bool = True
+    reverse_blocks: bool = False
+    ulp_error: int = 0
+    flush_subnormals: bool = False
+    saturate_float: bool = False
+
+
+@dataclass(frozen=True)
+class Kernel:
+    library: Path
+    combination: Combination
+    keys: tuple[int, ...]
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Call:
+    """Each input and output has a list of tensors: none if absent, several if dynamic. A bare shape has no data."""
+
+    combination: Combination
+    inputs: Sequence[Sequence[Array | Shape]]
+    outputs: Sequence[Sequence[Shape]]
+    attrs: Mapping[str, Any]
+    shapes_known: bool  # otherwise the outputs get the shapes that InferShape gives, if it gives any
+
+
+@dataclass
+class Reply:
+    findings: list[Finding] = field(default_factory=list)
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    outputs: list[Array] | None = None  # flat and as bytes; None if the run was cut short
+    log: str = ""
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return next((row[key] for row in self.rows if key in row and "rule" not in row), default)
+
+
+def _text(value: object) -> str:
+    return "x" + (value if isinstance(value, bytes) else os.fsencode(str(value))).hex()
+
+
+def _counted(items: Sequence[object]) -> list[object]:
+    return [len(items), *items]
+
+
+def settings(
+    report: Path, host: Path, op: str, chip: Chip, options: Options, kernels: Sequence[Kernel], size: int = 0
+) -> list[object]:
+    soc = chip.soc
+    words: list[object] = [_text(report), _text(host), _text(op), seconds_for(size), BASE_MEMORY + 8 * size]
+    words += [
+        soc.name,
+        soc.short_name,
+        soc.soc_version,
+        soc.npu_arch,
+        chip.cores,
+        chip.mhz,
+        soc.queue_buffers,
+        soc.malloc_extra,
+    ]
+    words += [soc.ub_reported, soc.ub_total, soc.ub_safe, soc.l1_bytes, soc.workspace_host, soc.workspace_kernel]
+    words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok))
+    words += _counted(list(soc.apis)) + [word for variants in soc.apis.values() for word in _counted(sorted(variants))]
+    words += map(
+        int,
+        (
+            options.auto_sync,
+            options.reverse_blocks,
+            options.ulp_error,
+            options.flush_subnormals,
+            options.saturate_float,
+        ),
+    )
+    words.append(len(kernels))
+    for kernel in kernels:
+        words += [
+            _text(kernel.library),
+            *_counted(kernel.combination.dtypes),
+            *_counted(kernel.combination.formats),
+            *_counted(kernel.keys),
+        ]
+    return words
+
+
+def seconds_for(size: int) -> int:
+    return BASE_SECONDS + size // BYTES_PER_SECOND
+
+
+def execute(program: Path, words: Sequence[object], folder: Path, size: int = 0) -> tuple[Reply, int]:
+    """Run a program that is linked to the model, and read what it reports into `folder`. Also its exit status."""
+    request, log = folder / "request", folder / "log"
+    request.write_text(" ".join(map(str, words)))
+    with request.open() as given, log.open("w+b") as printed:
+        environment = os.environ | {"OPGEN_REQUEST": str(request)}
+        process = subprocess.Popen([program], stdin=given, stdout=printed, stderr=printed, cwd=folder, env=environment)
+        try:
+            status = process.wait()
+        finally:
+            process.kill()
+        printed.seek(max(printed.tell() - 4000, 0))
+        reply = Reply(log=printed.read().decode(errors="replace").strip())
+    report = folder / "report"
+    reply.rows = (
+        [json.loads(line) for line in report.read_text(errors="replace").splitlines()] if report.exists() else []
+    )
+    for row in reply.rows:
+        place = {"file": os.path.normpath(row["file"]) if row.get("file") else "", "line": row.get("line", 0)}
+        if "rule" in row:
+            said = f"It says: {reply.log.splitlines()[-1][:300]}" if reply.log else ""
+            reply.findings.append(finding(row["rule"], *row["details"], said, **place))
+        elif "signal" in row:
+            name = signal.Signals(row["signal"]).name
+            if name in ("SIGPROF", "SIGALRM"):
+                reply.findings.append(finding("timeout", row["phase"], seconds_for(size), **place))
+            else:
+                after = " The line is that of the last API call before it." if place["line"] else ""
+                reply.findings.append(
+                    finding("signal", row["phase"], name, _SIGNAL_HINTS.get(name, "") + after, **place)
+                )
+    if any(found.is_error and found.code in _CAUSES_OF_GARBAGE for found in reply.findings):
+        reply.findings = [found for found in reply.findings if found.code != "uninitialised-read"]
+    return reply, status
+
+
+def _serve(words: Sequence[object], folder: Path, size: int = 0) -> Reply:
+    reply, status = execute(runtime_folder() / "runner", words, folder, size)
+    if not reply.get("ended") and not any(
+        found.code in ("crash", "timeout", "compile-error") and found.is_error for found in reply.findings
+    ):
+        reply.findings.append(
+            finding("signal", "operator's", f"exit status {status}", "It ended the process itself, or was killed.")
+        )
+    return reply
+
+
+def describe(host: Path, chip: Chip) -> Reply:
+    with tempfile.TemporaryDirectory(prefix="opgen-") as name:
+        return _serve([*settings(Path(name, "report"), host, "", chip, Options(), ()), int(Stage.DESCRIBE)], Path(name))
+
+
+def _attr_words(kind: str, value: Any) -> list[object]:
+    items = [] if kind == "string" else list(value) if kind.startswith("list") else [value]
+    floats = np.array(items if "float" in kind else [], np.float32).tobytes()
+    return [
+        _text(value if kind == "string" else ""),
+        *_counted([] if "float" in kind else [int(v) for v in items]),
+        _text(floats),
+    ]
+
+
+def run(
+    host: Path,
+    op: Definition,
+    chip: Chip,
+    kernel: Kernel | None,
+    call: Call,
+    options: Options,
+    stage: Stage = Stage.RUN,
+) -> Reply:
+    with tempfile.TemporaryDirectory(prefix="opgen-") as name:
+        folder, ports, size = Path(name), list[object](), 0
+        tensors_by_port = (*call.inputs, *call.outputs)
+        with (folder / "inputs").open("wb") as data:
+            for tensors, dtype, layout in zip(
+                tensors_by_port, call.combination.dtypes, call.combination.formats, strict=True
+            ):
+                ports += [len(tensors), dtype, layout]
+                for tensor in tensors:
+                    shape = tensor if isinstance(tensor, tuple) else tensor.shape
+                    ports += [*_counted(shape), int(not isinstance(tensor, tuple))]
+                    size += math.prod(shape) * BY_CODE[dtype].size if stage == Stage.RUN else 0
+                    if not isinstance(tensor, tuple):
+                        data.write(np.ascontiguousarray(tensor).reshape(-1).view(np.uint8).data)
+        words = settings(folder / "report", host, op.op, chip, options, [kernel] if kernel else [], size)
+        words += [int(stage), int(call.shapes_known), _text(folder / "inputs"), _text(folder / "outputs"), *ports]
+        words += [word for attr in op.attrs for word in _attr_words(attr.type, call.attrs[attr.name])]
+        reply = _serve(words, folder, size)
+        if (shapes := reply.get("shapes")) is not None:
+            dtypes = [
+                d
+                for tensors, d in zip(call.outputs, call.combination.dtypes[len(op.inputs) :], strict=True)
+                for _ in tensors
+            ]
+            with (folder / "outputs").open("rb") as data:
+                reply.outputs = [
+                    np.fromfile(data, np.uint8, math.prod(s) * BY_CODE[d].size)
+                    for s, d in zip(shapes, dtypes, strict=True)
+                ]
+        return reply

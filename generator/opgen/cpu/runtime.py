@@ -1,0 +1,90 @@
+"""The model's own parts: its include folders and its runtime, built once and cached."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from opgen.cpu.toolchain import SHARED, cached, compiler, digest
+from opgen.errors import CannotJudge
+from opgen.targets.formats import FORMATS
+
+HERE = Path(__file__).parent
+# Each group is compiled as one file, which saves parsing the standard library again. Only hot code is optimised.
+_GROUPS = (
+    (["-O3"], ["types", "arithmetic", "casts"]),
+    (
+        ["-O1", "-ftree-vectorize"],
+        ["sync", "local", "vector", "lanes", "copies", "global", "reductions", "rearrangements"],
+    ),
+    (["-O0"], ["report", "queues", "launch", "settings", "describe", "operator", "runner"]),
+)
+_FLAGS = [
+    "-std=c++17",
+    "-fPIC",
+    "-pthread",
+    "-fwrapv",
+    "-fno-strict-aliasing",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+]
+
+
+@cache
+def model_version() -> str:
+    """Changes with the model's C++ and the compiler, and so is part of every cache key."""
+    files = sorted(path for folder in ("include", "runtime") for path in (HERE / folder).rglob("*.*"))
+    return digest(
+        [compiler(), _GROUPS, _FLAGS, FORMATS, *(path.read_bytes() for path in (*files, HERE / "headers.yaml"))]
+    )
+
+
+def include_folder(side: str) -> Path:
+    """A folder that holds CANN's header names, each forwarding to the model's header."""
+
+    def make(folder: Path) -> None:
+        for name, aliases in yaml.safe_load((HERE / "headers.yaml").read_bytes()).items():
+            for ours, theirs in aliases.items():
+                for path in (folder / name / alias for alias in theirs):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_text(f"#include <opgen/{ours}>\n")
+            (folder / name / "opgen").symlink_to("../opgen")
+            (folder / name / "opgen_formats.inc").write_text("".join(f"FORMAT_{name},\n" for name in FORMATS))
+        for source in (HERE / "include").rglob("*.h"):
+            target = folder / "opgen" / source.relative_to(HERE / "include")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(source.read_bytes())
+
+    return cached("include", [model_version()], make) / side
+
+
+def build_own(arguments: list[object]) -> None:
+    result = compiler().run([*_FLAGS, "-I", include_folder("host"), *arguments])
+    if result.returncode != 0:
+        raise CannotJudge(
+            f"{compiler().version} cannot build the CPU model, which needs C++17:\n{result.stderr[:2000]}"
+        )
+
+
+def runtime_folder() -> Path:
+    """It holds `runner` and the library libmodel.so."""
+
+    def make(folder: Path) -> None:
+        def compile_group(index: int) -> Path:
+            flags, names = _GROUPS[index]
+            source = folder / f"group{index}.cpp"
+            source.write_text("".join(f"#include <{name}.cpp>\n" for name in names))
+            build_own([*flags, "-I", HERE / "runtime", "-c", source, "-o", source.with_suffix(".o")])
+            return source.with_suffix(".o")
+
+        with ThreadPoolExecutor() as pool:
+            objects = list(pool.map(compile_group, range(len(_GROUPS))))
+        symbolic = [] if "-undefined" in SHARED else ["-Wl,-Bsymbolic"]
+        build_own([*SHARED, *symbolic, *objects, "-o", folder / "libmodel.so", "-ldl"])
+        build_own([HERE / "runtime/main.cpp", folder / "libmodel.so", "-o", folder / "runner"])
+
+    return cached("runtime", [model_version()], make)

@@ -1,0 +1,253 @@
+// Global memory. Each tensor keeps the spans that were written, by whom and when, which stays small for huge tensors.
+#include <sys/mman.h>
+#include <new>
+#include "model.h"
+
+namespace opgen {
+namespace {
+constexpr uint64_t GUARD = 1 << 20; // unmapped on both sides, for kernels that use raw pointers
+constexpr uint64_t SLACK = 4096;    // mapped after the end, so that a small overrun can be reported and survived
+constexpr uint64_t CACHE_LINE = 64;
+std::vector<Region> regions;
+int epoch = 0; // the number of SyncAll calls so far
+
+using Spans = std::map<uint64_t, Span>;
+
+uint64_t RoundUp(uint64_t bytes, uint64_t step) { return (bytes + step - 1) / step * step; }
+
+uint64_t Distance(const Region& region, const uint8_t* at)
+{
+    const uintptr_t address = reinterpret_cast<uintptr_t>(at), start = reinterpret_cast<uintptr_t>(region.data);
+    return address < start ? start - address + 1 : address - start < region.bytes ? 0 : address - start - region.bytes + 1;
+}
+
+// The tensor that an access means, and the access's offset in it. Null if it must not be performed.
+Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes, bool write, Site site)
+{
+    if (pointer.base == nullptr) {
+        Fail("null-global", site, {api});
+    }
+    const auto nearest = [](const uint8_t* at) {
+        return &*std::min_element(regions.begin(), regions.end(), [&](const Region& a, const Region& b) { return Distance(a, at) < Distance(b, at); });
+    };
+    Region* region = nearest(pointer.base);
+    offset += reinterpret_cast<uintptr_t>(pointer.at) - reinterpret_cast<uintptr_t>(region->data);
+    const uint64_t end = offset + bytes, rounded = RoundUp(region->bytes, BLOCK);
+    if (end < offset || end > (write || rounded == 0 ? rounded : rounded + soc.mallocExtra)) {
+        Report("past-tensor", site, {api, write ? "writes" : "reads", static_cast<int64_t>(offset), static_cast<int64_t>(end), region->name, region->bytes});
+    } else if (write && end > region->bytes) {
+        Report("write-in-rounding", site, {api, end - region->bytes, region->name, region->bytes});
+    }
+    return end >= offset && end <= region->bytes + SLACK ? region : nullptr;
+}
+
+Spans::iterator FirstOverlap(Spans& spans, uint64_t offset)
+{
+    auto it = spans.upper_bound(offset);
+    return it != spans.begin() && std::prev(it)->second.end > offset ? std::prev(it) : it;
+}
+
+// Bytes that no call wrote may still have been written through a raw pointer.
+bool Untouched(const uint8_t* data, uint64_t bytes) { return data[0] == POISON && std::memcmp(data, data + 1, bytes - 1) == 0; }
+
+bool Concurrent(const Span& span) { return span.core != core->index && span.epoch == epoch; }
+
+void Record(Spans& spans, uint64_t offset, const Span& span)
+{
+    auto it = FirstOverlap(spans, offset);
+    while (it != spans.end() && it->first < span.end) {
+        const Span old = it->second;
+        if (it->first < offset) {
+            (it++)->second.end = offset;
+        } else {
+            it = spans.erase(it);
+        }
+        if (old.end > span.end) {
+            it = spans.emplace_hint(it, span.end, old);
+        }
+    }
+    if (it != spans.begin()) {
+        Span& before = std::prev(it)->second;
+        const bool sameCall = before.time == span.time || span.unit == SCALAR;
+        if (before.end == offset && sameCall && before.core == span.core && before.epoch == span.epoch &&
+            before.site == span.site && before.garbageFrom == span.garbageFrom) {
+            before = span;
+            return;
+        }
+    }
+    spans.emplace_hint(it, offset, span);
+}
+
+void Accumulate(uint8_t* to, const uint8_t* from, uint64_t bytes)
+{
+    const Type type = core->atomicType;
+    const auto combine = [](auto a, auto b) { return core->atomic == '+' ? a + b : core->atomic == '>' ? std::max(a, b) : std::min(a, b); };
+    for (uint64_t at = 0; at + SizeOf(type) <= bytes; at += SizeOf(type)) {
+        if (IsFloat(type)) {
+            float a, b;
+            ToFloats(type, to + at, &a, 1);
+            ToFloats(type, from + at, &b, 1);
+            a = combine(a, b);
+            FromFloats(type, &a, to + at, 1);
+        } else {
+            int64_t a, b;
+            ToInts(type, to + at, &a, 1);
+            ToInts(type, from + at, &b, 1);
+            a = combine(a, b);
+            FromInts(type, &a, to + at, 1);
+        }
+    }
+}
+} // namespace
+
+uint8_t* AllocateGlobal(uint64_t bytes)
+{
+    void* area = mmap(nullptr, bytes + SLACK + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t* data = static_cast<uint8_t*>(area) + GUARD;
+    if (area == MAP_FAILED || mprotect(data, bytes + SLACK, PROT_READ | PROT_WRITE) != 0) {
+        throw std::bad_alloc();
+    }
+    std::memset(data, POISON, bytes + SLACK);
+    return data;
+}
+
+void ReleaseGlobal(uint8_t* data, uint64_t bytes) { munmap(data - GUARD, bytes + SLACK + 2 * GUARD); }
+
+void AddRegion(Region region) { regions.push_back(std::move(region)); }
+
+void ForgetRegions() { regions.clear(); }
+
+void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage, SiteId& source, Unit unit, Site site)
+{
+    Region* region = Locate(api, from, offset, bytes, false, site);
+    counts.bytesRead += bytes;
+    std::memset(garbage, 0, bytes);
+    if (region == nullptr) {
+        return;
+    }
+    std::memcpy(to, region->data + offset, bytes);
+    const uint64_t end = offset + bytes;
+    const auto spoil = [&](uint64_t first, uint64_t last, SiteId why) {
+        std::memset(garbage + (first - offset), 0xFF, last - first);
+        source = why;
+    };
+    const auto unwritten = [&](uint64_t first, uint64_t last) {
+        if (first < last && !region->initialised && Untouched(region->data + first, last - first)) {
+            spoil(first, last, IdOf(site));
+        }
+    };
+    if (end > region->bytes) {
+        spoil(std::max(offset, region->bytes), end, IdOf(site));
+    }
+    uint64_t at = offset;
+    for (auto it = FirstOverlap(region->written, offset); it != region->written.end() && it->first < end; ++it) {
+        const Span& span = it->second;
+        unwritten(at, it->first);
+        at = std::min(span.end, end);
+        if (Concurrent(span) || span.garbageFrom != 0) {
+            spoil(std::max(it->first, offset), at, Concurrent(span) ? IdOf(site) | RACED : span.garbageFrom);
+        } else if (span.core == core->index && span.epoch == epoch) {
+            CheckOrderAfter(unit, span.unit, span.time, span.site, "GM", site);
+        }
+    }
+    unwritten(at, end);
+}
+
+void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom, Unit unit, Site site)
+{
+    Region* region = Locate(api, to, offset, bytes, true, site);
+    counts.bytesWritten += bytes;
+    if (region == nullptr || bytes == 0) {
+        return;
+    }
+    const uint64_t end = offset + bytes;
+    const bool atomic = core->atomic != 0 && unit == MTE3;
+    for (auto it = FirstOverlap(region->written, offset); it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
+        const Span& span = it->second;
+        const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});
+        const bool same = !atomic && !span.atomic && std::memcmp(region->data + first, from + (first - offset), last - first) == 0;
+        if (atomic) {
+            garbageFrom = garbageFrom != 0 ? garbageFrom : span.garbageFrom;
+        }
+        if (first >= last || (atomic && span.atomic)) {
+            continue;
+        }
+        if (Concurrent(span)) {
+            Report(same ? "cores-write-alike" : "cores-overlap", site, {span.core, core->index, first / region->elementSize, (last - 1) / region->elementSize, region->name});
+        } else if (span.core == core->index && span.epoch == epoch && !same) {
+            CheckOrderAfter(unit, span.unit, span.time, span.site, "GM", site);
+        }
+    }
+    if (atomic) {
+        if (!region->initialised && Untouched(region->data + offset, std::min<uint64_t>(bytes, SizeOf(core->atomicType)))) {
+            Report("atomic-on-garbage", site, {region->name});
+        }
+        Accumulate(region->data + offset, from, bytes);
+    } else {
+        std::memcpy(region->data + offset, from, bytes);
+    }
+    if (unit == SCALAR) {
+        region->scalarLines.emplace(std::make_pair(offset / CACHE_LINE, core->index), IdOf(site));
+    }
+    Record(region->written, offset, {end, core->index, epoch, unit, core->issued[unit], IdOf(site), garbageFrom, atomic});
+}
+
+void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site)
+{
+    Begin(SCALAR, site);
+    counts.scalarAccesses++;
+    uint8_t garbage[16] = {};
+    SiteId source = 0;
+    if (write) {
+        return WriteGlobal("SetValue", tensor, 0, size, static_cast<uint8_t*>(value), 0, SCALAR, site);
+    }
+    std::memset(value, POISON, size);
+    ReadGlobal("GetValue", tensor, 0, std::min<uint32_t>(size, sizeof(garbage)), static_cast<uint8_t*>(value), garbage, source, SCALAR, site);
+    if (source != 0) {
+        Report(source & RACED ? "read-of-other-core" : "garbage-scalar", site);
+    }
+}
+
+// A core writes its cached line back whole, over whatever another core has put there meanwhile.
+void EndEpoch()
+{
+    for (Region& region : regions) {
+        for (const auto& [key, site] : region.scalarLines) {
+            const uint64_t start = key.first * CACHE_LINE;
+            for (auto it = FirstOverlap(region.written, start); it != region.written.end() && it->first < start + CACHE_LINE; ++it) {
+                if (it->second.core != key.second && it->second.epoch == epoch) {
+                    Report("shared-cache-line", SiteOf(site), {key.second, it->second.core, start, region.name});
+                }
+            }
+        }
+        region.scalarLines.clear();
+    }
+    epoch++;
+}
+
+void CheckOutputs()
+{
+    for (Region& region : regions) {
+        uint64_t at = 0, missing = 0, first = 0, last = 0;
+        const auto gap = [&](uint64_t end) {
+            if (at < end && !region.initialised && Untouched(region.data + at, end - at)) {
+                first = missing == 0 ? at : first;
+                last = missing == 0 ? end : last;
+                missing += end - at;
+            }
+        };
+        for (auto it = region.written.begin(); region.isOutput && it != region.written.end() && it->first < region.bytes; ++it) {
+            gap(it->first);
+            at = it->second.end;
+            if (const SiteId source = it->second.garbageFrom) {
+                Report(source & RACED ? "read-of-other-core" : "garbage-in-output", SiteOf(source), {region.name, it->first / region.elementSize, Place(it->second.site)});
+            }
+        }
+        gap(region.isOutput ? region.bytes : 0);
+        if (missing > 0) {
+            const uint32_t size = region.elementSize;
+            Report("unwritten-output", {}, {region.name, (missing + size - 1) / size, region.bytes / size, first / size, (last - 1) / size});
+        }
+    }
+}
+} // namespace opgen

@@ -1,0 +1,165 @@
+// Runs a kernel's blocks. Each has its own thread and core, but only one runs at a time, until it ends or reaches SyncAll.
+#include <pthread.h>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include "model.h"
+
+namespace opgen {
+namespace {
+struct Block {
+    int index;
+    pthread_t thread = {};
+    std::unique_ptr<Core> state;
+    bool ended = false;
+    Site waitingAt;
+    std::condition_variable woken;
+};
+
+struct Grid {
+    Entry entry;
+    std::vector<uint8_t*> arguments;
+    uint64_t key, tilingBytes;
+    uint32_t blocks;
+    bool stopped = false;
+    std::mutex lock;
+    std::condition_variable handedBack;
+    Block* running = nullptr;
+};
+Grid* grid = nullptr;
+
+void HandBack(bool forGood)
+{
+    std::unique_lock<std::mutex> held(grid->lock);
+    Block* self = grid->running;
+    self->ended = forGood;
+    grid->running = nullptr;
+    grid->handedBack.notify_one();
+    if (!forGood) {
+        self->woken.wait(held, [&] { return grid->running == self; });
+    }
+}
+
+void* RunBlock(void*)
+{
+    CatchSignals(0);
+    try {
+        grid->entry(grid->arguments.data(), grid->key);
+        CheckQueuesEmpty();
+        CheckFlagsConsumed();
+    } catch (const Stop&) {
+        grid->stopped = true;
+    }
+    HandBack(true);
+    return nullptr;
+}
+
+// A core's clocks run on from block to block, so that its access times need no clearing.
+void Prepare(Core& fresh, int index)
+{
+    core = &fresh;
+    core->index = index;
+    ResetLocal();
+    ResetPipe();
+    core->pipe = nullptr;
+    core->flags.clear();
+    std::memset(core->reservedEvents, 0, sizeof(core->reservedEvents));
+    SetMask(~0ull, ~0ull);
+    core->maskCounts = false;
+    core->atomic = 0;
+    core->deqScale = 0;
+}
+
+void Resume(Block& block, std::unique_ptr<Core>& spare)
+{
+    std::unique_lock<std::mutex> held(grid->lock);
+    grid->running = &block;
+    if (block.state == nullptr) {
+        block.state = spare != nullptr ? std::move(spare) : std::make_unique<Core>();
+        Prepare(*block.state, block.index);
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, 2 << 20);
+        if (pthread_create(&block.thread, &attributes, RunBlock, nullptr) != 0) {
+            throw std::bad_alloc();
+        }
+    }
+    core = block.state.get();
+    block.woken.notify_one();
+    grid->handedBack.wait(held, [] { return grid->running == nullptr; });
+    held.unlock();
+    if (block.ended) {
+        pthread_join(block.thread, nullptr);
+        spare = std::move(block.state);
+    }
+}
+} // namespace
+
+bool Launch(Entry entry, std::vector<uint8_t*> arguments, uint64_t key, uint32_t blocks, uint64_t tilingBytes)
+{
+    Grid launched{entry, std::move(arguments), key, tilingBytes, blocks};
+    grid = &launched;
+    phase = "kernel";
+    std::vector<Block> all(blocks);
+    std::unique_ptr<Core> spare;
+    for (uint32_t i = 0; i < blocks; i++) {
+        all[i].index = options.reverseBlocks ? blocks - 1 - i : i;
+    }
+    for (bool waiting = true; waiting;) {
+        for (Block& block : all) { // once stopped, those that wait are woken only to end
+            if (!block.ended && (!grid->stopped || block.state != nullptr)) {
+                Resume(block, spare);
+            }
+        }
+        EndEpoch();
+        const auto parked = std::find_if(all.begin(), all.end(), [](const Block& b) { return b.state != nullptr; });
+        const auto gone = std::find_if(all.begin(), all.end(), [](const Block& b) { return b.ended; });
+        waiting = parked != all.end();
+        if (waiting && gone != all.end() && !grid->stopped) {
+            Report("sync-all-missed", parked->waitingAt, {parked->index, gone->index});
+            grid->stopped = true;
+        }
+    }
+    if (!grid->stopped) {
+        CheckOutputs();
+    }
+    ForgetRegions();
+    return !grid->stopped;
+}
+
+void SyncAll(bool hardware, Site site)
+{
+    Require(hardware ? "SyncAll.hard" : "SyncAll.soft", site);
+    if (grid->blocks > static_cast<uint32_t>(soc.cores)) {
+        Fail("sync-all-too-many", site, {grid->blocks, soc.cores});
+    }
+    Barrier(EVERY_UNIT, site);
+    grid->running->waitingAt = site;
+    HandBack(false);
+    if (grid->stopped) {
+        throw Stop();
+    }
+}
+
+int64_t BlockIndex() { return core->index; }
+int64_t BlockCount() { return grid->blocks; }
+uint64_t TilingKey() { return grid->key; }
+uint8_t* UserWorkspace() { return grid->arguments[grid->arguments.size() - 2]; }
+
+void ReadTiling(void* to, const uint8_t* from, size_t bytes, Site site)
+{
+    lastSite = site;
+    const uint64_t given = (grid->tilingBytes + 7) / 8 * 8;
+    if (from != grid->arguments.back()) {
+        Fail("not-the-tiling", site);
+    }
+    if (bytes > std::max<uint64_t>(given, 8)) {
+        Report("tiling-too-short", site, {bytes, grid->tilingBytes});
+    }
+    std::memset(to, POISON, bytes);
+    std::memcpy(to, from, std::min<uint64_t>(bytes, given));
+    if (given == 0 && bytes > 1) {
+        Fail("tiling-too-short", site, {bytes, 0});
+    }
+}
+} // namespace opgen

@@ -1,0 +1,54 @@
+// One operator on the model: what opgen asks for, and the steps from InferShape to the kernel.
+#pragma once
+#include "../include/host/cann_host.h"
+#include "model.h"
+
+namespace opgen {
+struct KernelBuild {
+    std::string path;
+    std::vector<int> dtypes, formats; // of each input and then each output of the definition
+    std::vector<uint64_t> keys;
+};
+
+struct Settings {
+    std::string type;
+    int seconds = 10;
+    std::vector<KernelBuild> kernels;
+};
+extern Settings settings;
+
+// settings.cpp
+std::string ReadText(std::istream& in);
+// Reads the part of a request that every run has, sets the limits, and loads the host library.
+void LoadSettings(std::istream& in);
+
+// acl.cpp
+void StartExample();
+
+// describe.cpp
+void Describe();
+template <typename Items, typename Show>
+std::string JsonList(const Items& items, Show show)
+{
+    std::string text;
+    for (const auto& item : items) {
+        text += (text.empty() ? "" : ",") + show(item);
+    }
+    return "[" + text + "]";
+}
+
+// operator.cpp
+const ops::OpDef& DefinitionOf(const std::string& type);
+gert::Tensor MakeTensor(int dtype, int format, const std::vector<int64_t>& sizes, uint8_t* data = nullptr);
+std::vector<int64_t> SizesOf(const gert::Shape& shape);
+void AddPort(Call& call, bool isInput, const std::vector<gert::Tensor>& tensors);
+void AppendAttr(Call& call, const ops::OpAttrDef& value);
+bool InferShapes(Call& call);
+bool InferDataTypes(Call& call);
+bool Tile(Call& call);
+const KernelBuild* KernelFor(const Call& call);
+uint64_t WorkspaceBytes(const Call& call);
+uint64_t UserWorkspaceBytes(const Call& call);
+void AllocateOutputs(Call& call); // an in-place one gets its input's memory
+bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace);
+} // namespace opgen

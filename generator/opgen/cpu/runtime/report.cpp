@@ -1,0 +1,124 @@
+// Findings and results, as JSON lines for opgen to read.
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
+#include <cstdarg>
+#include <cstdio>
+#include <set>
+#include <unordered_map>
+#include "model.h"
+
+namespace opgen {
+Site lastSite;
+const char* phase = "load";
+
+namespace {
+int reportFile = 1;
+std::vector<Site> knownSites(1);
+
+void OnSignal(int signal)
+{
+    char line[1024];
+    const int length = std::snprintf(
+        line, sizeof(line), "{\"signal\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d}\n", signal, phase,
+        std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line);
+    _exit(write(reportFile, line, length) == length ? 70 : 71);
+}
+} // namespace
+
+SiteId IdOf(Site site)
+{
+    static std::unordered_map<uint64_t, SiteId> ids;
+    SiteId& id = ids[reinterpret_cast<uintptr_t>(site.file) * 1000003 + site.line];
+    if (id == 0) {
+        id = static_cast<SiteId>(std::min<size_t>(knownSites.size(), RACED - 1));
+        knownSites.push_back(site);
+    }
+    return id;
+}
+
+Site SiteOf(SiteId id) { return knownSites[id & ~RACED]; }
+
+std::string Place(SiteId id) { return std::string(SiteOf(id).file) + ":" + std::to_string(SiteOf(id).line); }
+
+std::string Quote(const std::string& text)
+{
+    std::string quoted = "\"";
+    for (unsigned char c : text) {
+        char escaped[8];
+        std::snprintf(escaped, sizeof(escaped), c < 32 || c == '"' || c == '\\' ? "\\u%04x" : "%c", c);
+        quoted += escaped;
+    }
+    return quoted + "\"";
+}
+
+void OpenReport(const char* path) { reportFile = open(path, O_WRONLY | O_CREAT | O_APPEND, 0600); }
+
+void Emit(const std::string& json)
+{
+    const std::string line = json + "\n";
+    if (write(reportFile, line.data(), line.size()) < 0) {
+        _exit(71);
+    }
+}
+
+void Report(const char* rule, Site site, std::initializer_list<Text> details)
+{
+    static std::set<std::pair<std::string, SiteId>> reported;
+    // A finding with no line is about a tensor, which its first detail names.
+    const std::string key = site.line == 0 && details.size() > 0 ? rule + details.begin()->value : rule;
+    if (!reported.emplace(key, IdOf(site)).second) {
+        return;
+    }
+    std::string list;
+    for (const Text& detail : details) {
+        list += (list.empty() ? "" : ",") + Quote(detail.value);
+    }
+    Emit("{\"rule\":" + Quote(rule) + ",\"file\":" + Quote(site.file) + ",\"line\":" + std::to_string(site.line) +
+         ",\"details\":[" + list + "]}");
+}
+
+void Fail(const char* rule, Site site, std::initializer_list<Text> details)
+{
+    Report(rule, site, details);
+    throw Stop();
+}
+
+// The limit is on processor time, so a busy machine does not look like a hang. Each thread calls this with 0.
+void CatchSignals(int seconds)
+{
+    static char spare[1 << 16]; // for a stack overflow; one thread runs at a time
+    stack_t stack = {};
+    stack.ss_sp = spare;
+    stack.ss_size = sizeof(spare);
+    sigaltstack(&stack, nullptr);
+    if (seconds == 0) {
+        return;
+    }
+    struct sigaction action = {};
+    action.sa_handler = OnSignal;
+    action.sa_flags = SA_ONSTACK;
+    for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF, SIGALRM}) {
+        sigaction(signal, &action, nullptr);
+    }
+    const itimerval timer = {{0, 0}, {seconds, 0}};
+    setitimer(ITIMER_PROF, &timer, nullptr);
+    alarm(6 * seconds);
+}
+
+void NotModelled(const char* what, Site site) { Fail("not-modelled", site, {what}); }
+
+void AssertFailed(const char* condition, Site site) { Report("assertion", site, {condition}); }
+
+void Print(const char* format, ...)
+{
+    static int printed = 0;
+    if (printed < 1 << 16) {
+        va_list values;
+        va_start(values, format);
+        printed += std::max(std::vprintf(format, values), 1);
+        va_end(values);
+    }
+}
+} // namespace opgen

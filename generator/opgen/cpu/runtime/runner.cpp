@@ -1,0 +1,129 @@
+// Serves one request from opgen: describe the host library, or make one call of an operator. See cpu/request.py.
+#include <fstream>
+#include "operator.h"
+
+namespace opgen {
+namespace {
+enum Stage { DESCRIBE, INFER, TILE, RUN };
+
+std::vector<int64_t> ReadSizes(std::istream& in)
+{
+    size_t rank = 0;
+    in >> rank;
+    std::vector<int64_t> sizes(rank);
+    for (int64_t& size : sizes) in >> size;
+    return sizes;
+}
+
+// An input's data, if there is any, comes next in `data`.
+void ReadPorts(std::istream& in, Call& call, bool inputs, std::istream& data)
+{
+    const ops::OpDef& def = DefinitionOf(call.type);
+    for (size_t port = 0; port < (inputs ? def.inputs_ : def.outputs_).size(); port++) {
+        int count = 0, dtype = 0, format = 0;
+        in >> count >> dtype >> format;
+        std::vector<gert::Tensor> tensors;
+        for (bool hasData = false; count-- > 0;) {
+            tensors.push_back(MakeTensor(dtype, format, ReadSizes(in)));
+            if (in >> hasData && hasData) {
+                tensors.back().data = AllocateGlobal(tensors.back().GetSize());
+                data.read(reinterpret_cast<char*>(tensors.back().data), tensors.back().GetSize());
+            }
+        }
+        AddPort(call, inputs, tensors);
+    }
+}
+
+void ReadAttrs(std::istream& in, Call& call)
+{
+    for (ops::OpAttrDef attr : DefinitionOf(call.type).attrs_) {
+        attr.text = ReadText(in);
+        attr.ints = ReadSizes(in);
+        const std::string floats = ReadText(in);
+        attr.floats.resize(floats.size() / sizeof(float));
+        std::memcpy(attr.floats.data(), floats.data(), floats.size());
+        AppendAttr(call, attr);
+    }
+}
+
+std::string Shapes(const std::vector<gert::Tensor>& tensors)
+{
+    return JsonList(tensors, [](const gert::Tensor& t) { return JsonList(SizesOf(t.GetOriginShape()), [](int64_t n) { return std::to_string(n); }); });
+}
+
+// The caller allocates the outputs. If it does not know their shapes, they are what InferShape says.
+bool Infer(Call& call, bool shapesGiven)
+{
+    const std::vector<gert::Tensor> given = call.outputs;
+    if (FunctionsOf(call.type).inferDataType != nullptr) {
+        for (gert::Tensor& output : call.outputs) output.dtype = ge::DT_UNDEFINED;
+        if (!InferDataTypes(call)) return false;
+        Emit("{\"inferred_dtypes\":" + JsonList(call.outputs, [](const gert::Tensor& t) { return std::to_string(t.dtype); }) + "}");
+        call.outputs = given;
+    }
+    if (FunctionsOf(call.type).inferShape != nullptr) {
+        for (gert::Tensor& output : call.outputs) output.shape = {};
+        if (!InferShapes(call)) return false;
+        Emit("{\"inferred_shapes\":" + Shapes(call.outputs) + "}");
+    }
+    const bool unknown = std::any_of(call.outputs.begin(), call.outputs.end(), [](const gert::Tensor& t) {
+        const std::vector<int64_t> sizes = SizesOf(t.GetOriginShape());
+        return std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; });
+    });
+    if (shapesGiven || unknown) {
+        call.outputs = given;
+    }
+    return true;
+}
+
+void EmitTiling(Call& call)
+{
+    const uint8_t* bytes = static_cast<const uint8_t*>(call.tiling.GetData());
+    Emit("{\"key\":" + std::to_string(call.key) + ",\"blocks\":" + std::to_string(call.blocks) + ",\"workspace\":" +
+         std::to_string(WorkspaceBytes(call)) + ",\"tiling\":" +
+         JsonList(std::vector<uint8_t>(bytes, bytes + call.tiling.GetDataSize()), [](int byte) { return std::to_string(byte); }) + "}");
+}
+
+void Serve(std::istream& in)
+{
+    int stage = DESCRIBE;
+    LoadSettings(in);
+    if (in >> stage && stage == DESCRIBE) {
+        return Describe();
+    }
+    bool shapesGiven = false;
+    in >> shapesGiven;
+    std::ifstream data(ReadText(in), std::ios::binary);
+    std::ofstream results(ReadText(in), std::ios::binary);
+    Call call;
+    call.type = settings.type;
+    ReadPorts(in, call, true, data);
+    ReadPorts(in, call, false, data);
+    ReadAttrs(in, call);
+    if (!Infer(call, shapesGiven) || stage == INFER || !Tile(call)) {
+        return;
+    }
+    EmitTiling(call);
+    if (stage == TILE) {
+        return;
+    }
+    AllocateOutputs(call);
+    if (RunKernel(call, settings.kernels[0], AllocateGlobal(UserWorkspaceBytes(call)))) {
+        for (const gert::Tensor& output : call.outputs) {
+            results.write(reinterpret_cast<const char*>(output.data), output.GetSize());
+        }
+        Emit("{\"shapes\":" + Shapes(call.outputs) + ",\"counts\":{\"gm_bytes_read\":" + std::to_string(counts.bytesRead) +
+             ",\"gm_bytes_written\":" + std::to_string(counts.bytesWritten) + ",\"scalar_accesses\":" + std::to_string(counts.scalarAccesses) +
+             ",\"largest_copy\":" + std::to_string(counts.largestCopy) + ",\"ub_bytes\":" + std::to_string(counts.ubBytes) +
+             ",\"vector_cycles\":" + std::to_string(counts.vectorCycles) + "}}");
+    }
+}
+} // namespace
+} // namespace opgen
+
+extern "C" int opgen_main()
+{
+    opgen::Serve(std::cin);
+    opgen::Emit("{\"ended\":true}");
+    return 0;
+}

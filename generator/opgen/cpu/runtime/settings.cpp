@@ -1,0 +1,81 @@
+// The start of every request: the SoC, the options, the limits and the libraries.
+#include <dlfcn.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include "operator.h"
+
+namespace opgen {
+Settings settings;
+
+namespace {
+template <typename T>
+std::vector<T> ReadList(std::istream& in)
+{
+    size_t count = 0;
+    in >> count;
+    std::vector<T> items(count);
+    for (T& item : items) in >> item;
+    return items;
+}
+
+[[noreturn]] void OnException()
+{
+    try {
+        std::rethrow_exception(std::current_exception() ? std::current_exception() : std::make_exception_ptr(0));
+    } catch (const std::bad_alloc&) {
+        Report("out-of-memory", lastSite, {phase});
+    } catch (const std::exception& error) {
+        Report("exception", lastSite, {phase, error.what()});
+    } catch (...) {
+        Report("exception", lastSite, {phase, "of an unknown type"});
+    }
+    _exit(70);
+}
+} // namespace
+
+// Text travels as x and then hex digits, so that it may be empty or hold anything.
+std::string ReadText(std::istream& in)
+{
+    std::string word, text;
+    in >> word;
+    for (size_t i = 1; i + 1 < word.size(); i += 2) {
+        text += static_cast<char>(std::stoi(word.substr(i, 2), nullptr, 16));
+    }
+    return text;
+}
+
+void LoadSettings(std::istream& in)
+{
+    OpenReport(ReadText(in).c_str());
+    const std::string host = ReadText(in);
+    settings.type = ReadText(in);
+    rlim_t memory = 0;
+    in >> settings.seconds >> memory;
+    in >> soc.name >> soc.shortName >> soc.version >> soc.arch >> soc.cores >> soc.mhz >> soc.queueBuffers >> soc.mallocExtra;
+    in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel;
+    in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk;
+    for (const std::string& api : ReadList<std::string>(in)) {
+        soc.apis[api] = ReadList<std::string>(in);
+    }
+    in >> options.autoSync >> options.reverseBlocks >> options.ulpError >> options.flushSubnormals >> options.saturateFloat;
+    size_t kernels = 0;
+    for (in >> kernels; kernels > 0; kernels--) {
+        settings.kernels.push_back({ReadText(in), ReadList<int>(in), ReadList<int>(in), ReadList<uint64_t>(in)});
+    }
+
+    const rlimit cap = {memory, memory}, none = {0, 0};
+    setrlimit(RLIMIT_DATA, &cap);
+    setrlimit(RLIMIT_FSIZE, &cap);
+    setrlimit(RLIMIT_CORE, &none);
+    signal(SIGXFSZ, SIG_IGN);
+    std::set_terminate(OnException);
+    CatchSignals(settings.seconds);
+    setvbuf(stdout, nullptr, _IOLBF, 0);
+    phase = "OpDef";
+    if (dlopen(host.c_str(), RTLD_NOW) == nullptr) {
+        Report("does-not-load", {}, {dlerror()});
+        _exit(70);
+    }
+}
+} // namespace opgen

@@ -1,0 +1,102 @@
+"""Syntax checks against the real headers of an installed CANN toolkit."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgen.cpu.diagnostics import WRAPPER, first_error, user_warnings
+from opgen.cpu.findings import Finding, finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.kernel import KernelSource, stage
+from opgen.cpu.toolchain import compiler
+from opgen.errors import InputError
+from opgen.targets.socs import Soc
+
+_QUIET = ["-fsyntax-only", "-fdiagnostics-color=never"]
+# The kernel build generates these. The real headers declare only what they are used with.
+_TILING_MACROS = """
+#undef GET_TILING_DATA
+#undef GET_TILING_DATA_WITH_STRUCT
+#undef REGISTER_TILING_DEFAULT
+#define REGISTER_TILING_DEFAULT(Type) using OpgenTilingData = Type
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, from) Type name = *reinterpret_cast<const Type*>(from);
+#define GET_TILING_DATA(name, from) GET_TILING_DATA_WITH_STRUCT(OpgenTilingData, name, from)
+"""
+_ARCH_HEADERS = {1001: "dav_c100", 2002: "dav_m200", 2201: "dav_c220", 3002: "dav_m300", 3510: "dav_3510"}
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    root: Path
+    platform: Path  # <arch>-linux, or the root where that is linked into it
+
+    @classmethod
+    def find(cls, path: Path) -> Toolkit:
+        for root in (path, path / "latest", path / "cann", path / "ascend-toolkit/latest"):
+            for platform in (*sorted(root.glob("*-linux")), root):
+                if (platform / "include/register/op_def_registry.h").is_file():
+                    return cls(root.absolute(), platform.absolute())
+        raise InputError.at(
+            path,
+            "this is not a CANN toolkit: it has no include/register/op_def_registry.h. Give the folder that ASCEND_HOME_PATH names.",
+        )
+
+    def _includes(self, *folders: str) -> list[object]:
+        places = {"T": self.root, "I": self.platform / "include", "A": self.platform / "ascendc/include"}
+        return [word for folder in folders for word in ("-isystem", places[folder[0]] / folder[2:])]
+
+    def has_soc(self, soc: Soc) -> bool:
+        implementations = self.platform / "ascendc/include/basic_api/impl"
+        return not any(implementations.glob("dav_*")) or (implementations / _ARCH_HEADERS[soc.npu_arch]).is_dir()
+
+    def _check(self, arguments: list[object], cwd: Path) -> list[Finding]:
+        result = compiler().run([*_QUIET, *arguments], cwd=cwd)
+        if result.returncode != 0:
+            return [first_error(result.stderr, cwd, on_model=False)]
+        # The only sign of some missing calls is a deprecation warning.
+        warnings = user_warnings(result.stderr)
+        return [
+            finding("toolkit-says", text, file=file, line=line)
+            for file, line, text in warnings
+            if "unsupported API" in text
+        ]
+
+    def check_host(self, folder: Folder, source: Path) -> list[Finding]:
+        standard = "-std=c++17" if folder.in_repository else "-std=c++11"
+        return self._check(
+            [standard, *self._includes("I", "A/highlevel_api"), "-Iop_host", folder.relative(source)], folder.root
+        )
+
+    def check_example(self, folder: Folder, source: Path, aclnn_folder: Path) -> list[Finding]:
+        if "aclnn" in source.name:
+            flags = [
+                "-std=c++17" if folder.in_repository else "-std=c++11",
+                *self._includes("I"),
+                "-isystem",
+                aclnn_folder,
+            ]
+        else:
+            flags = ["-std=c++17", *self._includes("I", "I/graph", "I/ge", "I/external", "T/opp/built-in/op_proto/inc")]
+        return self._check([*flags, folder.relative(source)], folder.root)
+
+    def check_kernel(self, source: KernelSource, template_arguments: list[str]) -> list[Finding]:
+        includes = self._includes(
+            "T/tools/tikicpulib/lib/include",
+            "I",
+            "A/basic_api",
+            "A/basic_api/impl",
+            "A/basic_api/interface",
+            "A/highlevel_api",
+        )
+        macros = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1", "ASCENDC_DEBUG=1", *source.macros)
+        nulls = ", ".join(["nullptr"] * source.arguments)
+        calls = "".join(f"::{source.entry}{types}({nulls}); " for types in template_arguments)
+        with tempfile.TemporaryDirectory(prefix="opgen-") as name:
+            stage(source, Path(name))
+            text = f'#include "kernel_operator.h"\n{_TILING_MACROS}{source.tiling_structs}#include "{source.file}"\nvoid OpgenCheck() {{ {calls}}}\n'
+            Path(name, WRAPPER).write_text(text)
+            return self._check(
+                ["-std=c++17", *includes, "-Iop_kernel", *(f"-D{macro}" for macro in macros), WRAPPER], Path(name)
+            )

@@ -1,0 +1,192 @@
+"""One operator on one chip in one dtype column: builds its kernel, runs a case and judges it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from opgen.cpu import request
+from opgen.cpu.definition import Combination
+from opgen.cpu.findings import Finding, finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.host import Host
+from opgen.cpu.kernel import build_kernel
+from opgen.cpu.request import Call, Kernel, Options, Reply
+from opgen.errors import InputError
+from opgen.formula.graph import Node, walk
+from opgen.formula.reference import Array, evaluate, settle
+from opgen.spec.binding import bind, inserted_axes
+from opgen.spec.samples import Shape, with_inserted_axes
+from opgen.targets.dtypes import BY_CODE, DTYPES
+from opgen.targets.socs import Chip
+from opgen.verify.cases import Case
+from opgen.verify.compare import Comparison
+from opgen.verify.data import Data, Range, storage
+from opgen.verify.report import CaseResult
+from opgen.verify.subject import Subject
+
+
+@dataclass(frozen=True)
+class Expected:
+    name: str
+    root: Node
+    values: dict[str, Any]
+    result: Array
+
+
+def as_list(value: Any) -> list[Array]:
+    return [] if value is None else value if isinstance(value, list) else [value]
+
+
+class Bench:
+    def __init__(
+        self,
+        folder: Folder,
+        host: Host,
+        subject: Subject,
+        chip: Chip,
+        combination: Combination,
+        span: Range | None = None,
+    ) -> None:
+        self.folder, self.host, self.subject, self.chip, self.combination = folder, host, subject, chip, combination
+        self.spec, self.column = subject.spec, subject.column(combination)
+        self.roots = dict(bind(self.spec, self.column).outputs) if subject.checks_values(combination) else {}
+        self.data = Data(self.spec, self.column, list(self.roots.values()), chip.soc.saturates, span)
+        self._kernels: dict[frozenset[str], Kernel] = {}
+
+    def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
+        if absent not in self._kernels:
+            self._kernels[absent] = build_kernel(
+                self.folder, self.host, self.subject.op, self.chip.soc, self.combination, absent
+            )
+        return self._kernels[absent]
+
+    @cached_property
+    def _by_item(self) -> bool:
+        return any(tensor.kind == "dynamic" for tensor in self.spec.outputs)
+
+    def whole_shape(self, inputs: dict[str, Any]) -> Shape:
+        """What the inputs broadcast to: the shape of every elementwise output."""
+        inserted = inserted_axes(self.spec) if self.roots else {}
+        shaped = (t.name for t in self.spec.inputs if not (t.single or t.value_depend))
+        shapes = [
+            with_inserted_axes(a.shape, inserted.get(name, ())) for name in shaped for a in as_list(inputs[name])[:1]
+        ]
+        return np.broadcast_shapes(*shapes) if self.roots else next(iter(shapes), ())
+
+    def expected(self, inputs: dict[str, Any], attrs: dict[str, Any]) -> list[Expected]:
+        """In the order of the flat outputs."""
+        lists = [tensor.name for tensor in self.spec.inputs if tensor.kind == "dynamic"] if self._by_item else []
+        found: dict[str, list[Expected]] = {name: [] for name in self.roots}
+        for item in range(len(inputs[lists[0]]) if lists else 1):
+            values = {**attrs, **inputs, **{name: inputs[name][item] for name in lists}}
+            roots, whole = settle(list(self.roots.values()), values), self.whole_shape(values)
+            if any(n.op == "reduce" for n in walk(roots)):
+                values |= {
+                    t.name: np.broadcast_to(values[t.name], whole)
+                    for t in self.spec.inputs
+                    if self._spans(t.name, values, whole)
+                }
+            for name, root, result in zip(self.roots, roots, evaluate(roots, values), strict=True):
+                full = result if any(n.op == "reduce" for n in walk([root])) else np.broadcast_to(result, whole)
+                found[name].append(Expected(f"{name}[{item}]" if lists else name, root, values, full))
+        return [item for items in found.values() for item in items]
+
+    def _spans(self, name: str, values: dict[str, Any], whole: Shape) -> bool:
+        tensor = self.spec.input(name)
+        return not (tensor.single or tensor.value_depend or values[name] is None or name in inserted_axes(self.spec))
+
+    def call(
+        self, inputs: dict[str, Any], attrs: dict[str, Any], options: Options, expected: list[Expected] | None = None
+    ) -> Reply:
+        lists = [as_list(inputs[t.name]) for t in self.spec.inputs if t.kind == "dynamic"]
+        shapes = iter([item.result.shape for item in expected or ()])
+        whole = self.whole_shape(inputs) if not expected and not self.roots else ()
+        outputs = [
+            [
+                next(shapes, like)
+                for like in ([a.shape for a in lists[0]] if tensor.kind == "dynamic" and lists else [whole])
+            ]
+            for tensor in self.spec.outputs
+        ]
+        call = Call(
+            self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, bool(expected)
+        )
+        kernel = self.kernel(frozenset(name for name, value in inputs.items() if value is None))
+        return request.run(self.host.library, self.subject.op, self.chip, kernel, call, options)
+
+    def output_names(self, count: int) -> list[str]:
+        """The port of each flat output."""
+        lists = sum(tensor.kind == "dynamic" for tensor in self.spec.outputs)
+        each = (count - len(self.spec.outputs) + lists) // max(lists, 1)
+        return [t.name for t in self.spec.outputs for _ in range(each if t.kind == "dynamic" else 1)]
+
+    def arrays(self, reply: Reply) -> list[tuple[str, Array]]:
+        names, shapes = self.output_names(len(reply.outputs or ())), reply.get("shapes", [])
+        return [
+            (name, raw.view(storage(DTYPES[self.column.dtypes[name]])).reshape(shape))
+            for name, raw, shape in zip(names, reply.outputs or (), shapes, strict=False)
+        ]
+
+    def run(self, case: Case, options: Options, seed: int, must_accept: bool) -> CaseResult:
+        attrs = dict(case.attrs)
+        try:
+            inputs = self.data.inputs(case, seed)
+            expected = self.expected(inputs, attrs) if self.roots else []
+        except (ValueError, IndexError) as error:
+            raise InputError.at(
+                "--shape", f"the formula has no value for the shapes {dict(case.shapes)}: {error}."
+            ) from None
+        reply = self.call(inputs, attrs, options, expected)
+        found = [*reply.findings, *self._inferred_wrongly(reply, expected)]
+        if not must_accept:  # nothing says that it takes the shape or attributes that were guessed
+            found = [
+                replace(f, severity="warning", rule="host-refuses-guess") if f.rule == "host-refuses" else f
+                for f in found
+            ]
+        checked = bool(expected) and reply.outputs is not None and not any(f.is_error for f in found)
+        for (port, actual), item in zip(self.arrays(reply), expected if checked else (), strict=False):
+            comparison = Comparison(
+                item.name,
+                self.column.dtypes[port],
+                item.root,
+                item.values,
+                self.chip.soc.saturates,
+                options.saturate_float,
+            )
+            found += comparison.judge(actual, item.result, case.values == "ordinary")
+        shapes = {
+            name: None if value is None else [a.shape for a in value] if isinstance(value, list) else value.shape
+            for name, value in inputs.items()
+        }
+        return CaseResult(
+            self.spec.op, self.chip.soc.name, self.column.dtypes, shapes, attrs, case.values, tuple(found),
+            reply.outputs is not None, checked, reply.get("key"), reply.get("blocks", 0), reply.get("counts", {}),
+        )  # fmt: skip
+
+    def _inferred_wrongly(self, reply: Reply, expected: list[Expected]) -> list[Finding]:
+        op, found = self.subject.op, []
+        for item, shape in zip(expected, reply.get("inferred_shapes", []), strict=False):
+            scalar_as_one = item.result.shape == () and shape == [1]
+            if tuple(shape) != item.result.shape and not scalar_as_one and min(shape, default=0) >= 0:
+                found.append(
+                    finding("wrong-shape", item.name, tuple(shape), item.result.shape, file=op.file, line=op.line)
+                )
+        dtypes = reply.get("inferred_dtypes", [])
+        config = op.configs.get(self.chip.soc.name) or next(iter(op.configs.values()))
+        alike = [
+            c for c in config.combinations if c.dtypes[: len(op.inputs)] == self.combination.dtypes[: len(op.inputs)]
+        ]
+        for name, code in zip(self.output_names(len(dtypes)), dtypes, strict=False):
+            at = len(op.inputs) + [param.name for param in op.outputs].index(name)
+            if code not in [c.dtypes[at] for c in alike] and self.roots:
+                given = BY_CODE[code].short if code in BY_CODE else "undefined"
+                found.append(
+                    finding(
+                        "wrong-dtype", name, given, DTYPES[self.column.dtypes[name]].short, file=op.file, line=op.line
+                    )
+                )
+        return found

@@ -1,0 +1,111 @@
+"""The accuracy rule: CANN's standard for experimental operators, with its two holes closed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opgen.cpu.findings import Finding, finding
+from opgen.formula.conditioning import doubt, spell
+from opgen.formula.graph import Node, leaves
+from opgen.formula.reference import Array
+
+ALLOWANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    rtol: float
+    atol: float
+    cap: float  # on any error, unless 32 ULP is more
+    digits: int
+    least: float  # the smallest step
+    largest: float
+
+
+TOLERANCES = {
+    "float16": Tolerance(2**-9, 2**-9, 0.1, 11, 2**-24, 65504.0),
+    "bfloat16": Tolerance(2**-6, 2**-6, 1.0, 8, 2**-126, 3.3895313892515355e38),
+    "float32": Tolerance(2**-10, 2**-16, 0.01, 24, 2**-126, 3.4028234663852886e38),
+}
+
+
+def ulp(values: Array, dtype: str) -> Array:
+    tolerance = TOLERANCES[dtype]
+    return np.maximum(np.ldexp(np.not_equal(values, 0) * 1.0, np.frexp(values)[1] - tolerance.digits), tolerance.least)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    dtype: str
+    root: Node
+    values: Mapping[str, Any]
+    saturates: bool  # the SoC
+    saturates_float: bool  # this run's fp32 too
+
+    def judge(self, actual: Array, expected: Array, ordinary: bool) -> list[Finding]:
+        with np.errstate(all="ignore"):
+            at, allowed, capped = self._misses(actual.ravel(), expected.ravel())
+            if at.size == 0:
+                return []
+            got, wanted = actual.ravel()[at], expected.ravel()[at]
+            error = np.nan_to_num(np.abs(got.astype(float) - wanted.astype(float)), nan=np.inf, posinf=np.inf)
+            doubts = doubt(self.root, self.values, self.saturates_float)
+            bound = np.broadcast_to(doubts.bound, expected.shape).ravel()[at]
+            excused = (bound > 0) & (error <= allowed + bound)
+        found = []
+        if ordinary and excused.sum() > max(ALLOWANCE * expected.size, 0 if expected.size > 200 else expected.size):
+            found.append(
+                finding("ill-conditioned", f"{excused.mean() * at.size / expected.size:.0%}", spell(doubts.culprit))
+            )
+        wrong = np.flatnonzero(~excused)
+        if wrong.size:
+            fails = wrong.size > ALLOWANCE * expected.size or bool((error[wrong] > capped[wrong]).any())
+            worst = wrong[np.argsort(-(error / np.maximum(allowed, 1e-300))[wrong], kind="stable")[:3]]
+            examples = "; ".join(self._sample(int(at[i]), got[i], wanted[i], expected.shape) for i in worst)
+            how = "wrong" if fails else "outside the tolerance, though within the standard's 1% allowance"
+            text = f"{wrong.size} of the {expected.size} elements of {self.name} are {how}. Worst: {examples}."
+            found.append(finding("wrong-result" if fails else "imprecise", text))
+        return found
+
+    def _misses(self, actual: Array, expected: Array) -> tuple[Array, Array, Array]:
+        """Where the values are out of tolerance, with the error allowed there and the cap on it."""
+        if self.dtype not in TOLERANCES:
+            at = np.flatnonzero(actual.view(np.uint8) != expected if self.dtype == "bool" else actual != expected)
+            return at, np.zeros(at.size), np.full(at.size, -1.0)
+        tolerance = TOLERANCES[self.dtype]
+        at = np.flatnonzero(actual.astype(np.float32) != expected)
+        got, wanted = actual[at].astype(float), expected[at]
+        if self.saturates:
+            # fp16 saturates. Whether fp32 does is not documented, so there both will do.
+            clipped = np.nan_to_num(wanted, nan=0, posinf=tolerance.largest, neginf=-tolerance.largest)
+            wanted = clipped if self.dtype == "float16" else np.where(np.isfinite(got), clipped, wanted)
+        # Without this scale, a softmax of all zeros would pass.
+        scale = min(1.0, float(np.max(np.abs(expected), where=np.isfinite(expected), initial=0.0))) if at.size else 1.0
+        allowed = np.nan_to_num(tolerance.atol * scale + tolerance.rtol * np.abs(wanted) + tolerance.least, posinf=0)
+        capped = np.maximum(tolerance.cap, 32 * ulp(np.nan_to_num(wanted, posinf=0, neginf=0), self.dtype))
+        right = (
+            (np.abs(got - wanted) <= np.minimum(allowed, capped)) | (got == wanted) | (np.isnan(got) & np.isnan(wanted))
+        )
+        if self.saturates_float:  # NaN is lost early there, and a pole comes out merely huge
+            right |= np.isnan(expected[at]) | (np.isinf(expected[at]) & (got * np.sign(expected[at]) >= 1e37))
+        return at[~right], np.minimum(allowed, capped)[~right], capped[~right]
+
+    def _sample(self, flat: int, got: Any, wanted: Any, shape: tuple[int, ...]) -> str:
+        def show(value: Any) -> str:
+            return str(int(value)) if np.asarray(value).dtype.kind in "iub" else f"{float(value):.8g}"
+
+        index = tuple(map(int, np.unravel_index(flat, shape)))
+        inputs = []
+        for name in leaves([self.root], "input", "single"):
+            array = np.asarray(self.values[name])
+            if array.ndim <= len(shape) and all(
+                a in (1, b) for a, b in zip(array.shape[::-1], shape[::-1], strict=False)
+            ):
+                inputs.append(f"{name} = {show(np.broadcast_to(array, shape)[index])}")
+        given = f" for {', '.join(inputs)}" if inputs else ""
+        return f"{self.name}{list(index)} is {show(got)}, expected {show(wanted)}{given}"

@@ -1,0 +1,158 @@
+"""Input values: ordinary ones from inside the formula's domain, and the edges of each dtype."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from opgen.formula.graph import Node, walk
+from opgen.formula.reference import Array, evaluate, numpy_dtype, settle
+from opgen.spec.model import Column, Input, Spec
+from opgen.spec.samples import Shape, input_shapes, least_rank
+from opgen.targets.dtypes import DTYPES, DType
+from opgen.verify.cases import Case
+
+Range = tuple[float, float]
+_RANGES: list[Range] = [(-4, 4), (0.05, 4), (-0.95, 0.95), (0.05, 0.95), (1.05, 6), (-4, -0.05)]
+_SPECIAL = [0, 0.5, 1, 1.5, 2, 2.5, 3, 6, 11.09, 20, 88.9, 100, 1e-4, 1e-7, 1e-20, 65504, 1e10, 1e30, 3.3e38]
+_PERIOD = 65_521  # a prime. A long tensor repeats after this many values, which no tile or core offset can hide in
+
+
+def storage(dtype: DType) -> np.dtype[Any]:
+    return np.dtype((np.void, dtype.size)) if dtype.opaque else numpy_dtype(dtype.name)
+
+
+def _float_edges(dtype: DType, finite: bool) -> Array:
+    largest = 65504 if dtype.name == "float16" else 3.3e38
+    sizes = [min(value, largest) for value in _SPECIAL] + ([] if finite else [math.inf])
+    return np.unique([*sizes, *(-size for size in sizes if size), *([] if finite else [math.nan])])
+
+
+def _int_edges(dtype: DType) -> Array:
+    low, high = dtype.limits
+    near = [0, 1, 2, 3, 7, 8, 15, 16, 31, 32, 63, 64, 127, 255, 2049, 2**24 + 1, high // 2, high - 1, high]
+    return np.array(
+        sorted({v for size in near for v in (size, -size, -size - 1) if low <= v <= high}), numpy_dtype(dtype.name)
+    )
+
+
+class Data:
+    def __init__(self, spec: Spec, column: Column, roots: list[Node], finite: bool, given: Range | None) -> None:
+        """`finite` leaves out infinities and NaN, which a saturating SoC does not define."""
+        self.spec, self.column, self.roots, self.finite, self.given = spec, column, roots, finite, given
+        self.multiplies = any(n.op == "reduce" and n.value.kind == "prod" for n in walk(roots))
+        self._ranges: dict[str, dict[str, Range]] = {}
+
+    def inputs(self, case: Case, seed: int) -> dict[str, Any]:
+        """By name: an array, a list of arrays, or None."""
+        return self._draw(case, self._domain(case), np.random.default_rng([seed, case.size]))
+
+    def _draw(self, case: Case, ranges: Mapping[str, Range], rng: np.random.Generator) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        tensors = [tensor.name for tensor in self.spec.inputs if not tensor.single]
+        for tensor in self.spec.inputs:
+            turn = tensors.index(tensor.name) if tensor.name in tensors else -1
+            shapes = (
+                (case.items or (case.shapes[tensor.name],) * case.list_length)
+                if tensor.kind == "dynamic"
+                else (case.shapes[tensor.name],)
+            )
+            arrays = [
+                self._array(tensor, shape, case.values if turn >= 0 else "ordinary", turn, ranges[tensor.name], rng)
+                for shape in shapes
+            ]
+            if tensor.name in case.given:
+                arrays = [np.array(case.given[tensor.name], arrays[0].dtype)]
+            values[tensor.name] = (
+                None if tensor.name in case.absent else arrays if tensor.kind == "dynamic" else arrays[0]
+            )
+        return values
+
+    def _domain(self, case: Case) -> dict[str, Range]:
+        """For each input, the first range that keeps the results finite."""
+        names = [tensor.name for tensor in self.spec.inputs]
+        if self.given or not self.roots:
+            return dict.fromkeys(names, self.given or _RANGES[0])
+        key = repr((sorted(case.absent), [(k, v) for k, v in case.attrs.items() if not isinstance(v, list)]))
+        if key not in self._ranges:
+            rank = max(least_rank(self.spec), *map(len, case.shapes.values()), 1)
+            shapes = input_shapes(self.spec, (1,) * (rank - 1) + (64,))
+            small = Case(
+                {n: tuple(min(s, 64) for s in shapes[n]) for n in names},
+                case.attrs,
+                absent=case.absent,
+                list_length=1,
+                given=case.given,
+            )
+            best = min((dict.fromkeys(names, r) for r in _RANGES), key=lambda ranges: self._strays(small, ranges))
+            for name in names if self._strays(small, best) else ():
+                best = min(
+                    (best | {name: r} for r in (best[name], *_RANGES)), key=lambda ranges: self._strays(small, ranges)
+                )
+            self._ranges[key] = best
+        return self._ranges[key]
+
+    def _strays(self, case: Case, ranges: Mapping[str, Range]) -> int:
+        strays = 0
+        for seed in range(1 + 5 * any(tensor.single for tensor in self.spec.inputs)):
+            values = {**case.attrs, **self._draw(case, ranges, np.random.default_rng(seed))}
+            if any(tensor.kind == "dynamic" for tensor in self.spec.outputs):
+                values |= {t.name: values[t.name][0] for t in self.spec.inputs if t.kind == "dynamic"}
+            inner = [n for n in walk(settle(self.roots, values)) if n.dtype == "float" and n.args]
+            try:
+                results = evaluate(
+                    [n for n in inner if n in self.roots or self.finite or n.op == "cast"] or inner[-1:], values
+                )
+            except ValueError:  # a size that the spec fixes does not fit this small shape
+                return 0
+            strays += sum(int(np.sum(~np.isfinite(result))) for result in results)
+        return strays
+
+    def _array(self, tensor: Input, shape: Shape, kind: str, turn: int, span: Range, rng: np.random.Generator) -> Array:
+        dtype, size = DTYPES[self.column.dtypes[tensor.name]], math.prod(shape)
+        count = min(size, _PERIOD) if kind != "every" else size
+        values: Array
+        if dtype.opaque:
+            return np.zeros(shape, storage(dtype))
+        if dtype.name == "bool":
+            values = rng.integers(0, 2, count)
+        elif kind == "every":
+            values = np.arange(count, dtype=np.uint16).view(storage(dtype))
+            with np.errstate(invalid="ignore"):
+                values = np.where(np.isfinite(values.astype(np.float32)), values, values[:1]) if self.finite else values
+        elif kind == "edges":
+            values = self._edges(dtype, count, turn, rng)
+        elif dtype.is_int:
+            scale = 1 if self.given or kind == "small" else 25
+            low, high = (
+                (math.ceil(span[0] * scale), math.floor(span[1] * scale)) if self.roots or self.given else (1, 3)
+            )
+            low, high = (min(max(bound, dtype.limits[0]), dtype.limits[1]) for bound in (low, high))
+            values = rng.integers(low, max(high, low), count, dtype=storage(dtype), endpoint=True)
+        elif self.multiplies and not self.given:  # near 1, so that a long product stays in range
+            values = np.exp(rng.uniform(-1, 1, count) / max(size, 1) ** 0.75) * rng.choice([-1, 1], count)
+        else:
+            values = rng.uniform(*span, count) * (1e-3 if kind == "small" and span[0] < 1 else 1)
+        with np.errstate(over="ignore"):
+            return np.resize(values.astype(storage(dtype)), shape)
+
+    def _edges(self, dtype: DType, count: int, turn: int, rng: np.random.Generator) -> Array:
+        """First every pair of special values, and then values of every magnitude."""
+        if dtype.is_int:
+            special = _int_edges(dtype)
+            values = rng.integers(*dtype.limits, count, dtype=special.dtype, endpoint=True)
+            values >>= rng.integers(0, 8 * dtype.size, count).astype(special.dtype) * rng.integers(0, 2, count).astype(
+                special.dtype
+            )
+        else:
+            special = _float_edges(dtype, self.finite)
+            reach = 11 if dtype.name == "float16" else 80
+            values = np.exp(rng.uniform(-1, 1, count) * rng.choice([3, reach], count)) * rng.choice([-1, 1], count)
+        at = np.arange(min(count // 2, len(special) ** 2))
+        values[at] = special[
+            (at // len(special) ** turn if turn < 2 else rng.integers(0, len(special), len(at))) % len(special)
+        ]
+        return values

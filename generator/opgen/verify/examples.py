@@ -1,0 +1,58 @@
+"""`opgen test --examples`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from opgen.cpu.examples import build_example, examples_of, header_folder, run_example
+from opgen.cpu.findings import Faulty
+from opgen.cpu.request import Options
+from opgen.spec.model import Spec
+from opgen.spec.signature import Signature
+from opgen.verify.bench import Bench
+from opgen.verify.report import CaseResult, Report
+
+
+def aclnn_header(spec: Spec, on_model: bool) -> Path:
+    """The folder of the header that the toolkit would generate. On the model its functions have bodies."""
+    signature = Signature(spec)
+    launch = f"aclnnStatus aclnn{spec.op}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)"
+    names = ", ".join(parameter.name for parameter in signature.aclnn_parameters)
+    bodies = (
+        f"opgen::Prepare({{{names}}}, workspaceSize, executor)",
+        "opgen::Enqueue(workspace, workspaceSize, executor)",
+    )
+    lines = (
+        f"inline {declaration} {{ return {body}; }}\n" if on_model else f'extern "C" {declaration};\n'
+        for declaration, body in zip((signature.aclnn_declaration, launch), bodies, strict=True)
+    )
+    return header_folder(
+        f"aclnn_{signature.file_name}.h", '#pragma once\n#include "aclnn/acl_meta.h"\n' + "".join(lines)
+    )
+
+
+def run_examples(benches: Sequence[Bench], options: Options, report: Report) -> None:
+    """Once on each chip. `benches` has every column, since an example chooses its own dtypes."""
+    folder, spec, host = benches[0].folder, benches[0].spec, benches[0].host
+    sources = examples_of(folder, spec.op, [op.op for op in host.operators if op.op != spec.op])
+    if not sources:
+        return report.note(f"{spec.op} has no examples/test_*.cpp to run.")
+    header = aclnn_header(spec, on_model=True)
+    with ThreadPoolExecutor() as pool:
+        builds = [pool.submit(build_example, folder, source, header) for source in sources]
+    for source, build in zip(sources, builds, strict=True):
+        name = folder.relative(source)
+        try:
+            program = build.result()
+        except Faulty as fault:
+            report.add(fault.findings)
+            continue
+        for chip in dict.fromkeys(bench.chip for bench in benches):
+            own = [bench for bench in benches if bench.chip == chip]
+            found = run_example(
+                program, name, own[0].host.library, spec.op, chip, [bench.kernel() for bench in own], options
+            )
+            report.cases.append(CaseResult(spec.op, chip.soc.name, {}, {}, {}, name, tuple(found), ran=True))
+            report.add(found, f"{name} on {chip.soc.name}")

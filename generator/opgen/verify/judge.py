@@ -1,0 +1,194 @@
+"""`opgen test`: every operator of a folder, on each of its SoCs and dtype columns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opgen.cpu.findings import Faulty, finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.kernel import qualifier_checker
+from opgen.cpu.request import Options
+from opgen.cpu.toolchain import JOBS, compiler
+from opgen.errors import InputError
+from opgen.spec.samples import Shape
+from opgen.verify.bench import Bench
+from opgen.verify.cases import Case, Cases
+from opgen.verify.data import Range
+from opgen.verify.examples import run_examples
+from opgen.verify.report import CaseResult, Report
+from opgen.verify.session import Session
+from opgen.verify.subject import Subject, definition_findings, given_attrs, is_modelled, make_subject, stored_specs
+
+MAX_ELEMENTS = 2**28
+SKELETON_MARK = b"Compute is still to be written"
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    socs: Sequence[str] = ()
+    dtypes: Sequence[str] = ()
+    attrs: Sequence[str] = ()
+    op: str | None = None
+    formula: str | None = None
+    broadcast: bool = False
+    shape: Shape | None = None
+    span: Range | None = None
+    seed: int = 0
+    auto_sync: bool = True
+    harsh: bool = False
+    examples: bool = False
+
+
+def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -> Report:
+    if settings.shape is not None and math.prod(max(size, 1) for size in settings.shape) > MAX_ELEMENTS:
+        raise InputError.at("--shape", f"the limit is {MAX_ELEMENTS:,} elements.")
+    folder = Folder.find(path)
+    stored, report = stored_specs(folder), Report(folder.root)
+    progress("building the host code")
+    try:
+        session = Session(folder)
+    except Faulty as fault:
+        report.add(fault.findings)
+        return report
+    for op in session.operators(settings.op) if settings.formula is None else [session.only_operator(settings.op)]:
+        faults = list(definition_findings(op, folder, session.host.operators))
+        report.add(faults)
+        if any(found.is_error and found.code != "soc-mismatch" for found in faults):
+            continue
+        subject = make_subject(op, stored.get(op.op), settings.formula, settings.broadcast)
+        try:
+            _Judge(session, subject, settings, report, progress).run()
+        except Faulty as fault:
+            report.add(fault.findings)
+    _name_the_skeleton(report)
+    if any(case.ran for case in report.cases):
+        if qualifier_checker() is None:
+            report.note("__gm__ and __aicore__ went unchecked; that needs clang++.")
+        if compiler().is_clang:
+            report.note(
+                "Casts between float and unsigned, double arithmetic and library calls went unchecked; that needs g++."
+            )
+    return report
+
+
+def _name_the_skeleton(report: Report) -> None:
+    for i, found in enumerate(report.findings):
+        text = (report.root / found.file).read_bytes() if found.rule == "garbage-in-output" else b""
+        if SKELETON_MARK in text:
+            line = text[: text.index(SKELETON_MARK)].count(b"\n") + 1
+            report.findings[i] = finding("not-written-yet", file=found.file, line=line)
+    report.findings = list(dict.fromkeys(report.findings))
+
+
+class _Judge:
+    def __init__(
+        self, session: Session, subject: Subject, settings: Settings, report: Report, progress: Progress
+    ) -> None:
+        self.session, self.subject, self.settings, self.report, self.progress = (
+            session,
+            subject,
+            settings,
+            report,
+            progress,
+        )
+        self.fixed = given_attrs(subject.spec, settings.attrs)
+        self.hung = False
+
+    def run(self) -> None:
+        op, report = self.subject.op, self.report
+        benches = self.session.benches(self.subject, self.settings.socs, self.settings.dtypes, self.settings.span)
+        if not benches:
+            report.add([finding("not-modelled", f"the SoCs or dtypes of {op.op}", file=op.file, line=op.line)])
+        for text in self._notes(benches):
+            report.note(text)
+        with ThreadPoolExecutor(JOBS) as pool:
+            self.progress(f"building {len(benches)} kernel(s) of {op.op}")
+            built = [bench for bench, ok in zip(benches, pool.map(self._build, benches), strict=True) if ok]
+            try:
+                for bench in built:
+                    self._test(bench, pool)
+            finally:
+                pool.shutdown(cancel_futures=True)
+        if self.settings.examples and built and not self.hung:
+            self.progress("building the examples")
+            run_examples(
+                self.session.benches(self.subject, self.settings.socs, ()),
+                Options(auto_sync=self.settings.auto_sync),
+                report,
+            )
+
+    def _notes(self, benches: list[Bench]) -> Iterator[str]:
+        op = self.subject.op
+        yield from self.subject.notes
+        for soc in dict.fromkeys(bench.chip.soc.name for bench in benches if bench.chip.soc.name not in op.configs):
+            yield f"{op.op} does not name {soc} in AddConfig; it was run as if it did."
+        if not all(is_modelled(c) for config in op.configs.values() for c in config.combinations):
+            yield f"The columns of {op.op} with sub-byte or 8-bit float dtypes were not run."
+        if self.subject.spec.formula is not None and not all(bench.roots for bench in benches):
+            yield f"The values of {op.op} were not checked in columns whose dtypes formulas do not have."
+
+    def _build(self, bench: Bench) -> bool:
+        try:
+            self.report.add(bench.kernel().findings)
+        except Faulty as fault:
+            self.report.add(fault.findings)
+            return False
+        return True
+
+    def _test(self, bench: Bench, pool: ThreadPoolExecutor) -> None:
+        spec = bench.spec if bench.roots else bench.spec.model_copy(update={"formula": None})
+        cases = Cases(spec, bench.column, self.fixed, self.settings.seed)
+        if self.settings.shape is not None:
+            results = self._run_all(bench, pool, [cases.at(self.settings.shape)])
+        else:
+            probe = pool.submit(self._run, bench, cases.probe(bench.chip.cores), self._options(bench, 0)[0])
+            general = [case for case in cases.general() if case.values == "ordinary" or not self.settings.span]
+            results = self._run_all(bench, pool, general)
+            if large := probe.result():
+                tile = int(large.counts.get("largest_copy", 4096)) or 4096
+                around = cases.around(tile, min(max(large.blocks, 1), bench.chip.cores))
+                results = [*self._run_all(bench, pool, around), *results, large]
+        for result in results:
+            self.report.cases.append(result)
+            self.report.add(result.findings, result)
+
+    def _run_all(self, bench: Bench, pool: ThreadPoolExecutor, cases: Iterable[Case]) -> list[CaseResult]:
+        jobs = [
+            pool.submit(self._run, bench, case, o)
+            for i, case in enumerate(cases)
+            for o in self._options(bench, i, case)
+        ]
+        results = []
+        for job in jobs:
+            if result := job.result():
+                self.progress(f"{result.op}: {result}")
+                results.append(result)
+        return results
+
+    def _options(self, bench: Bench, index: int, case: Case | None = None) -> list[Options]:
+        """Cores take turns in both orders. Harsher arithmetic changes only values, so it runs on the cases about those."""
+        usual = Options(self.settings.auto_sync, reverse_blocks=index % 2 == 1)
+        if not self.settings.harsh or case is None or (case.values == "ordinary" and not 500 < case.size < 20_000):
+            return [usual]
+        modes = (False, True) if bench.chip.soc.saturates else (False,)
+        return [
+            usual,
+            *(
+                replace(usual, ulp_error=step, flush_subnormals=True, saturate_float=mode)
+                for step in (1, -1)
+                for mode in modes
+            ),
+        ]
+
+    def _run(self, bench: Bench, case: Case, options: Options) -> CaseResult | None:
+        if self.hung:  # every further case would wait as long
+            return None
+        must_accept = self.subject.described or self.settings.shape is not None or bool(bench.roots)
+        result = bench.run(case, options, self.settings.seed, must_accept)
+        self.hung |= any(found.rule == "timeout" for found in result.findings)
+        return result

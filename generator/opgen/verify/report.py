@@ -1,0 +1,115 @@
+"""What a test found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from opgen.cpu.findings import Finding
+from opgen.targets.dtypes import DTYPES
+
+_NOT_JUDGED = ("not-modelled", "ill-conditioned")
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    op: str
+    soc: str
+    dtypes: Mapping[str, str]
+    shapes: Mapping[str, Any]
+    attrs: Mapping[str, Any]
+    values: str
+    findings: tuple[Finding, ...]
+    ran: bool = False
+    values_checked: bool = False
+    tiling_key: int | None = None
+    blocks: int = 0
+    counts: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        return not any(found.is_error for found in self.findings)
+
+    def __str__(self) -> str:
+        dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in self.dtypes.values()))
+        shapes = " and ".join(
+            dict.fromkeys("absent" if shape is None else str(shape) for shape in self.shapes.values())
+        )
+        attrs = "".join(
+            f", {name}={value:g}" if isinstance(value, float) else f", {name}={value}"
+            for name, value in self.attrs.items()
+        )
+        return f"{self.soc}, {dtypes}, shape {shapes}{attrs}"
+
+    def as_json(self) -> dict[str, Any]:
+        keys = (
+            "op",
+            "soc",
+            "dtypes",
+            "shapes",
+            "ok",
+            "attrs",
+            "values",
+            "ran",
+            "values_checked",
+            "tiling_key",
+            "blocks",
+        )
+        row = {key: getattr(self, key) for key in keys}
+        return row | {
+            "attrs": {
+                k: str(v) if isinstance(v, float) and abs(v) == float("inf") else v for k, v in self.attrs.items()
+            }
+        }
+
+
+@dataclass
+class Report:
+    """The verdict on an operator folder, from the CPU model."""
+
+    root: Path
+    cases: list[CaseResult] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
+        """One fault is kept once, with the first case that showed it."""
+        for found in findings:
+            if not any((f.rule, f.file, f.line) == (found.rule, found.file, found.line) for f in self.findings):
+                self.findings.append(
+                    replace(found, message=f"{found.message} Seen with {seen_with}.") if seen_with else found
+                )
+        if any(found.rule == "wrong-result" for found in self.findings):
+            self.findings = [found for found in self.findings if found.rule != "imprecise"]
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    @property
+    def has_faults(self) -> bool:
+        return any(found.is_error and found.code not in _NOT_JUDGED for found in self.findings)
+
+    @property
+    def exit_code(self) -> int:
+        """0 passed, 1 the operator is wrong, 3 it could not be judged."""
+        if self.has_faults:
+            return 1
+        return (
+            3 if any(found.code in _NOT_JUDGED for found in self.findings) or not any(c.ran for c in self.cases) else 0
+        )
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "values_checked": any(case.values_checked for case in self.cases),
+            "cases": [case.as_json() for case in self.cases],
+            "findings": [found.as_json() for found in self.findings],
+            "notes": self.notes,
+        }

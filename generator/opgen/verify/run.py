@@ -1,0 +1,137 @@
+"""`opgen run`: one call of an operator on the user's arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opgen.cpu.findings import Faulty
+from opgen.cpu.folder import Folder
+from opgen.cpu.request import Options
+from opgen.errors import CannotJudge, InputError, Problem, suggest
+from opgen.formula.reference import Array
+from opgen.spec.model import Spec
+from opgen.spec.samples import attr_samples, column_attrs
+from opgen.targets.dtypes import DTYPES
+from opgen.verify.bench import Bench, as_list
+from opgen.verify.data import storage
+from opgen.verify.report import CaseResult, Report
+from opgen.verify.session import Session
+from opgen.verify.subject import Subject, declared_spec, definition_findings, given_attrs, stored_specs, with_stored
+
+
+def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any]:
+    known = [tensor.name for tensor in spec.inputs]
+    problems = [
+        Problem("--in", f"{spec.op} has no input '{name}'. {suggest(name, known)}")
+        for name in arrays
+        if name not in known
+    ]
+    inputs: dict[str, Any] = {}
+    for tensor in spec.inputs:
+        given = arrays.get(tensor.name, [])
+        if not given and tensor.kind != "optional":
+            problems.append(Problem("--in", f"input '{tensor.name}' is missing. Add --in {tensor.name}=FILE.npy."))
+        elif len(given) > 1 and tensor.kind != "dynamic":
+            problems.append(Problem("--in", f"'{tensor.name}' is given twice, and only a dynamic input may be."))
+        inputs[tensor.name] = given if tensor.kind == "dynamic" else given[0] if given else None
+    if problems:
+        raise InputError(*problems)
+    return inputs
+
+
+def _takes(bench: Bench, inputs: Mapping[str, Any], attrs: Mapping[str, Any], converts: bool) -> bool:
+    def fits(array: Array, dtype: str) -> bool:
+        return array.dtype.name == dtype or (converts and array.dtype.kind == "f" and DTYPES[dtype].is_float)
+
+    named = all(attrs.get(name, code) == code for name, code in column_attrs(bench.spec, bench.column).items())
+    return named and all(
+        fits(array, bench.column.dtypes[name]) for name, value in inputs.items() for array in as_list(value)
+    )
+
+
+def run_on_arrays(
+    path: Path,
+    arrays: Mapping[str, list[Array]],
+    wanted: Sequence[str] = (),
+    socs: Sequence[str] = (),
+    dtypes: Sequence[str] = (),
+    attrs: Sequence[str] = (),
+    op_name: str | None = None,
+    options: Options | None = None,
+) -> tuple[Report, dict[str, list[Array]]]:
+    """The outputs by name. bf16 comes back as float32. `wanted` names the outputs that must exist."""
+    folder = Folder.find(path)
+    report = Report(folder.root)
+    try:
+        session = Session(folder)
+        op = session.only_operator(op_name)
+        if faults := [
+            f
+            for f in definition_findings(op, folder, session.host.operators)
+            if f.is_error and f.code != "soc-mismatch"
+        ]:
+            raise Faulty(*faults)
+        stored = stored_specs(folder).get(op.op)
+        spec = (
+            with_stored(declared_spec(op), stored).model_copy(update={"formula": None}) if stored else declared_spec(op)
+        )
+        outputs = [tensor.name for tensor in spec.outputs]
+        if unknown := [name for name in wanted if name not in outputs]:
+            raise InputError.at("--out", f"{op.op} has no output '{unknown[0]}'. {suggest(unknown[0], outputs)}")
+        inputs, values = _bind_inputs(spec, arrays), given_attrs(spec, attrs)
+        benches = session.benches(Subject(op, spec, False, ()), socs, dtypes)
+        if not benches:
+            raise CannotJudge(f"the CPU model has none of the SoCs or dtypes of {op.op}.")
+        bench = next(
+            (b for converts in (False, bool(dtypes)) for b in benches if _takes(b, inputs, values, converts)), None
+        )
+        if bench is None:
+            given = ", ".join(f"{name} {items[0].dtype.name}" for name, items in arrays.items())
+            known = "; ".join(dict.fromkeys(", ".join(b.column.dtypes[t.name] for t in spec.inputs) for b in benches))
+            raise InputError.at(
+                "--in",
+                f"the arrays are {given}, and {op.op} takes {known}. Save them so, or give --dtype to convert floats.",
+            )
+        values = column_attrs(spec, bench.column) | values
+        if missing := [attr.name for attr in spec.attrs if attr.default is None and attr.name not in values]:
+            raise InputError.at("--attr", f"'{missing[0]}' has no default. Add --attr {missing[0]}=VALUE.")
+        values = {attr.name: attr_samples(spec, attr)[0] for attr in spec.attrs} | values
+        for name, value in inputs.items():
+            with np.errstate(over="ignore"):
+                items = [
+                    array.astype(storage(DTYPES[bench.column.dtypes[name]]), copy=False) for array in as_list(value)
+                ]
+            inputs[name] = items if isinstance(value, list) else items[0] if items else None
+        reply = bench.call(inputs, values, options or Options())
+        report.add([*bench.kernel(frozenset(n for n, v in inputs.items() if v is None)).findings, *reply.findings])
+    except Faulty as fault:
+        report.add(fault.findings)
+        return report, {}
+    if reply.log and reply.outputs is not None:
+        report.note(f"The operator printed:\n{reply.log}")
+    results: dict[str, list[Array]] = {}
+    for name, array in bench.arrays(reply):
+        results.setdefault(name, []).append(array.astype(np.float32) if array.dtype.name == "bfloat16" else array)
+    shapes = {name: items[0].shape for name, items in arrays.items()}
+    ran = reply.outputs is not None
+    report.cases.append(
+        CaseResult(
+            op.op,
+            bench.chip.soc.name,
+            bench.column.dtypes,
+            shapes,
+            values,
+            "given",
+            tuple(reply.findings),
+            ran,
+            False,
+            reply.get("key"),
+            reply.get("blocks", 0),
+            reply.get("counts", {}),
+        )
+    )
+    return report, results
