@@ -20,7 +20,18 @@ TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies
 _MAX_SKELETON_STREAMS = 12
 # The tiling fields of every pattern. Attributes and the user's fields keep clear of them.
 PATTERN_FIELDS = frozenset(
-    ["totalLength", "blockLength", "tileLength", "scratchBytes", "itemCount", "itemLength", "rank", "dims", "strides", "rowAlign"]
+    [
+        "totalLength",
+        "blockLength",
+        "tileLength",
+        "scratchBytes",
+        "itemCount",
+        "itemLength",
+        "rank",
+        "dims",
+        "strides",
+        "rowAlign",
+    ]
 )
 
 

@@ -24,7 +24,20 @@ _HOST_TYPES = {"float16": "Half", "bfloat16": "BFloat16", "bool": "uint8_t", "co
 _TOLERANCES = {"float16": 2**-9, "bfloat16": 2**-6, "float32": 2**-13}
 _RANGES = ((-2.0, 2.0), (0.1, 2.0), (0.1, 0.9), (1.1, 2.0), (2.0, 4.0), (-2.0, -0.1))
 LIST_LENGTH = 2
-_ACL_FORMATS = ["NCHW", "NHWC", "ND", "NC1HWC0", "FRACTAL_Z", "HWCN", "NDHWC", "FRACTAL_NZ", "NCDHW", "NDC1HWC0", "NC", "NCL"]
+_ACL_FORMATS = [
+    "NCHW",
+    "NHWC",
+    "ND",
+    "NC1HWC0",
+    "FRACTAL_Z",
+    "HWCN",
+    "NDHWC",
+    "FRACTAL_NZ",
+    "NCDHW",
+    "NDC1HWC0",
+    "NC",
+    "NCL",
+]
 
 
 @dataclass(frozen=True)

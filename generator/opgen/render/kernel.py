@@ -21,7 +21,9 @@ from opgen.targets.socs import Soc
 Body = TypeVar("Body")
 
 # Names that Init and the entry use themselves. A tensor called so gets a suffix there.
-_OWN_NAMES = frozenset(["op", "pipe", "start", "tilingData", "T", "T2", "T3", "Stored", "Least", "AlignUp", "Bits", "Slice", "BUFFER_NUM"])
+_OWN_NAMES = frozenset(
+    ["op", "pipe", "start", "tilingData", "T", "T2", "T3", "Stored", "Least", "AlignUp", "Bits", "Slice", "BUFFER_NUM"]
+)
 
 
 @dataclass(frozen=True)

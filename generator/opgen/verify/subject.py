@@ -24,7 +24,22 @@ from opgen.targets.formats import FORMATS
 from opgen.targets.socs import SOCS, Chip, find_chip
 
 # CANN builds for these too, but there are no tables for them.
-_OTHER_SOCS = ["ascend610", "ascend610lite", "ascend910_96", "ascend910_95", "ascend910_55", "ascend350", "bs9sx1a", "bs9sx2a", "mc61am21a", "mc62", "mc62cm12a", "mc32dm11a", "kirinx90", "kirin9030"]
+_OTHER_SOCS = [
+    "ascend610",
+    "ascend610lite",
+    "ascend910_96",
+    "ascend910_95",
+    "ascend910_55",
+    "ascend350",
+    "bs9sx1a",
+    "bs9sx2a",
+    "mc61am21a",
+    "mc62",
+    "mc62cm12a",
+    "mc32dm11a",
+    "kirinx90",
+    "kirin9030",
+]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,44 @@
+"""GeIR examples and their protos against GE's real headers, which .ci/run takes from the torch-npu wheel."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HEADERS = os.environ.get("OPGEN_GE_HEADERS")
+pytestmark = pytest.mark.skipif(not HEADERS, reason="OPGEN_GE_HEADERS does not name torch_npu/include")
+
+EVERY_ROLE = """
+op: Everything
+inputs:
+  - {name: xs, dtypes: [bf16], kind: dynamic}
+  - {name: bias, dtypes: [bool], kind: optional}
+  - {name: axes, dtypes: [int64], value_depend: true}
+outputs: [{name: ys, dtypes: [bf16], kind: dynamic}, {name: z, dtypes: [int8]}]
+attrs:
+  - {name: a, type: float, default: 1}
+  - {name: b, type: string, default: "x"}
+  - {name: c, type: list_int, default: [1, 2]}
+  - {name: d, type: list_float}
+  - {name: f, type: list_bool, default: [true]}
+  - {name: g, type: int}
+"""
+
+
+def compiles(folder):
+    includes = [f"-I{Path(HEADERS, part)}" for part in ("", "graph", "ge", "op_proto")]
+    (source,) = folder.glob("examples/test_geir_*.cpp")
+    return subprocess.run(["g++", "-std=c++17", "-fsyntax-only", *includes, source], capture_output=True, text=True)
+
+
+def test_sinh(cli):
+    folder = cli.new("sinh")
+    assert (result := compiles(folder)).returncode == 0, result.stderr
+    proto = folder / "op_graph/sinh_custom_proto.h"
+    proto.write_text(proto.read_text().replace("INPUT(x", "INPUT(w"))
+    assert "set_input_x" in compiles(folder).stderr
+
+
+def test_every_kind_of_parameter(cli):
+    assert (result := compiles(cli.from_spec(EVERY_ROLE))).returncode == 0, result.stderr
