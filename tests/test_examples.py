@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import edit
 
+from conftest import edit
 from opgen.cpu.runtime import include_folder
 
 QUICK = ("--examples", "--shape", "1")

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from conftest import edit
 
+from conftest import edit
 from opgen.cpu import request
 from opgen.cpu.findings import rules
 

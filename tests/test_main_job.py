@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import EVERY_HALF, ROOT, edit, ulps
 
+from conftest import EVERY_HALF, ROOT, edit, ulps
 from opgen.cpu import request
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import build_host

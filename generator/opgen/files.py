@@ -1,10 +1,17 @@
-"""Reading the text files that users give."""
+"""Reading the files that users give, and where opgen keeps its own."""
 
+import os
 from pathlib import Path
+
+import platformdirs
 
 from opgen.errors import InputError
 
 MAX_FILE_BYTES = 10_000_000
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("OPGEN_CACHE") or platformdirs.user_cache_dir("opgen")).absolute()
 
 
 def read_bytes(path: Path) -> bytes:

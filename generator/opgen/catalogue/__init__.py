@@ -30,10 +30,15 @@ class Entry:
     dtypes: tuple[str, ...]
     default_dtypes: tuple[str, ...]
     aliases: tuple[str, ...]
+    guessed: bool
     # These three are in the form of a spec. Inputs and outputs are empty where the formula says it all.
     inputs: tuple[dict[str, Any], ...]
     outputs: tuple[dict[str, Any], ...]
     attrs: tuple[dict[str, Any], ...]
+
+    @property
+    def one_line(self) -> str:
+        return "; ".join(self.formula.strip().splitlines())
 
     @property
     def is_gradient(self) -> bool:
@@ -52,7 +57,16 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
     default = tuple(row.get("default", ("float16", "float32") if "float32" in dtypes else ("int32",)))
     aliases = tuple(row.get("aliases", ()))
     return Entry(
-        name, row["formula"], row["about"], dtypes, default, aliases, tensors("inputs"), tensors("outputs"), attrs
+        name,
+        row["formula"],
+        row["about"],
+        dtypes,
+        default,
+        aliases,
+        row.get("guessed", True),
+        tensors("inputs"),
+        tensors("outputs"),
+        attrs,
     )
 
 

@@ -4,19 +4,157 @@
 #   default          the dtypes used without --dtype, where fp16 and fp32 will not do
 #   inputs, outputs  only where the formula's own order or roles will not do; entries as in a spec
 #   attrs            name: default, or name: {the keys of a spec's attribute}
+#   guessed          false if someone else's operator of this name should not be taken to mean this formula
 #   aliases          other names for the same maths
+# A formula of one input is written so that it keeps its relative accuracy over the whole range of every dtype.
 
 # Arithmetic
 add: {about: Sum., formula: y = x1 + x2, dtypes: number}
 sub: {about: Difference., formula: y = x1 - x2, dtypes: number, aliases: [subtract]}
 mul: {about: Product., formula: y = x1 * x2, dtypes: number, aliases: [multiply]}
 div: {about: Quotient; integers truncate., formula: y = x1 / x2, dtypes: number, aliases: [real_div, divide]}
+neg: {about: Negation., formula: y = -x, dtypes: number}
+abs: {about: Absolute value., formula: y = abs(x), dtypes: number}
+sign: {about: "-1, 0 or 1.", formula: y = sign(x), dtypes: number}
+square: {about: Square., formula: y = square(x), dtypes: number}
+reciprocal: {about: Reciprocal., formula: y = 1 / x, aliases: [inv]}
+sqrt: {about: Square root., formula: y = sqrt(x)}
+rsqrt: {about: Reciprocal square root., formula: y = rsqrt(x)}
+pow: {about: Power., formula: y = x1 ** x2, dtypes: number}
+hypot: {about: Hypotenuse., formula: "y = hypot(x1, x2)"}
+maximum: {about: The larger of two., formula: "y = max(x1, x2)", dtypes: number}
+minimum: {about: The smaller of two., formula: "y = min(x1, x2)", dtypes: number}
+floor_div: {about: Quotient rounded down., formula: y = x1 // x2, dtypes: number, aliases: [floor_divide]}
+floor_mod: {about: Remainder with the divisor's sign., formula: y = x1 % x2, dtypes: number, aliases: [remainder]}
+truncate_mod: {about: Remainder with the dividend's sign., formula: "y = fmod(x1, x2)", dtypes: number, aliases: [fmod]}
+squared_difference: {about: Squared difference., formula: y = square(x1 - x2)}
+div_no_nan: {about: "Quotient, or 0 where the divisor is 0.", formula: "y = where(x2 == 0, 0, x1 / x2)", inputs: [x1, x2]}
+lerp: {about: Linear interpolation., formula: y = x1 + x3 * (x2 - x1), inputs: [x1, x2, x3]}
+addcmul:
+  about: x1 plus a scaled product.
+  formula: y = x1 + value * x2 * x3
+  inputs: &with_value [x1, x2, x3, {name: value, shape: [1]}]
+  dtypes: number
+addcdiv: {about: x1 plus a scaled quotient., formula: y = x1 + value * x2 / x3, inputs: *with_value}
+axpy: {about: x1 plus a multiple of x2., formula: y = x1 + alpha * x2, attrs: {alpha: 1.0}}
+clip_by_value: {about: x1 kept between x2 and x3., formula: "y = clip(x1, x2, x3)", dtypes: number, aliases: [clip, clamp]}
+heaviside: {about: Step function; x2 is its value at 0., formula: "y = where(x1 == 0, x2, x1 > 0)", dtypes: number}
+where:
+  about: x1 where the condition holds and x2 elsewhere.
+  formula: y = where(condition, x1, x2)
+  inputs: [{name: condition, dtypes: [bool]}, x1, x2]
+  dtypes: any
+  aliases: [select]
+add_n: {about: Sum of a list of tensors., formula: y = add_n(x), inputs: [{name: x, kind: dynamic}], dtypes: number}
+cast: {about: Conversion to fp32., formula: 'y = cast(x, "fp32")', dtypes: any, default: [float16], guessed: false}
+zeros_like: {about: Zeros in the input's shape., formula: y = 0, inputs: [x], dtypes: number}
+ones_like: {about: Ones in the input's shape., formula: y = 1, inputs: [x], dtypes: number}
 
-# Hyperbolic functions
+# Rounding
+floor: {about: Rounds down., formula: y = floor(x)}
+ceil: {about: Rounds up., formula: y = ceil(x)}
+round: {about: "Rounds to nearest, ties to even.", formula: y = round(x), aliases: [rint]}
+trunc: {about: Rounds toward zero., formula: y = trunc(x)}
+frac: {about: Fractional part., formula: y = x - trunc(x)}
+
+# Exponentials and logarithms
+exp: {about: Exponential., formula: y = exp(x)}
+expm1: {about: exp(x) - 1., formula: y = expm1(x)}
+log: {about: Natural logarithm., formula: y = log(x), aliases: [ln]}
+log1p: {about: log(1 + x)., formula: y = log1p(x)}
+log2: {about: Base-2 logarithm., formula: y = log2(x)}
+log10: {about: Base-10 logarithm., formula: y = log10(x)}
+xlogy: {about: "x1 * log(x2), or 0 where x1 is 0.", formula: "y = where(x1 == 0 and not isnan(x2), 0, x1 * log(x2))"}
+log_add_exp:
+  about: log(exp(x1) + exp(x2)).
+  formula: y = max(x1, x2) + softplus(where(x1 == x2, 0, -abs(x1 - x2)))
+
+# Trigonometric and hyperbolic functions
+sin: {about: Sine., formula: y = sin(x)}
+cos: {about: Cosine., formula: y = cos(x)}
+tan: {about: Tangent., formula: y = tan(x)}
+asin: {about: Inverse sine., formula: y = asin(x)}
+acos: {about: Inverse cosine., formula: y = acos(x)}
+atan: {about: Inverse tangent., formula: y = atan(x)}
+atan2: {about: "The angle of the point (x2, x1).", formula: "y = atan2(x1, x2)"}
 sinh: {about: Hyperbolic sine., formula: y = sinh(x)}
 cosh: {about: Hyperbolic cosine., formula: y = cosh(x)}
 tanh: {about: Hyperbolic tangent., formula: y = tanh(x)}
+asinh: {about: Inverse hyperbolic sine., formula: y = asinh(x)}
+acosh: {about: Inverse hyperbolic cosine., formula: y = acosh(x)}
+atanh: {about: Inverse hyperbolic tangent., formula: y = atanh(x)}
+erf: {about: Error function., formula: y = erf(x)}
+erfc: {about: Complementary error function., formula: y = erfc(x)}
+erfinv: {about: Inverse error function., formula: y = erfinv(x)}
+
+# Comparisons, logic and bits
+equal: {about: Equality., formula: y = x1 == x2, dtypes: any}
+not_equal: {about: Inequality., formula: y = x1 != x2, dtypes: any}
+less: {about: Less than., formula: y = x1 < x2, dtypes: number}
+less_equal: {about: Less than or equal., formula: y = x1 <= x2, dtypes: number}
+greater: {about: Greater than., formula: y = x1 > x2, dtypes: number}
+greater_equal: {about: Greater than or equal., formula: y = x1 >= x2, dtypes: number}
+is_nan: {about: Whether it is NaN., formula: y = isnan(x)}
+is_inf: {about: Whether it is infinite., formula: y = isinf(x)}
+is_finite: {about: Whether it is finite., formula: y = isfinite(x)}
+is_close:
+  about: Whether x1 is within a tolerance of x2.
+  formula: |
+    near = isfinite(x1) and isfinite(x2) and abs(x1 - x2) <= atol + rtol * abs(x2)
+    y = near or x1 == x2 or (isnan(x1) and isnan(x2) if equal_nan else False)
+  attrs: {rtol: 1.0e-5, atol: 1.0e-8, equal_nan: false}
+logical_and: {about: Both., formula: y = x1 and x2, dtypes: bits, default: [bool]}
+logical_or: {about: Either., formula: y = x1 or x2, dtypes: bits, default: [bool]}
+logical_xor: {about: Exactly one., formula: y = (x1 != 0) != (x2 != 0), dtypes: bits, default: [bool]}
+logical_not: {about: Negation of a truth value., formula: y = not x, dtypes: bits, default: [bool]}
+bitwise_and: {about: Bitwise and., formula: y = x1 & x2, dtypes: bits}
+bitwise_or: {about: Bitwise or., formula: y = x1 | x2, dtypes: bits}
+bitwise_xor: {about: Bitwise exclusive or., formula: y = (x1 | x2) & ~(x1 & x2), dtypes: bits}
+bitwise_not: {about: Bitwise complement., formula: y = ~x, dtypes: bits, aliases: [invert]}
+left_shift: {about: Shifts left., formula: y = x1 << x2, dtypes: integer}
+right_shift: {about: "Shifts right, keeping the sign.", formula: y = x1 >> x2, dtypes: integer}
 
 # Activations
 relu: {about: Rectified linear unit., formula: "y = max(x, 0)", dtypes: number}
+relu6: {about: ReLU capped at 6., formula: "y = clip(x, 0, 6)", dtypes: number}
+leaky_relu: {about: ReLU with a slope below zero., formula: "y = where(x > 0, x, negative_slope * x)", attrs: {negative_slope: 0.01}}
+prelu: {about: ReLU whose slope is a tensor., formula: "y = where(x1 > 0, x1, x2 * x1)"}
+elu: {about: Exponential linear unit., formula: "y = where(x > 0, x, alpha * expm1(x))", attrs: {alpha: 1.0}}
+selu: {about: Scaled ELU., formula: "y = where(x > 0, 1.0507009873554805 * x, 1.7580993408473766 * expm1(x))"}
+celu: {about: Continuously differentiable ELU., formula: "y = where(x > 0, x, alpha * expm1(x / alpha))", attrs: {alpha: 1.0}}
+gelu: {about: "Gaussian error linear unit, in its erf form.", formula: y = 0.5 * x * erfc(-x / sqrt(2))}
+fast_gelu: {about: GELU's sigmoid approximation., formula: y = x * sigmoid(1.702 * x), aliases: [quick_gelu]}
 sigmoid: {about: Logistic function., formula: y = sigmoid(x)}
+log_sigmoid: {about: Logarithm of the logistic function., formula: y = -softplus(-x)}
+silu: {about: Sigmoid linear unit., formula: y = x * sigmoid(x), aliases: [swish]}
+mish: {about: Mish., formula: y = x * tanh(softplus(x))}
+softplus: {about: log(1 + exp(x))., formula: y = softplus(x)}
+softsign: {about: Softsign., formula: y = x / (1 + abs(x))}
+softshrink: {about: Shrinks toward zero., formula: "y = x - clip(x, -lambd, lambd)", attrs: &lambd {lambd: {type: float, default: 0.5, range: [0, .inf]}}}
+hard_shrink: {about: Zero near zero., formula: "y = where(abs(x) <= lambd, 0, x)", attrs: *lambd}
+hard_sigmoid: {about: Piecewise linear sigmoid., formula: "y = clip(x + 3, 0, 6) / 6"}
+hard_swish: {about: Piecewise SiLU., formula: "y = x * (clip(x + 3, 0, 6) / 6)"}
+hard_tanh: {about: Clips to a range., formula: "y = clip(x, min_val, max_val)", attrs: {min_val: -1.0, max_val: 1.0}}
+threshold: {about: Replaces values up to a threshold., formula: "y = where(x <= threshold, value, x)", attrs: {threshold: 0.0, value: 0.0}}
+
+# Gradients. dy is the incoming gradient; x is the forward input, and y the forward output.
+relu_grad: {about: Gradient of relu., formula: "dx = where(x <= 0, 0, dy)", inputs: &from_x [dy, x]}
+relu6_grad: {about: Gradient of relu6., formula: "dx = where(x <= 0 or x >= 6, 0, dy)", inputs: *from_x}
+leaky_relu_grad: {about: Gradient of leaky_relu., formula: "dx = where(x > 0, dy, negative_slope * dy)", inputs: *from_x, attrs: {negative_slope: 0.01}}
+elu_grad: {about: Gradient of elu., formula: "dx = where(y > 0, dy, dy * (y + alpha))", inputs: [dy, y], attrs: {alpha: 1.0}}
+sigmoid_grad: {about: Gradient of sigmoid., formula: dx = dy * y * (1 - y)}
+tanh_grad: {about: Gradient of tanh., formula: dx = dy * (1 - y * y)}
+sqrt_grad: {about: Gradient of sqrt., formula: dx = dy / (2 * y)}
+rsqrt_grad: {about: Gradient of rsqrt., formula: dx = -0.5 * dy * y ** 3}
+reciprocal_grad: {about: Gradient of reciprocal., formula: dx = -dy * y * y}
+abs_grad: {about: Gradient of abs., formula: dx = dy * sign(x)}
+asinh_grad: {about: Gradient of asinh., formula: dx = dy / cosh(y)}
+softplus_grad: {about: Gradient of softplus., formula: dx = dy * sigmoid(x)}
+softsign_grad: {about: Gradient of softsign., formula: dx = dy / (1 + abs(x)) ** 2}
+softshrink_grad: {about: Gradient of softshrink., formula: "dx = where(abs(x) <= lambd, 0, dy)", inputs: *from_x, attrs: *lambd}
+hard_sigmoid_grad: {about: Gradient of hard_sigmoid., formula: "dx = where(abs(x) < 3, dy / 6, 0)", inputs: *from_x}
+hard_swish_grad: {about: Gradient of hard_swish., formula: "dx = where(x <= -3, 0, where(x < 3, dy * (x / 3 + 0.5), dy))", inputs: *from_x}
+gelu_grad: {about: Gradient of gelu., formula: dx = dy * (0.5 * erfc(-x / sqrt(2)) + x * exp(-0.5 * x * x) / sqrt(2 * pi))}
+silu_grad: {about: Gradient of silu., formula: "s = sigmoid(x); dx = dy * s * (1 + x * (1 - s))", inputs: *from_x, aliases: [swish_grad]}
+fast_gelu_grad: {about: Gradient of fast_gelu., formula: "s = sigmoid(1.702 * x); dx = dy * s * (1 + 1.702 * x * (1 - s))", inputs: *from_x}
+mish_grad: {about: Gradient of mish., formula: "t = tanh(softplus(x)); dx = dy * (t + x * (1 - t * t) * sigmoid(x))", inputs: *from_x}

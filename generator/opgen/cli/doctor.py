@@ -14,7 +14,8 @@ from opgen.version import __version__
 def command() -> None:
     """Show what is installed, and what each missing thing is for."""
     from opgen.cpu.kernel import qualifier_checker
-    from opgen.cpu.toolchain import cache_folder, compiler
+    from opgen.cpu.toolchain import compiler
+    from opgen.files import cache_folder
 
     def line(label: str, found: str | None, otherwise: str = "") -> None:
         typer.echo(f"{label:<14}{found or typer.style('missing: ', fg='yellow') + otherwise}")

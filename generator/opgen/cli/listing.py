@@ -20,7 +20,7 @@ def command(
     from opgen.targets.socs import SOCS
 
     operators = [
-        {"name": e.name, "formula": "; ".join(e.formula.strip().splitlines()), "description": e.description,
+        {"name": e.name, "formula": e.one_line, "description": e.description,
          "dtypes": [DTYPES[name].short for name in e.dtypes], "attrs": list(e.attrs), "aliases": list(e.aliases)}
         for e in catalogue.entries().values()
     ]  # fmt: skip

@@ -52,9 +52,7 @@ def command(
     spec = spec_from_flags(request) if spec_file is None else validate(overridden(document.load(spec_file), request))
     created = create(output or Path(spec.op), generate_files(spec), {"layout": layout}, force, dry_run)
     if name and spec.formula is None and (near := catalogue.similar(name)):
-        typer.echo(
-            f"The catalogue has no '{name}'. If you mean {near.name}, add --formula {shlex.quote('; '.join(near.formula.strip().splitlines()))}"
-        )
+        typer.echo(f"The catalogue has no '{name}'. For {near.name}, add --formula {shlex.quote(near.one_line)}")
     describe(spec)
     announce(created, dry_run)
 

@@ -13,8 +13,9 @@ WRAPPER = "opgen_entry.cpp"
 _LOCATED = re.compile(r"^(?:In file included from |\s+from )?(.+?):(\d+)(?::\d+)?[:,]\s*(.*)$")
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")
 _MISSING_NAME = re.compile(
-    r"'(?:AscendC::)?([\w:]+)' (?:is not a member of|was not declared|has not been declared|does not name a|in namespace)"
-    r"|no member named '(\w+)'|undeclared identifier '(\w+)'|(?:unknown type name|no template named|no type named) '(\w+)'"
+    r"'(?:AscendC::)?([\w:]+)' (?:is not a member of|was not declared|has not been declared|does not name a"
+    r"|in namespace)|no member named '(\w+)'|undeclared identifier '(\w+)'"
+    r"|(?:unknown type name|no template named|no type named) '(\w+)'"
     r"|arguments to '(\w+)' that depend|'(\w+)' is not a namespace-name"
 )
 _MISSING_HEADER = re.compile(r"(\S+): No such file or directory|'(\S+)' file not found")
@@ -70,7 +71,7 @@ def first_error(output: str, root: Path, on_model: bool = True) -> Finding:
             continue
         places.append((located[1], int(located[2])))
         if error := _ERROR.match(located[3]):
-            # An error inside a header is the fault of the line that led there, which g++ names before it and clang after.
+            # An error in a header is the fault of the line that led there. g++ names that before, clang after.
             later = [
                 (m[1], int(m[2])) for line in lines[i + 1 : i + 40] if (m := _LOCATED.match(line)) and "note:" in line
             ]

@@ -57,10 +57,9 @@ class Folder:
         return [path for path in sources if _REPOSITORY_SOURCE.fullmatch(path.name)] + graph
 
     def kernel_source(self, name: str, npu_arch: int) -> Path | None:
-        folders = [self.root / "op_kernel" / arch for arch, number in _ARCH_FOLDERS.items() if number == npu_arch]
-        return next(
-            (p for folder in (self.root / "op_kernel", *folders) if (p := folder / f"{name}.cpp").is_file()), None
-        )
+        archs = [arch for arch, number in _ARCH_FOLDERS.items() if number == npu_arch]
+        names = [*(f"{name}_{arch}.cpp" for arch in archs), f"{name}.cpp", *(f"{arch}/{name}.cpp" for arch in archs)]
+        return next((path for file in names if (path := self.root / "op_kernel" / file).is_file()), None)
 
     def closure(self, sources: list[Path], search: list[Path]) -> dict[str, bytes]:
         """The sources and every local file that they may include, by relative path: what a build depends on."""
@@ -76,7 +75,7 @@ class Folder:
                     p for header in wanted for folder in (path.parent, *search) if os.path.isfile(p := folder / header)
                 ]
                 if re.search(rb"#[ \t]*include[ \t]+[A-Za-z_]", found[name]):  # a macro may name any neighbour
-                    todo += [p for p in path.parent.rglob("*.h")]
+                    todo += path.parent.rglob("*.h")
         return found
 
     def relative(self, path: Path | str) -> str:

@@ -1,4 +1,5 @@
 # The model's header that stands in for each of CANN's, by the side that may include it.
+# {} stands for each of the library's maths headers.
 kernel:
   kernel/kernel_operator.h:
     - kernel_operator.h
@@ -14,7 +15,12 @@ kernel:
     - kernel_vec_intf.h
     - basic_api/kernel_basic_intf.h
     - basic_api/kernel_operator_list_tensor_intf.h
+    - adv_api/pad/broadcast.h
+    - lib/pad/broadcast.h
+    - adv_api/math/{}.h
+    - lib/math/{}.h
   model/template_keys.h: &keys
+    - graph/c_types.h
     - ascendc/host_api/tiling/template_argument.h
     - tiling/template_argument.h
 host:
@@ -56,6 +62,8 @@ host:
     - op_host/tiling_templates_registry.h
     - infershape_broadcast_util.h
     - infershape_elewise_util.h
+    - infershape_reduce_util.h
+    - op_host/infershape_reduce_util.h
     - op_host/infershape_broadcast_util.h
     - op_host/infershape_elewise_util.h
 example:

@@ -27,7 +27,8 @@ class Host:
 
 def compile_object(folder: Folder, source: Path, flags: list[object], search: list[Path]) -> Path:
     """`search` holds the folder's own include directories."""
-    flags = [*flags, "-fPIC", "-w", "-fdiagnostics-color=never", *(f"-I{folder.relative(path)}" for path in search)]
+    # They come last, so that the model's stand-ins win over a repository's own wrappers of CANN headers.
+    flags = [*flags, "-fPIC", "-w", "-fdiagnostics-color=never", *(f"-idirafter{folder.relative(p)}" for p in search)]
 
     def make(out: Path) -> None:
         result = compiler().run([*flags, "-c", folder.relative(source), "-o", out / "object.o"], cwd=folder.root)
@@ -60,6 +61,7 @@ def build_host(folder: Folder, npu_arch: int | None = None) -> Host:
     search = [folder.root / "op_host"]
     if folder.in_repository:  # its build has the repository's root, the category and the operator on the path
         search += [folder.root, folder.root / "op_kernel", *list(folder.root.parents)[:3]]
+        search.append(search[-1] / "common/inc")
     with ThreadPoolExecutor() as pool:
         runtime = pool.submit(runtime_folder)
         objects = list(pool.map(lambda source: compile_object(folder, source, flags, search), sources))

@@ -91,14 +91,16 @@ def wrapper(source: KernelSource, dispatch: Mapping[int, str]) -> str:
     )
     return (
         f'#include "kernel_operator.h"\n{source.tiling_structs}#include "{source.file}"\n'
-        f'extern "C" __attribute__((visibility("default"))) __aicore__ void opgen_entry(uint8_t** arguments, uint64_t key)\n'
+        'extern "C" __attribute__((visibility("default"))) __aicore__\n'
+        "void opgen_entry(uint8_t** arguments, uint64_t key)\n"
         f"{{\n{calls}}}\n"
     )
 
 
 def model_flags(source: KernelSource) -> list[object]:
-    # With the vendor's CPU-debug macro set, kernels leave out their <<<...>>> launchers.
-    macros = (*source.macros, "OPGEN_KERNEL", "__CCE_KT_TEST__=1")
+    # With the vendor's CPU-debug macros set, kernels leave out their <<<...>>> launchers. Others build as for a device.
+    launches = any(b"<<<" in data for data in source.files.values())
+    macros = (*source.macros, "OPGEN_KERNEL", *(("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1") if launches else ()))
     return [
         "-std=c++17",
         "-isystem",

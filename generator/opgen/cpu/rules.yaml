@@ -104,6 +104,5 @@ not-written-yet: [unwritten-output, error, "Compute is still to be written: this
 wrong-result: [wrong-result, error, "{0}"]
 imprecise: [wrong-result, warning, "{0}"]
 ill-conditioned: [ill-conditioned, warning, "{0} of the values cannot be judged: fp32 cannot follow float64 at `{1}`. Rewrite that part, or choose other inputs with --range."]
-key-not-reached: [host-error, warning, "No case made tiling choose the key(s) {0}, so that code was not run. Try a --shape that does."]
 example-fails: [wrong-result, error, "This example exits with status {0}. It ends with: {1}"]
 toolkit-says: [unsupported-on-soc, error, "The toolkit warns: {0}"]

@@ -13,6 +13,8 @@ from opgen.errors import CannotJudge
 from opgen.targets.formats import FORMATS
 
 HERE = Path(__file__).parent
+_MATHS = """acos acosh asin asinh atan atanh ceil cos cosh erf erfc floor fmod frac lgamma log power round sign sin sinh
+    tan tanh trunc xor"""
 # Each group is compiled as one file, which saves parsing the standard library again. Only hot code is optimised.
 _GROUPS = (
     (["-O3"], ["types", "arithmetic", "casts"]),
@@ -49,7 +51,7 @@ def include_folder(side: str) -> Path:
     def make(folder: Path) -> None:
         for name, aliases in yaml.safe_load((HERE / "headers.yaml").read_bytes()).items():
             for ours, theirs in aliases.items():
-                for path in (folder / name / alias for alias in theirs):
+                for path in {folder / name / alias.format(word) for alias in theirs for word in _MATHS.split()}:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_text(f"#include <opgen/{ours}>\n")
             (folder / name / "opgen").symlink_to("../opgen")

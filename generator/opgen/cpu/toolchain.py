@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from opgen.errors import CannotJudge
+from opgen.files import cache_folder
 
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILE_SECONDS = 300
@@ -78,10 +78,6 @@ def compiler() -> Compiler:
     if found is None:
         raise CannotJudge(f"no C++ compiler found (tried {', '.join(names)}). Install g++ or clang++, or set CXX.")
     return found
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("OPGEN_CACHE") or platformdirs.user_cache_dir("opgen")).absolute()
 
 
 def digest(parts: Iterable[object]) -> str:

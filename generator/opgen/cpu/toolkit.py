@@ -40,7 +40,8 @@ class Toolkit:
                     return cls(root.absolute(), platform.absolute())
         raise InputError.at(
             path,
-            "this is not a CANN toolkit: it has no include/register/op_def_registry.h. Give the folder that ASCEND_HOME_PATH names.",
+            "this is not a CANN toolkit: it has no include/register/op_def_registry.h. "
+            "Give the folder that ASCEND_HOME_PATH names.",
         )
 
     def _includes(self, *folders: str) -> list[object]:
@@ -95,8 +96,8 @@ class Toolkit:
         calls = "".join(f"::{source.entry}{types}({nulls}); " for types in template_arguments)
         with tempfile.TemporaryDirectory(prefix="opgen-") as name:
             stage(source, Path(name))
-            text = f'#include "kernel_operator.h"\n{_TILING_MACROS}{source.tiling_structs}#include "{source.file}"\nvoid OpgenCheck() {{ {calls}}}\n'
-            Path(name, WRAPPER).write_text(text)
+            text = f'#include "kernel_operator.h"\n{_TILING_MACROS}{source.tiling_structs}#include "{source.file}"\n'
+            Path(name, WRAPPER).write_text(f"{text}void OpgenCheck() {{ {calls}}}\n")
             return self._check(
                 ["-std=c++17", *includes, "-Iop_kernel", *(f"-D{macro}" for macro in macros), WRAPPER], Path(name)
             )

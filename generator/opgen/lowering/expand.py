@@ -94,8 +94,8 @@ class _Expander:
                 for coefficient in rest:
                     result = typed.apply("add", typed.apply("mul", args[1], result), coefficient)
                 return result
-        if op not in language.FUNCTIONS and op not in language.SYMBOLS and (result := self.inline(op, list(args))):
-            return result
+        if op not in language.FUNCTIONS and op not in language.SYMBOLS and (body := self.inline(op, list(args))):
+            return body
         return self.lower(typed.apply(op, *args))
 
     def inline(self, op: str, args: list[Node]) -> Node | None:

@@ -30,7 +30,7 @@ def _deepest_first(roots: list[Node]) -> list[Node]:
             done[n] = None
         elif n not in done:
             stack.append((n, True))
-            stack.extend((arg, False) for arg in sorted(reversed(n.args), key=depth.__getitem__))
+            stack.extend((arg, False) for arg in sorted(n.args, key=lambda arg: -depth[arg])[::-1])
     return list(done)
 
 

@@ -6,6 +6,7 @@ passes the model as objects. Python chooses the files; each is a stub that inclu
 
 from __future__ import annotations
 
+import contextlib
 import shutil
 import tempfile
 import threading
@@ -15,10 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from cookiecutter.generate import generate_files
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
+
+from opgen.files import cache_folder
 
 _PACKAGE = Path(__file__).parents[1]
 TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1] / "templates"
-_SETTINGS = {"root": "out", "_new_lines": "\n", "_jinja2_env_vars": {"trim_blocks": True, "lstrip_blocks": True}}
 _WORKING_DIRECTORY = threading.Lock()  # cookiecutter changes it for the whole process
 
 
@@ -28,13 +31,29 @@ class File:
     executable: bool = False
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than all the rest of `opgen new`. A cache that cannot be used is skipped."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 def render(files: Mapping[str, str], context: Mapping[str, Any]) -> dict[str, File]:
-    """`files` maps each output path to its template. Paths are rendered too, so they must come from checked names."""
+    """`files` maps each output path to its template."""
+    compiled = _CompiledTemplates(str(cache_folder() / "templates"))
+    jinja = {"trim_blocks": True, "lstrip_blocks": True, "bytecode_cache": compiled}
+    settings = {"root": "out", "_new_lines": "\n", "_jinja2_env_vars": jinja}
     with tempfile.TemporaryDirectory() as folder, _WORKING_DIRECTORY:
         shutil.copytree(TEMPLATES, Path(folder, "templates"), copy_function=shutil.copyfile)
         stubs = Path(folder, "{{cookiecutter.root}}")
         stubs.mkdir()
         for i, template in enumerate(files.values()):
             (stubs / f"{i}.txt").write_text(f'{{% include "{template}" %}}', encoding="utf-8")
-        out = Path(generate_files(folder, {"cookiecutter": _SETTINGS, **context}, folder, accept_hooks=False))
+        out = Path(generate_files(folder, {"cookiecutter": settings, **context}, folder, accept_hooks=False))
         return {path: File((out / f"{i}.txt").read_bytes(), path.endswith(".sh")) for i, path in enumerate(files)}

@@ -112,7 +112,7 @@ class HostView:
 
     @property
     def dtype_reads(self) -> list[tuple[str, str]]:
-        text = f"{self.tile_bytes} {self.kernel.scratch_bytes} {self.row_align if self.plan.pattern != 'elementwise' else ''}"
+        text = self.tile_bytes + self.kernel.scratch_bytes + self.row_align * (self.plan.pattern != "elementwise")
         return [(p.variable, self.get(p.port, "Desc")) for p in self.kernel.types.known if f"{p.variable} ==" in text]
 
     @property

@@ -72,7 +72,7 @@ def commit(root: Path, changes: Mapping[str, File | None], record: Record) -> No
     staging = root / STATE_FOLDER / "staging"
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
-    journal = []
+    journal: list[dict[str, object]] = []
     for path, file in changes.items():
         before = current(root / path)
         if before != (file and file.data):

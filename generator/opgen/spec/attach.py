@@ -42,7 +42,8 @@ def attach_formula(spec: Spec, text: str, where: str) -> Spec:
         if len(formula.results()) != len(outputs):
             raise InputError.at(
                 where,
-                f"it gives {', '.join(formula.results())}, and the outputs of {spec.op} are {', '.join(outputs)}. Use those names.",
+                f"it gives {', '.join(formula.results())}, "
+                f"and the outputs of {spec.op} are {', '.join(outputs)}. Use those names.",
             )
         text += "".join(
             f"\n{ours} = {theirs}" for theirs, ours in zip(formula.results(), outputs, strict=True) if theirs in read
@@ -68,7 +69,12 @@ def _attr_fits(ours: Mapping[str, Any], theirs: Attr) -> bool:
 def attach_catalogue(spec: Spec) -> Spec | None:
     """The spec with its op type's catalogue formula, if the numbers of tensors and the attributes fit."""
     entry = catalogue.find(spec.op)
-    if entry is None or len(entry.attrs) != len(spec.attrs) or any(t.kind != "required" for t in spec.tensors):
+    if (
+        entry is None
+        or not entry.guessed
+        or len(entry.attrs) != len(spec.attrs)
+        or any(t.kind != "required" for t in spec.tensors)
+    ):
         return None
     formula, attrs = parse(entry.formula), [attr["name"] for attr in entry.attrs]
     inputs = [t["name"] for t in entry.inputs] or [name for name in formula.free_names(attrs) if name not in attrs]

@@ -29,7 +29,7 @@ class Document:
     data: Any
     source: str = ""
     lines: Mapping[Location, int] = field(default_factory=dict)
-    flags: Mapping[str, str] = field(default_factory=dict)  # for a spec from the command line: key to flag
+    flags: Mapping[Any, str] = field(default_factory=dict)  # for a spec from the command line: key to flag
 
     def where(self, *location: str | int) -> str:
         if flag := next((self.flags[key] for key in reversed(location) if key in self.flags), None):
@@ -109,7 +109,7 @@ class _Builder:
     def __init__(self, source: str) -> None:
         self.source = source
         self.lines: dict[Location, int] = {}
-        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.anchors: dict[Any, tuple[Any, int]] = {}
         self.count = 0
 
     def read(self, text: str) -> Any:

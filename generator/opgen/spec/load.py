@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from opgen.errors import InputError, Problem, suggest
 from opgen.formula.parser import parse
@@ -59,7 +59,8 @@ def _build(document: Document) -> tuple[Spec | None, list[Problem]]:
         return Spec.model_validate(document.data), []
     except ValidationError as error:
         errors = error.errors()
-    data, problems = copy.deepcopy(document.data), {}
+    data = copy.deepcopy(document.data)
+    problems: dict[tuple[Location, str], Problem] = {}
     for item in errors:
         location = item["loc"]
         if item["type"] == "extra_forbidden":
@@ -97,7 +98,7 @@ def _drop(data: Any, path: Location) -> None:
 
 
 def _keys_at(location: Location) -> list[str]:
-    model: type[BaseModel] = Spec
+    model: Any = Spec
     for key in location:
         if isinstance(key, str):
             annotation = model.model_fields[key].annotation

@@ -131,3 +131,8 @@ class Signature:
         parameters = [f"{p.type} {p.name}" for p in self.aclnn_parameters]
         parameters += ["uint64_t* workspaceSize", "aclOpExecutor** executor"]
         return f"aclnnStatus aclnn{self.spec.op}GetWorkspaceSize({', '.join(parameters)})"
+
+    @property
+    def aclnn_launch(self) -> str:
+        parameters = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream"
+        return f"aclnnStatus aclnn{self.spec.op}({parameters})"

@@ -18,7 +18,6 @@ from opgen.verify.report import CaseResult, Report
 def aclnn_header(spec: Spec, on_model: bool) -> Path:
     """The folder of the header that the toolkit would generate. On the model its functions have bodies."""
     signature = Signature(spec)
-    launch = f"aclnnStatus aclnn{spec.op}(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)"
     names = ", ".join(parameter.name for parameter in signature.aclnn_parameters)
     bodies = (
         f"opgen::Prepare({{{names}}}, workspaceSize, executor)",
@@ -26,7 +25,7 @@ def aclnn_header(spec: Spec, on_model: bool) -> Path:
     )
     lines = (
         f"inline {declaration} {{ return {body}; }}\n" if on_model else f'extern "C" {declaration};\n'
-        for declaration, body in zip((signature.aclnn_declaration, launch), bodies, strict=True)
+        for declaration, body in zip((signature.aclnn_declaration, signature.aclnn_launch), bodies, strict=True)
     )
     return header_folder(
         f"aclnn_{signature.file_name}.h", '#pragma once\n#include "aclnn/acl_meta.h"\n' + "".join(lines)

@@ -171,7 +171,7 @@ class _Judge:
         return results
 
     def _options(self, bench: Bench, index: int, case: Case | None = None) -> list[Options]:
-        """Cores take turns in both orders. Harsher arithmetic changes only values, so it runs on the cases about those."""
+        """Cores run in both orders. Harsher arithmetic changes only values, so it skips the cases about shapes."""
         usual = Options(self.settings.auto_sync, reverse_blocks=index % 2 == 1)
         if not self.settings.harsh or case is None or (case.values == "ordinary" and not 500 < case.size < 20_000):
             return [usual]

@@ -87,7 +87,7 @@ def declared_spec(op: Definition) -> Spec:
         outputs=tuple(Output(**common(p.name, p.kind)) for p in op.outputs),
         attrs=tuple(
             Attr(name=a.name, type=a.type.replace("list_list", "list") or "int", default=a.default) for a in op.attrs
-        ),  # type: ignore[arg-type]
+        ),
     )
 
 
@@ -131,7 +131,7 @@ def make_subject(op: Definition, stored: Spec | None, formula: str | None, broad
         )
     if spec.formula is None:
         near = catalogue.similar(op.op)
-        hint = f" The catalogue's {near.name} is `{'; '.join(near.formula.strip().splitlines())}`." if near else ""
+        hint = f" The catalogue's {near.name} is `{near.one_line}`." if near else ""
         notes.append(
             f"The values of {op.op} were not checked, because no formula is known. Give one with --formula.{hint}"
         )

@@ -52,6 +52,12 @@ inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
     return shape.IsScalar() ? ONE : shape;
 }
 
+template <typename Context>
+bool IsRegbaseSocVersion(Context* context)
+{
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetSocVersion() == platform_ascendc::SocVersion::ASCEND950;
+}
+
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
 inline std::string ToString(const gert::Shape& shape)
@@ -76,6 +82,36 @@ inline bool BroadcastShape(const gert::Shape* a, const gert::Shape* b, gert::Sha
     return true;
 }
 
+inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* all)
+{
+    all->SetScalar();
+    return std::all_of(shapes.begin(), shapes.end(), [&](const gert::Shape* shape) { return BroadcastShape(all, shape, all); });
+}
+
+template <typename T>
+ge::graphStatus ReduceDims(const gert::Shape* shape, const T* axes, int32_t count, bool keep, gert::Shape* reduced)
+{
+    const int64_t rank = shape->GetDimNum();
+    gert::Shape result;
+    for (int64_t axis = 0; axis < rank; axis++) {
+        const bool named = std::count(axes, axes + count, axis) + std::count(axes, axes + count, axis - rank) > 0;
+        if (keep || !named) result.AppendDim(named ? 1 : (*shape)[axis]);
+    }
+    *reduced = result;
+    const bool inRange = std::all_of(axes, axes + count, [&](T axis) { return axis >= -std::max<int64_t>(rank, 1) && axis < std::max<int64_t>(rank, 1); });
+    return inRange ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+}
+template <typename T>
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* reduced)
+{
+    return ReduceDims(shape, axes, count, true, reduced);
+}
+template <typename T>
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* reduced)
+{
+    return ReduceDims(shape, axes, count, false, reduced);
+}
+
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
 {
     for (size_t i = 0; i < context->GetComputeNodeOutputNum(); i++) {
@@ -96,6 +132,6 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, si
 inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
 } // namespace Base
 
-namespace Math { namespace OpTiling { using Base::EnsureNotScalar; } }
-namespace NN { namespace OpTiling { using Base::EnsureNotScalar; } }
+namespace Math { namespace OpTiling { using Base::EnsureNotScalar; using Base::IsRegbaseSocVersion; } }
+namespace NN { namespace OpTiling { using Base::EnsureNotScalar; using Base::IsRegbaseSocVersion; } }
 } // namespace Ops

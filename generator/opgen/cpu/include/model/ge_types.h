@@ -27,4 +27,5 @@ inline int GetSizeByDataType(DataType type)
     static const int SIZES[] = {4, 2, 1, 4, 1, -1, 2, 2, 4, 8, 8, 8, 1, -1, 1, 1, 8, 16, 1, 2, 4, 1, 2, 8, -1, 5, 8, 2};
     return type <= DT_BF16 ? SIZES[type] : type == DT_COMPLEX32 ? 4 : type >= DT_HIFLOAT8 && type <= DT_FLOAT8_E8M0 ? 1 : -1;
 }
+inline int64_t GetSizeInBytes(int64_t count, DataType type) { return count * GetSizeByDataType(type); }
 } // namespace ge

@@ -109,8 +109,8 @@ struct OpAICoreConfig {
 
 struct OpAICoreDef {
     OPGEN_SETTER(OpAICoreDef, SetTiling, (ge::graphStatus (*function)(gert::TilingContext*)), opgen::FunctionsOf(type).tiling = function)
-    void AddConfig(const char* soc) { opgen::FindOrAdd(configs, soc); }
-    void AddConfig(const char* soc, OpAICoreConfig& config) { (opgen::FindOrAdd(configs, soc) = config).name = soc; }
+    OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc), opgen::FindOrAdd(configs, soc))
+    OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc, OpAICoreConfig& config), (opgen::FindOrAdd(configs, soc) = config).name = soc)
 
     std::string type;
     std::deque<OpAICoreConfig> configs;

@@ -34,6 +34,18 @@ OPGEN_MATH_OF_TWO(Power) OPGEN_MATH_OF_TWO(Fmod) OPGEN_MATH_OF_TWO(Xor)
 OPGEN_MATH_FORMS(Power, (OPGEN_TENSOR(T) a, const T& b), WithScalar(Unary("Power", Count(count), Of(dst), Of(a)), b))
 OPGEN_MATH_FORMS(Power, (const T& b, OPGEN_TENSOR(T) a), WithScalar(Unary("Power.of_scalar", Count(count), Of(dst), Of(a)), b))
 
+template <typename T>
+void ArithProgression(OPGEN_TENSOR(T) dst, T first, T step, int32_t count, OPGEN_SITE)
+{
+    CreateVecIndex(dst, T(0), count, site);
+    PipeBarrier<PIPE_V>(site);
+    Muls(dst, dst, step, count, site);
+    PipeBarrier<PIPE_V>(site);
+    Adds(dst, dst, first, count, site);
+}
+template <typename T>
+void Arange(OPGEN_TENSOR(T) dst, T first, T step, int32_t count, OPGEN_SITE) { ArithProgression(dst, first, step, count, site); }
+
 template <typename T, bool = false>
 void Swish(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, uint32_t count, const T& beta, OPGEN_SITE)
 {

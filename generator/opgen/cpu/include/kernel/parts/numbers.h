@@ -63,6 +63,9 @@ struct bfloat16_t {
     operator float() const { return opgen::BitCast<float>(static_cast<uint32_t>(bits) << 16); }
 };
 
+using float16_t = half;
+using float32_t = float;
+
 constexpr half operator""h(long double value) { return half(static_cast<double>(value)); }
 
 namespace opgen {

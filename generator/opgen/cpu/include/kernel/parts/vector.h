@@ -129,6 +129,17 @@ OPGEN_FORMS(Select, (typename T, typename U),
             WithMode(WithScalar(Unary("Select", lanes, Of(dst), Of(a),
                 {strides.dstBlkStride, strides.src0BlkStride, strides.dstRepStride, strides.src0RepStride}), scalar), mode, Of(bits)))
 
+template <typename T, bool = true>
+void Compare(OPGEN_TENSOR(T), OPGEN_TENSOR(T), CMPMODE, opgen::Mask, const BinaryRepeatParams&, OPGEN_SITE)
+{
+    opgen::NotModelled("Compare into the mask register", site);
+}
+template <typename T, SELMODE, typename U>
+void Select(OPGEN_TENSOR(T), OPGEN_TENSOR(U), OPGEN_TENSOR(T), uint8_t, const BinaryRepeatParams&, OPGEN_SITE)
+{
+    opgen::NotModelled("Select from the mask register", site);
+}
+
 template <typename T>
 void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, const int32_t& count, OPGEN_SITE)
 {

@@ -1,0 +1,26 @@
+"""A catalogue entry on every SoC and dtype that it claims."""
+
+from opgen import catalogue
+from opgen.lowering.plan import can_lower
+from opgen.render.create import create
+from opgen.render.layouts import generate_files
+from opgen.spec.flags import Request, spec_from_flags
+from opgen.spec.model import SocConfig, SocEntry
+from opgen.targets.socs import SOCS
+
+
+def widest(name, socs=tuple(SOCS), dtypes=None):
+    """One operator that has, on each SoC, those of the entry's dtypes that `opgen new` accepts there."""
+    claimed = [d for d in catalogue.entries()[name].dtypes if dtypes is None or d in dtypes]
+    spec = spec_from_flags(Request(name, claimed, ["ascend950"]))
+    entries = []
+    for soc in socs:
+        able = [column for column in spec.columns() if can_lower(spec, column, SOCS[soc])]
+        rows = {tensor.name: tuple(column.dtypes[tensor.name] for column in able) for tensor in spec.tensors}
+        entries += [SocEntry(name=soc, config=SocConfig(dtypes=rows))] if able else []
+    return spec.model_copy(update={"socs": tuple(entries)})
+
+
+def write(spec, folder):
+    create(folder, generate_files(spec), {})
+    return folder

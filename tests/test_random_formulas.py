@@ -1,0 +1,123 @@
+"""Seeded random formulas. The reference must agree with NumPy run on the same text, and kernels with the reference."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import special
+
+from catalogue_support import write
+from opgen.cpu.request import Options
+from opgen.errors import InputError
+from opgen.formula import language
+from opgen.formula.graph import node
+from opgen.formula.parser import parse
+from opgen.formula.reference import evaluate
+from opgen.formula.small import Small, evaluate_small
+from opgen.formula.typed import kind_of, type_statements
+from opgen.spec.document import Document
+from opgen.spec.load import validate
+from opgen.spec.samples import input_shapes
+from opgen.targets.socs import SOCS
+from opgen.verify.cases import Case
+from opgen.verify.session import Session
+from opgen.verify.subject import make_subject
+
+FLOATS, INTS = ["float16", "bfloat16", "float32"], ["int8", "uint8", "int16", "int32"]
+UNARY = [name for name, arity in language.FLOAT_FUNCTIONS.items() if arity == 1] + ["abs", "sign", "square", *language.ROUNDINGS]
+NUMPY = {
+    **{name: getattr(np, name) for name in [*language.FUNCTIONS, "clip"] if hasattr(np, name)},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
+    **{name: getattr(special, name) for name in ("erf", "erfc", "erfinv")},
+    "min": np.minimum, "max": np.maximum, "rsqrt": lambda x: 1 / np.sqrt(x), "sigmoid": special.expit, "softplus": lambda x: np.logaddexp(0, x),
+}  # fmt: skip
+PER_OPERATOR = 5
+
+
+def expression(rng, kind, depth):
+    """The float inputs are a and b, the integer ones i and j, and k is a float attribute."""
+
+    def sub(wanted=kind):
+        return expression(rng, wanted, depth - rng.choice([1, 1, 2]))
+
+    if kind == "bool":
+        if depth > 1 and rng.random() < 0.4:
+            return rng.choice([f"({sub()} & {sub()})", f"({sub()} | {sub()})", f"(~{sub()})"])
+        side = rng.choice(["float", "int"])
+        return f"({sub(side)} {rng.choice(['<', '<=', '>', '>=', '==', '!='])} {sub(side)})"
+    if depth <= 0:
+        return rng.choice("ab" if kind == "float" else "ij")
+    constant = rng.choice(["0.5", "3", "-2.25", "k", "(k * k + 1)"] if kind == "float" else ["1", "3", "7", "100"])
+    sides = rng.choice([(sub(), sub()), (sub(), constant), (constant, sub())])
+    forms = [lambda: "({1} {0} {2})".format(rng.choice("+-*"), *sides)] * 3
+    forms += [lambda: "{}({}, {})".format(rng.choice(["min", "max", "fmod"]), *sides), lambda: f"(-{sub()})"]
+    forms += [lambda: "where({}, {}, {})".format(sub("bool"), *((sub(), sub()) if kind == "int" else sides))]
+    if kind == "float":
+        forms += [lambda: f"{rng.choice(UNARY)}({sub()})"] * 5 + [lambda: f"({sub('int')} * {sub()})"]
+        forms += [lambda: "({1} {0} {2})".format(rng.choice(["/", "/", "%", "//"]), *sides), lambda: f"({sub()} ** {rng.choice([2, 3, -1])})"]
+        forms += [lambda: "{}({}, {})".format(rng.choice(["atan2", "hypot"]), *sides), lambda: f"({sub()} if k > 1 else {sub()})"]
+    else:
+        forms += [lambda: "({1} {0} {2})".format(rng.choice(["//", "%", "&", "|"]), *sides)] * 2
+        forms += [lambda: f"{rng.choice(['abs', 'sign', '~'])}({sub()})", lambda: f"({sub()} {rng.choice(['<<', '>>'])} {rng.choice([1, 5])})"]
+    return rng.choice(forms)()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_reference_and_the_examples_evaluator_agree_with_numpy(seed):
+    rng, numbers = random.Random(seed), np.random.default_rng(seed)
+    for _ in range(60):
+        text = expression(rng, rng.choice(["float", "float", "int", "bool"]), 3)
+        values = {name: numbers.uniform(-3, 3, 24) for name in "ab"} | {name: numbers.integers(-128, 128, 24).astype(rng.choice(INTS)) for name in "ij"}
+        names = {name: node("input", (), kind_of(array.dtype.name), name) for name, array in values.items()}
+        root = type_statements(parse(text), names | {"k": node("attr", (), "float", "k")})[0]["y"]
+        with np.errstate(all="ignore"):
+            expected = np.asarray(eval(text, NUMPY | values | {"k": np.float64(1.5)}), float)
+        small = evaluate_small(root, {name: Small((24,), array.tolist()) for name, array in values.items()} | {"k": 1.5})
+        for actual in (evaluate([root], values | {"k": 1.5})[0], small.values):
+            np.testing.assert_allclose(np.asarray(actual, float), expected, 1e-6, 1e-9, err_msg=text)
+
+
+def random_spec(rng):
+    kinds = [rng.choice(["float", "float", "float", "int", "bool"]) for _ in range(PER_OPERATOR)]
+    stored = {"float": FLOATS, "int": INTS, "bool": ["bool"]}
+    data = {
+        "op": "Random",
+        "socs": [rng.choice(list(SOCS))],
+        "inputs": [{"name": name, "dtypes": [rng.choice(FLOATS if name in "ab" else INTS)]} for name in "abij"],
+        "outputs": [{"name": f"y{n}", "dtypes": [rng.choice(stored[kind])]} for n, kind in enumerate(kinds)],
+        "attrs": [{"name": "k", "type": "float", "default": 1.5}],
+        "broadcast": rng.random() < 0.4,
+        "formula": "\n".join(f"y{n} = {expression(rng, kind, rng.randint(1, 4))}" for n, kind in enumerate(kinds)),
+        "tiling": {"style": rng.choice(["macro", "struct"]), "buffers": rng.choice([1, 2])},
+    }
+    try:
+        return write(spec := validate(Document(data)), Path("op")), spec
+    except InputError as refusal:
+        assert "has no" in str(refusal), data  # only a dtype that the SoC lacks
+        return random_spec(rng)
+
+
+def check_kernels(seed):
+    rng = random.Random(seed)
+    folder, spec = random_spec(rng)
+    session = Session.open(folder)
+    (bench,) = session.benches(make_subject(session.host.operators[0], spec, None), (), ())
+    assert bench.kernel().findings == ()
+    for values in ("ordinary", "edges", "ordinary"):
+        whole = (8191,) if values == "edges" else tuple(rng.choice([1, 2, 3, 17, 40]) for _ in range(rng.randint(0, 4)))
+        narrowed = {name: tuple(rng.choice([size, 1]) for size in whole) for name in "bj" if spec.broadcast and values != "edges"}
+        case = Case(input_shapes(spec, whole, narrowed), {"k": rng.choice([0.25, 1.5])}, values)
+        result = bench.run(case, Options(auto_sync=False), seed, True)
+        assert result.values_checked and not [f.message for f in result.findings if f.code != "ill-conditioned"], (spec.formula, str(result))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_kernels(cli, seed):
+    check_kernels(seed)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(100, 100 + 1000 // PER_OPERATOR))
+def test_a_thousand_random_formulas(cli, seed):
+    check_kernels(seed)
