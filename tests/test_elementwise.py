@@ -1,6 +1,5 @@
 """Roles, attributes, formats, broadcasting and limits of elementwise operators."""
 
-
 import numpy as np
 import pytest
 
@@ -83,7 +82,9 @@ def test_twelve_inputs_share_the_queues(cli):
     assert "at most 12 inputs" in cli("new", "more", "--formula", formula + " + x12", status=2).stderr
 
 
-@pytest.mark.parametrize(("soc", "dtype"), [("910b", "fp16"), ("310b", "fp32"), ("310p", "int8"), ("910", "fp16"), ("950", "int64")])
+@pytest.mark.parametrize(
+    ("soc", "dtype"), [("910b", "fp16"), ("310b", "fp32"), ("310p", "int8"), ("910", "fp16"), ("950", "int64")]
+)
 def test_broadcasting(cli, soc, dtype):
     cli.passes(cli.new("less_equal", "--broadcast", "--soc", soc, "--dtype", dtype), "--examples")
 
@@ -91,17 +92,26 @@ def test_broadcasting(cli, soc, dtype):
 def test_unequal_shapes_are_refused_without_broadcast(cli):
     np.save("a.npy", np.ones((2, 3), np.float32))
     np.save("b.npy", np.ones(3, np.float32))
-    assert "does not broadcast" in " ".join(cli("run", cli.new("add"), "--in", "x1=a.npy", "--in", "x2=b.npy", status=1).stdout.split())
+    assert "does not broadcast" in " ".join(
+        cli("run", cli.new("add"), "--in", "x1=a.npy", "--in", "x2=b.npy", status=1).stdout.split()
+    )
 
 
 @pytest.mark.parametrize("soc", ["310p", "910b"])
 def test_int32_never_loses_bits(cli, soc):
     rng = np.random.default_rng(0)
     a = np.append(rng.integers(-(2**31), 2**31, 50_000), [-(2**31), 2**31 - 1, -(2**31), 2**31 - 2]).astype(np.int32)
-    b = np.append(rng.integers(-(2**31), 2**31, 50_000) >> rng.integers(0, 31, 50_000) | 1, [3, 1, -(2**31), 2**31 - 1]).astype(np.int32)
+    b = np.append(
+        rng.integers(-(2**31), 2**31, 50_000) >> rng.integers(0, 31, 50_000) | 1, [3, 1, -(2**31), 2**31 - 1]
+    ).astype(np.int32)
     folder = cli.new("f", "--formula", "q = a / b; f = a // b; r = a % b; c = a < b", "--dtype", "int32", "--soc", soc)
     q, f, r, c = cli.run(folder, outputs="qfrc", a=a, b=b)
-    assert (q == (a.astype(np.int64) - np.fmod(a, b)) // b).all() and (f == a // b).all() and (r == a % b).all() and (c == (a < b)).all()
+    assert (
+        (q == (a.astype(np.int64) - np.fmod(a, b)) // b).all()
+        and (f == a // b).all()
+        and (r == a % b).all()
+        and (c == (a < b)).all()
+    )
 
 
 def compute_of(cli, formula, *arguments):
@@ -114,7 +124,9 @@ def test_lowering_is_tidy(cli):
     assert code.count("Exp(") == 1 and "6.0f" in code and "Sqrt(" not in code and "Duplicate(" not in code
     assert "Cast(" not in compute_of(cli, "y = max(a + b, 0)", "--dtype", "fp16")
     assert compute_of(cli, "y = " + "sqrt(1 + " * 30 + "x" + ")" * 30, "--dtype", "fp32").count("GetWithOffset") == 1
-    assert compute_of(cli, "atan(x)", "--dtype", "fp16").count("Mul(") < compute_of(cli, "atan(x)", "--dtype", "fp32").count("Mul(")
+    assert compute_of(cli, "atan(x)", "--dtype", "fp16").count("Mul(") < compute_of(
+        cli, "atan(x)", "--dtype", "fp32"
+    ).count("Mul(")
 
 
 @pytest.mark.parametrize(
@@ -127,7 +139,14 @@ def test_lowering_is_tidy(cli):
         (["f", "--formula", "(" * 5000 + "x" + ")" * 5000], "nesting 100"),
         (["f", "--formula", "x + " * 2001 + "x"], "2,000 operations"),
         (["f", "--formula", "x + " * 15_000 + "x"], "2,000 operations"),
-        (["f", "--formula", "y = ({0}) * ({1})".format(*(op.join(f"exp(x + {i})" for i in range(250)) for op in "+*"))], "UB"),
+        (
+            [
+                "f",
+                "--formula",
+                "y = ({}) * ({})".format(*(op.join(f"exp(x + {i})" for i in range(250)) for op in "+*")),
+            ],
+            "UB",
+        ),
     ],
 )
 def test_refusals(cli, arguments, words):
@@ -153,5 +172,9 @@ def test_the_standards_two_holes_are_closed(cli, double):
     tiny = double("Add(b, a, a, n);", "Duplicate(b, 0.0f, n);")
     cli.report(tiny, "--formula", "y = x * 1e-7", "--shape", "1000", status=1)
     kernel = tiny / "op_kernel/double_it.cpp"
-    kernel.write_text(kernel.read_text().replace("Duplicate(b, 0.0f, n);", "Add(b, a, a, n); if (at == 0) Adds(b, b, 0.009f, 1);"))
-    assert [f["severity"] for f in cli.report(tiny, "--formula", "2 * x", "--shape", "1000", status=0)["findings"]] == ["warning"]
+    kernel.write_text(
+        kernel.read_text().replace("Duplicate(b, 0.0f, n);", "Add(b, a, a, n); if (at == 0) Adds(b, b, 0.009f, 1);")
+    )
+    assert [f["severity"] for f in cli.report(tiny, "--formula", "2 * x", "--shape", "1000", status=0)["findings"]] == [
+        "warning"
+    ]

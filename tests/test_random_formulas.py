@@ -25,7 +25,12 @@ from opgen.verify.session import Session
 from opgen.verify.subject import make_subject
 
 FLOATS, INTS = ["float16", "bfloat16", "float32"], ["int8", "uint8", "int16", "int32"]
-UNARY = [name for name, arity in language.FLOAT_FUNCTIONS.items() if arity == 1] + ["abs", "sign", "square", *language.ROUNDINGS]
+UNARY = [name for name, arity in language.FLOAT_FUNCTIONS.items() if arity == 1] + [
+    "abs",
+    "sign",
+    "square",
+    *language.ROUNDINGS,
+]
 NUMPY = {
     **{name: getattr(np, name) for name in [*language.FUNCTIONS, "clip"] if hasattr(np, name)},
     **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "tan2")},
@@ -55,11 +60,20 @@ def expression(rng, kind, depth):
     forms += [lambda: "where({}, {}, {})".format(sub("bool"), *((sub(), sub()) if kind == "int" else sides))]
     if kind == "float":
         forms += [lambda: f"{rng.choice(UNARY)}({sub()})"] * 5 + [lambda: f"({sub('int')} * {sub()})"]
-        forms += [lambda: "({1} {0} {2})".format(rng.choice(["/", "/", "%", "//"]), *sides), lambda: f"({sub()} ** {rng.choice([2, 3, -1])})"]
-        forms += [lambda: "{}({}, {})".format(rng.choice(["atan2", "hypot"]), *sides), lambda: f"({sub()} if k > 1 else {sub()})"]
+        forms += [
+            lambda: "({1} {0} {2})".format(rng.choice(["/", "/", "%", "//"]), *sides),
+            lambda: f"({sub()} ** {rng.choice([2, 3, -1])})",
+        ]
+        forms += [
+            lambda: "{}({}, {})".format(rng.choice(["atan2", "hypot"]), *sides),
+            lambda: f"({sub()} if k > 1 else {sub()})",
+        ]
     else:
         forms += [lambda: "({1} {0} {2})".format(rng.choice(["//", "%", "&", "|"]), *sides)] * 2
-        forms += [lambda: f"{rng.choice(['abs', 'sign', '~'])}({sub()})", lambda: f"({sub()} {rng.choice(['<<', '>>'])} {rng.choice([1, 5])})"]
+        forms += [
+            lambda: f"{rng.choice(['abs', 'sign', '~'])}({sub()})",
+            lambda: f"({sub()} {rng.choice(['<<', '>>'])} {rng.choice([1, 5])})",
+        ]
     return rng.choice(forms)()
 
 
@@ -68,12 +82,16 @@ def test_the_reference_and_the_examples_evaluator_agree_with_numpy(seed):
     rng, numbers = random.Random(seed), np.random.default_rng(seed)
     for _ in range(60):
         text = expression(rng, rng.choice(["float", "float", "int", "bool"]), 3)
-        values = {name: numbers.uniform(-3, 3, 24) for name in "ab"} | {name: numbers.integers(-128, 128, 24).astype(rng.choice(INTS)) for name in "ij"}
+        values = {name: numbers.uniform(-3, 3, 24) for name in "ab"} | {
+            name: numbers.integers(-128, 128, 24).astype(rng.choice(INTS)) for name in "ij"
+        }
         names = {name: node("input", (), kind_of(array.dtype.name), name) for name, array in values.items()}
         root = type_statements(parse(text), names | {"k": node("attr", (), "float", "k")})[0]["y"]
         with np.errstate(all="ignore"):
             expected = np.asarray(eval(text, NUMPY | values | {"k": np.float64(1.5)}), float)
-        small = evaluate_small(root, {name: Small((24,), array.tolist()) for name, array in values.items()} | {"k": 1.5})
+        small = evaluate_small(
+            root, {name: Small((24,), array.tolist()) for name, array in values.items()} | {"k": 1.5}
+        )
         for actual in (evaluate([root], values | {"k": 1.5})[0], small.values):
             np.testing.assert_allclose(np.asarray(actual, float), expected, 1e-6, 1e-9, err_msg=text)
 
@@ -106,10 +124,17 @@ def check_kernels(seed):
     assert bench.kernel().findings == ()
     for values in ("ordinary", "edges", "ordinary"):
         whole = (8191,) if values == "edges" else tuple(rng.choice([1, 2, 3, 17, 40]) for _ in range(rng.randint(0, 4)))
-        narrowed = {name: tuple(rng.choice([size, 1]) for size in whole) for name in "bj" if spec.broadcast and values != "edges"}
+        narrowed = {
+            name: tuple(rng.choice([size, 1]) for size in whole)
+            for name in "bj"
+            if spec.broadcast and values != "edges"
+        }
         case = Case(input_shapes(spec, whole, narrowed), {"k": rng.choice([0.25, 1.5])}, values)
         result = bench.run(case, Options(auto_sync=False), seed, True)
-        assert result.values_checked and not [f.message for f in result.findings if f.code != "ill-conditioned"], (spec.formula, str(result))
+        assert result.values_checked and not [f.message for f in result.findings if f.code != "ill-conditioned"], (
+            spec.formula,
+            str(result),
+        )
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -141,7 +141,7 @@ threshold: {about: Replaces values up to a threshold., formula: "y = where(x <= 
 relu_grad: {about: Gradient of relu., formula: "dx = where(x <= 0, 0, dy)", inputs: &from_x [dy, x]}
 relu6_grad: {about: Gradient of relu6., formula: "dx = where(x <= 0 or x >= 6, 0, dy)", inputs: *from_x}
 leaky_relu_grad: {about: Gradient of leaky_relu., formula: "dx = where(x > 0, dy, negative_slope * dy)", inputs: *from_x, attrs: {negative_slope: 0.01}}
-elu_grad: {about: Gradient of elu., formula: "dx = where(y > 0, dy, dy * (y + alpha))", inputs: [dy, y], attrs: {alpha: 1.0}}
+elu_grad: {about: Gradient of elu., formula: "dx = where(y > 0, dy, dy * (y + alpha))", inputs: &from_y [dy, y], attrs: {alpha: 1.0}}
 sigmoid_grad: {about: Gradient of sigmoid., formula: dx = dy * y * (1 - y)}
 tanh_grad: {about: Gradient of tanh., formula: dx = dy * (1 - y * y)}
 sqrt_grad: {about: Gradient of sqrt., formula: dx = dy / (2 * y)}
@@ -158,3 +158,61 @@ gelu_grad: {about: Gradient of gelu., formula: dx = dy * (0.5 * erfc(-x / sqrt(2
 silu_grad: {about: Gradient of silu., formula: "s = sigmoid(x); dx = dy * s * (1 + x * (1 - s))", inputs: *from_x, aliases: [swish_grad]}
 fast_gelu_grad: {about: Gradient of fast_gelu., formula: "s = sigmoid(1.702 * x); dx = dy * s * (1 + 1.702 * x * (1 - s))", inputs: *from_x}
 mish_grad: {about: Gradient of mish., formula: "t = tanh(softplus(x)); dx = dy * (t + x * (1 - t * t) * sigmoid(x))", inputs: *from_x}
+
+# Reductions. An empty list of axes means all.
+reduce_sum: {about: Sum over axes., formula: "y = sum(x, axis=axes, keepdims=keep_dims)", attrs: &axes {axes: {type: list_int, default: [-1]}, keep_dims: false}}
+reduce_mean: {about: Mean over axes., formula: "y = mean(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
+reduce_max: {about: Maximum over axes., formula: "y = max(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
+reduce_min: {about: Minimum over axes., formula: "y = min(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
+reduce_prod: {about: Product over axes., formula: "y = prod(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
+log_sum_exp: {about: log(sum(exp(x))) over axes., formula: "y = log(sum(exp(x), axis=axes, keepdims=keep_dims))", attrs: *axes}
+arg_max: {about: Index of the first maximum., formula: "y = argmax(x, axis=dim, keepdims=keep_dims)", attrs: &dim {dim: -1, keep_dims: false}}
+arg_min: {about: Index of the first minimum., formula: "y = argmin(x, axis=dim, keepdims=keep_dims)", attrs: *dim}
+
+# Row-wise operators
+softmax:
+  about: Softmax.
+  formula: |
+    shifted = exp(x - max(x, axis=dim, keepdims=True))
+    y = shifted / sum(shifted, axis=dim, keepdims=True)
+  attrs: {dim: -1}
+log_softmax:
+  about: Logarithm of softmax.
+  formula: |
+    shifted = x - max(x, axis=dim, keepdims=True)
+    y = shifted - log(sum(exp(shifted), axis=dim, keepdims=True))
+  attrs: {dim: -1}
+softmax_grad:
+  about: Gradient of softmax.
+  formula: dx = y * (dy - sum(dy * y, axis=dim, keepdims=True))
+  inputs: *from_y
+  attrs: {dim: -1}
+rms_norm:
+  about: Root mean square normalisation over the last axis.
+  formula: y = x * rsqrt(mean(x * x, axis=-1, keepdims=True) + epsilon) * gamma
+  inputs: [x, {name: gamma, shape: &last ["x.shape[-1]"]}]
+  attrs: {epsilon: {type: float, default: 1.0e-6, range: [0, 1]}}
+layer_norm:
+  about: Layer normalisation over the last axis.
+  formula: |
+    mean = mean(x, axis=-1, keepdims=True)
+    rstd = rsqrt(mean(square(x - mean), axis=-1, keepdims=True) + epsilon)
+    y = (x - mean) * rstd * gamma + beta
+  inputs: [x, {name: gamma, shape: *last}, {name: beta, shape: *last}]
+  outputs: [y, {name: mean, dtypes: [float32]}, {name: rstd, dtypes: [float32]}]
+  attrs: {epsilon: {type: float, default: 1.0e-5, range: [0, 1]}}
+
+# Losses
+l2_loss: {about: Half the sum of squares., formula: "y = sum(x * x, axis=None) / 2"}
+mse_loss:
+  about: Squared error.
+  formula: |
+    loss = square(x1 - x2)
+    y = loss if reduction == "none" else mean(loss, axis=None) if reduction == "mean" else sum(loss, axis=None)
+  attrs: &reduction {reduction: {type: string, default: mean, choices: [none, mean, sum]}}
+l1_loss:
+  about: Absolute error.
+  formula: |
+    loss = abs(x1 - x2)
+    y = loss if reduction == "none" else mean(loss, axis=None) if reduction == "mean" else sum(loss, axis=None)
+  attrs: *reduction

@@ -29,6 +29,7 @@ _LEVELS = {
     "input": Level.TENSOR,
     "add_n": Level.TENSOR,
     "reduce": Level.TENSOR,
+    "position": Level.TENSOR,
     "buffer": Level.TENSOR,
     "fill": Level.TENSOR,
     "bits": Level.TENSOR,

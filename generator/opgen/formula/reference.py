@@ -84,7 +84,8 @@ def _reduce(kind: str, x: Array, axis: tuple[int, ...], keepdims: bool) -> Array
         # Over several axes, the index counts through them in C order.
         last = np.moveaxis(x, sorted(a % x.ndim for a in axis), range(-len(axis), 0))
         kept = last.shape[: x.ndim - len(axis)]
-        found = getattr(np, kind)(last.reshape(*kept, int(np.prod(last.shape[len(kept) :]))), -1)
+        rows = last.reshape(*kept, int(np.prod(last.shape[len(kept) :])))
+        found = getattr(np, kind)(rows, -1) if rows.shape[-1] else np.zeros(kept, int)
         return np.expand_dims(found, axis) if keepdims else found
     if kind in ("max", "min") and x.dtype.kind == "f":
         return getattr(np, kind)(x, axis, keepdims=keepdims, initial=-np.inf if kind == "max" else np.inf)

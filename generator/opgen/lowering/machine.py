@@ -74,6 +74,9 @@ class Machine(VectorBuilder):
             if n.dtype in _NARROW:
                 self.unwrapped.add(n)
             return node("buffer", (), machine_type(n.dtype), n)
+        if n.op in ("buffer", "position", "spread"):
+            value = {"position": "Positions", "spread": "Spread"}.get(n.op, n.value)
+            return node(n.op, [self.values[arg] for arg in n.args], machine_type(n.dtype), value)
         if n.op == "cast":
             return self.cast(n)
         lazy = n.op in (*_WRAPPING, *_BITWISE, "where", "choose")

@@ -11,28 +11,19 @@ from opgen.formula.typed import const, is_const, needs, specialise
 from opgen.lowering.elementwise import lower_elementwise
 from opgen.lowering.host import HostTerms
 from opgen.lowering.program import Program, Unsupported
-from opgen.spec.binding import bind, broadcasts
+from opgen.lowering.reduction import Course, lower_reduction
+from opgen.spec.binding import bind, broadcasts, nodes_of
 from opgen.spec.model import Column, Input, Output, Spec
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Soc
 
 TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
 _MAX_SKELETON_STREAMS = 12
+_MAX_RESULTS = 8
 # The tiling fields of every pattern. Attributes and the user's fields keep clear of them.
-PATTERN_FIELDS = frozenset(
-    [
-        "totalLength",
-        "blockLength",
-        "tileLength",
-        "scratchBytes",
-        "itemCount",
-        "itemLength",
-        "rank",
-        "dims",
-        "strides",
-        "rowAlign",
-    ]
-)
+_FIELDS = """totalLength blockLength tileLength scratchBytes itemCount itemLength rank dims strides rowAlign reducedDims
+    rowAxis keptWidth reducedWidth groupLength pieceLength groups pieces inLength inBuffers levels shapeMode"""
+PATTERN_FIELDS = frozenset(_FIELDS.split())
 
 
 @dataclass(frozen=True)
@@ -40,6 +31,7 @@ class Variant:
     soc: Soc
     column: Column
     stages: Mapping[str, Program]
+    courses: tuple[Course, ...] = ()
 
     @property
     def scratch_bytes(self) -> int:
@@ -48,7 +40,7 @@ class Variant:
 
 @dataclass(frozen=True)
 class Plan:
-    pattern: str  # elementwise or broadcast
+    pattern: str  # elementwise, broadcast or reduction
     variants: tuple[Variant, ...]
     terms: HostTerms
     loads: tuple[Input, ...]  # copied in, a tile at a time
@@ -57,6 +49,10 @@ class Plan:
     stores: tuple[Output, ...]
     by_item: bool  # dynamic tensors are mapped item by item
     needed: Mapping[str, str]  # optional inputs that some attribute values require, with that condition
+
+    @property
+    def courses(self) -> tuple[Course, ...]:
+        return self.variants[0].courses
 
     def sum_bytes(self, column: Column) -> int:
         return sum(8 if column.dtypes[tensor.name] == "int64" else 4 for tensor in self.sums)
@@ -75,16 +71,17 @@ def make_plan(spec: Spec) -> Plan:
     plan = _skeleton(spec, terms) if spec.formula is None else _from_formula(spec, terms)
     for variant in plan.variants:
         per_element = plan.tile_bytes(variant.column, spec.tiling.buffers) + variant.scratch_bytes
-        if per_element * TILE_STEP > variant.soc.ub_safe:
+        room = variant.soc.ub_safe // TILE_STEP // (2 if plan.courses else 1)  # results take up to half
+        if per_element > room:
             raise InputError.at(
                 "formula",
                 f"it keeps {per_element} bytes an element alive at once, and the UB of {variant.soc.name} has room "
-                f"for {variant.soc.ub_safe // TILE_STEP}. Split it into two operators.",
+                f"for {room}. Split it into two operators.",
             )
     return plan
 
 
-def _lower(spec: Spec, column: Column, soc: Soc, terms: HostTerms) -> Mapping[str, Program]:
+def _lower(spec: Spec, column: Column, soc: Soc, terms: HostTerms) -> Variant:
     if any(tensor.kind == "dynamic" for tensor in spec.tensors) and not soc.has("ListTensorDesc"):
         raise Unsupported("documented way to read a dynamic input (ListTensorDesc)")
     if not all(map(soc.stores, column.dtypes.values())):
@@ -95,7 +92,9 @@ def _lower(spec: Spec, column: Column, soc: Soc, terms: HostTerms) -> Mapping[st
         and not soc.has("Duplicate", "int64")
     ):
         raise Unsupported("Duplicate for int64")
-    return lower_elementwise(bind(spec, column), column, soc, terms)
+    if nodes_of(spec, "reduce"):
+        return Variant(soc, column, *lower_reduction(bind(spec, column), column, soc, terms))
+    return Variant(soc, column, lower_elementwise(bind(spec, column), column, soc, terms))
 
 
 def can_lower(spec: Spec, column: Column, soc: Soc) -> bool:
@@ -111,7 +110,7 @@ def _from_formula(spec: Spec, terms: HostTerms) -> Plan:
     for entry in spec.socs:
         for column in spec.columns(entry):
             try:
-                variants.append(Variant(entry.soc, column, _lower(spec, column, entry.soc, terms)))
+                variants.append(_lower(spec, column, entry.soc, terms))
             except Unsupported as lack:
                 dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in column.dtypes.values()))
                 able = ", ".join(name for name, soc in SOCS.items() if can_lower(spec, column, soc))
@@ -138,7 +137,15 @@ def _from_formula(spec: Spec, terms: HostTerms) -> Plan:
         entry.soc.queue_buffers for entry in spec.socs
     ):
         raise InputError.at("formula", "each list in add_n takes a queue, and there are too few. Use at most three.")
-    pattern = "broadcast" if broadcasts(spec) else "elementwise"
+    if any(variant.courses != variants[0].courses for variant in variants):
+        raise InputError.at("formula", "its reductions differ between the dtype columns. Make an operator of each.")
+    if variants[0].courses and len(spec.outputs) * spec.tiling.buffers > min(e.soc.queue_buffers for e in spec.socs):
+        raise InputError.at(
+            "formula", "with a reduction, each output takes a queue. Use four, or `tiling: {buffers: 1}`."
+        )
+    if any(course.results > _MAX_RESULTS for course in variants[0].courses):
+        raise InputError.at("formula", f"the limit is {_MAX_RESULTS} reductions; argmax and log(sum(exp())) count two.")
+    pattern = "reduction" if variants[0].courses else "broadcast" if broadcasts(spec) else "elementwise"
     by_item = spec.outputs[0].kind == "dynamic"
     return Plan(
         pattern, tuple(variants), terms, read("input"), read("single"), read("add_n"), spec.outputs, by_item, needed

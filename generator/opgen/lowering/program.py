@@ -42,7 +42,7 @@ class Program:
         return any(step.kind == "call" and step.name == name for step in self.steps)
 
     def mentions(self, word: str) -> bool:
-        return any(word in arg for step in self.steps if step.kind != "comment" for arg in (step.name, *step.args))
+        return any(word in arg for step in self.steps for arg in step.args)
 
 
 class Unsupported(Exception):

@@ -135,7 +135,7 @@ class _Writer:
             self.steps.append(Step("else" if event.kind == "else" else "end"))
         elif event.source:
             self.move(self.plan.place(n), event.source)
-        elif n.args and not is_scalar(n) and n.op != "view" and n not in self.plan.kept:
+        elif not is_scalar(n) and n.op not in ("input", "buffer", "view") and n not in self.plan.kept:
             self.compute(n)
 
     def operand(self, value: Node, dtype: str = "") -> str:
@@ -180,7 +180,7 @@ class _Writer:
             name, args = "Axpy", [*map(self.operand, n.args), count]
         elif n.op == "convert":
             name, args = "Cast", [self.operand(n), self.operand(n.args[0]), self.round_mode(n), count]
-        elif n.op in ("fold", "spread"):
+        elif n.op in ("fold", "spread", "position"):  # the reduction template has a function for each
             name, args = n.value, [self.operand(n), *map(self.operand, n.args)]
         else:
             name, args = CALLS[n.op][is_scalar(n.args[-1])], [self.operand(n), *map(self.operand, n.args)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from opgen import cpp
-from opgen.formula import scalar
+from opgen.formula import scalar, shapes
 from opgen.formula.small import Small, evaluate_small, stretch
 from opgen.naming import camel_case
 from opgen.spec import samples
@@ -94,11 +94,11 @@ class Example:
         )
         self.attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
         self.attrs |= samples.column_attrs(spec, self.column)
-        shapes = self._shapes()
+        sizes = self._shapes()
         # The first range that keeps every result finite and moderate is inside the formula's domain.
         best: tuple[int, list[Argument], list[Argument]] | None = None
         for low, high in _RANGES:
-            inputs = self._inputs(shapes, low, high)
+            inputs = self._inputs(sizes, low, high)
             outputs = self._outputs(inputs)
             strays = sum(not abs(value) < 6e4 for output in outputs for value in output.values)
             best = min(best or (strays, inputs, outputs), (strays, inputs, outputs), key=lambda tried: tried[0])
@@ -122,7 +122,7 @@ class Example:
             fixed = zip(reversed(tensor.shape or ()), range(len(whole) - 1, -1, -1), strict=False)
             for size, axis in fixed:
                 whole = (*whole[:axis], size, *whole[axis + 1 :]) if isinstance(size, int) and size > 1 else whole
-        second = self.spec.inputs[1:2] if self.spec.broadcast else ()
+        second = self.spec.inputs[1:2] if self.spec.broadcast and not named else ()
         row = {
             t.name: whole[-1:]
             for t in second
@@ -140,14 +140,14 @@ class Example:
             port, name, DTYPES[self.column.dtypes[port.name]], self.column.formats[port.name], shape, values
         )
 
-    def _inputs(self, shapes: Mapping[str, samples.Shape], low: float, high: float) -> list[Argument]:
+    def _inputs(self, sizes: Mapping[str, samples.Shape], low: float, high: float) -> list[Argument]:
         rng, inputs = random.Random(0), []
         for port in Signature(self.spec).inputs:
             dtype = DTYPES[self.column.dtypes[port.name]]
             for item in range(LIST_LENGTH if port.tensor.kind == "dynamic" else 1):
-                shape, values = shapes[port.name], list[Any]()
+                shape, values = sizes[port.name], list[Any]()
                 if isinstance(port.tensor, Input) and port.tensor.value_depend:
-                    shape, values = (1,), [1]
+                    shape, values = (1,), [1]  # an axis
                 for _ in range(math.prod(shape) - len(values)):
                     value = (2 * round(rng.uniform(low, high) * 16) + 1) / 32  # exact in every float dtype
                     whole = round(value * 4) if dtype.name.startswith("int") else abs(round(value * 4))
@@ -176,7 +176,7 @@ class Example:
                     else items[item % len(items)]
                 )
             result = evaluate_small(roots[port.name], values)
-            if not nodes_of(self.spec, "reduce"):
+            if not nodes_of(self.spec, "reduce") or self._is_whole(port):
                 views = [
                     samples.with_inserted_axes(a.shape, samples.inserted_axes(self.spec).get(a.port.name, ()))
                     for a in shaped
@@ -184,6 +184,13 @@ class Example:
                 result = stretch(result, *(views if broadcasts(self.spec) else [whole]))
             outputs.append(self._argument(port, item, result.shape, result.values))
         return outputs
+
+    def _is_whole(self, output: Port) -> bool:
+        """Whether an output of a formula with reductions has the inputs' shape, with these attributes."""
+        for mode in shapes.modes(list(bind(self.spec, self.column).outputs.values())):
+            if all(evaluate_small(test, self.attrs).values[0] == taken for test, taken in mode.choices):
+                return not shapes.extents(mode.roots)[mode.roots[output.index]].reduced
+        return True
 
     @property
     def has_nan(self) -> bool:

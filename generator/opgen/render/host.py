@@ -9,6 +9,7 @@ from opgen.formula.scalar import round_to
 from opgen.lowering.plan import TILE_STEP
 from opgen.naming import camel_case, pascal_case
 from opgen.render.kernel import KernelView
+from opgen.render.reduction import ReductionView
 from opgen.render.types import choice
 from opgen.spec.binding import inserted_axes
 from opgen.spec.model import Attr, Input
@@ -17,6 +18,19 @@ from opgen.spec.signature import Port, Signature
 from opgen.targets.dtypes import DTYPES
 
 MAX_ITEMS = 128  # their lengths take 1 KiB of the 2 KiB that tiling data may have
+_REDUCTION_FIELDS = (
+    ("groups", "uint64_t", "sets of results that are computed together"),
+    ("pieces", "uint64_t", "tiles that one group's reduction takes"),
+    ("keptWidth", "uint64_t", "the innermost kept dimension; a group lies along it"),
+    ("reducedWidth", "uint64_t", "the innermost reduced dimension; a piece lies along it"),
+    ("groupLength", "uint32_t", "results in a group, at most"),
+    ("pieceLength", "uint32_t", "elements that a piece gives each result, at most"),
+    ("rowAxis", "uint32_t", "the dimension along which a tile's rows follow each other"),
+    ("tileLength", "uint32_t", "elements computed at a time"),
+    ("inLength", "uint32_t", "elements in an input buffer"),
+    ("inBuffers", "uint32_t", "1 where a long row needs the room"),
+    ("levels", "uint32_t", "of partial results, which combine in pairs"),
+)
 _ATTR_READS = {
     "int": ("int64_t", "*attrs->GetInt"),
     "float": ("double", "*attrs->GetFloat"),
@@ -49,7 +63,8 @@ class HostView:
     tile_step = TILE_STEP
     max_items = MAX_ITEMS
 
-    def __init__(self, kernel: KernelView) -> None:
+    def __init__(self, kernel: KernelView, reduction: ReductionView | None) -> None:
+        self.reduction = reduction
         self.kernel, self.spec, self.plan = kernel, kernel.spec, kernel.plan
         self.signature = Signature(self.spec)
         inputs = self.signature.inputs
@@ -113,6 +128,9 @@ class HostView:
     @property
     def dtype_reads(self) -> list[tuple[str, str]]:
         text = self.tile_bytes + self.kernel.scratch_bytes + self.row_align * (self.plan.pattern != "elementwise")
+        if self.reduction:
+            parts = (self.reduction.in_bytes, self.reduction.out_bytes, self.reduction.result_bytes)
+            text = self.kernel.scratch_bytes + self.row_align + "".join(parts)
         return [(p.variable, self.get(p.port, "Desc")) for p in self.kernel.types.known if f"{p.variable} ==" in text]
 
     @property
@@ -139,8 +157,9 @@ class HostView:
         message = f"{attr.name} must be {' and '.join(allowed)}"
         return AttrRead(variable, cpp_type, f"{getter}({self.spec.attrs.index(attr)})", condition, message)
 
-    def attr_index(self, name: str) -> int:
-        return [attr.name for attr in self.spec.attrs].index(name)
+    @property
+    def attr_index(self) -> dict[str, int]:
+        return {attr.name: i for i, attr in enumerate(self.spec.attrs)}
 
     @property
     def fields(self) -> list[Field]:
@@ -176,7 +195,11 @@ class HostView:
             fields.append(
                 Field(f"{stream.name}ListSize", "uint32_t", f"static_cast<uint32_t>({count})", "tensors to add")
             )
-        if self.plan.pattern == "broadcast":
+        if self.reduction:
+            fields = [Field(name, cpp_type, f"cut.{name}", about) for name, cpp_type, about in _REDUCTION_FIELDS]
+            fields.append(Field("reducedDims", "uint32_t", "layout.reduced", "a bit for each of dims"))
+            fields += [Field("shapeMode", "uint32_t", "mode", "the formula's branch")] * (len(self.plan.courses) > 1)
+        if self.plan.pattern != "elementwise":
             fields += [
                 Field("rowAlign", "uint32_t", self.row_align, "a row of a tile starts on a multiple of this"),
                 Field("rank", "uint32_t", "layout.rank", "dimensions left after merging"),
@@ -186,17 +209,22 @@ class HostView:
                     "uint64_t",
                     "layout.strides",
                     "8 for each input; 0 where it is broadcast",
-                    MAX_RANK * max(len(self.kernel.loads), 1),
+                    MAX_RANK * self.strided_tensors,
                 ),
             ]
         return fields
+
+    @property
+    def strided_tensors(self) -> int:
+        """A reduction also needs the strides of the whole shape, for its outputs."""
+        return len(self.kernel.loads) + 1 if self.reduction else max(len(self.kernel.loads), 1)
 
     def inferred_dtype(self, output: Port) -> str:
         """InferDataType's expression for an output."""
         columns = self.kernel.types.columns
         row = [column.dtypes[output.name] for column in columns]
         if source := getattr(output.tensor, "dtype_from", None):
-            return f"static_cast<ge::DataType>(*context->GetAttrs()->GetInt({self.attr_index(source)}))"
+            return f"static_cast<ge::DataType>(*context->GetAttrs()->GetInt({self.attr_index[source]}))"
         there = [port for port in self.signature.inputs if port.tensor.kind != "optional"]
         rows = {tuple(column.dtypes[port.name] for column in columns): port for port in reversed(there)}
         if tuple(row) in rows:

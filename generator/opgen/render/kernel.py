@@ -162,6 +162,8 @@ class KernelView:
         """By SoC, how a copy ends off a block boundary: `padded`, or by scalar stores, `flushed` or `unflushed`."""
 
         def kind(soc: Soc) -> str:
+            if self.plan.courses:  # lowering has refused the others
+                return "padded"
             tensors = [stream.tensor.name for stream in (*self.loads, *self.sums, *self.stores)]
             dtypes = {
                 v.column.dtypes[name] for v in self.plan.variants if v.soc.npu_arch == soc.npu_arch for name in tensors
@@ -171,6 +173,12 @@ class KernelView:
             return "flushed" if soc.has("DataCacheCleanAndInvalid") else "unflushed"
 
         return self.by_soc(kind)
+
+    def having(self, api: str, dtype: str) -> tuple[Branch[bool], ...]:
+        return self.by_soc(lambda soc: soc.has(api, dtype))
+
+    def stage_counts_results(self, name: str) -> bool:
+        return any(variant.stages[name].mentions("results") for variant in self.plan.variants)
 
     def calls(self, name: str) -> bool:
         return any(program.calls(name) for program in self.programs)

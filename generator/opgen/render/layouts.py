@@ -12,6 +12,7 @@ from opgen.render.engine import File, render
 from opgen.render.example import Example
 from opgen.render.host import HostView
 from opgen.render.kernel import KernelView
+from opgen.render.reduction import ReductionView
 from opgen.spec.binding import formula_of
 from opgen.spec.load import dump
 from opgen.spec.model import Spec
@@ -29,11 +30,13 @@ def markdown_text(text: str) -> str:
 
 def context_for(spec: Spec) -> dict[str, Any]:
     kernel = KernelView(spec, make_plan(spec))
+    reduction = ReductionView(kernel) if kernel.plan.courses else None
     return {
         "spec": spec,
         "plan": kernel.plan,
         "kernel": kernel,
-        "host": HostView(kernel),
+        "reduction": reduction,
+        "host": HostView(kernel, reduction),
         "signature": Signature(spec),
         "example": Example(spec),
         "formula": [statement.text for statement in formula_of(spec).statements] if spec.formula else [],

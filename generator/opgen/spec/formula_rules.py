@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from opgen.errors import InputError, Problem, suggest
+from opgen.formula import shapes
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.typed import const, is_const, needs, specialise
 from opgen.spec.binding import bind, broadcasts, inserted_axes
@@ -31,7 +32,7 @@ def formula_problems(spec: Spec, where: str, judging: bool = False) -> list[Prob
         return list(error.problems)
     roots = list(typed[0].outputs.values())
     checks = [_dynamic_faults, _string_faults, _reduction_faults]
-    checks += [] if judging else [_optional_faults, _shape_faults]
+    checks += [] if judging else [_optional_faults, _shape_faults, _reduced_shape_faults]
     return [Problem(where, message) for check in checks for message in check(spec, roots)]
 
 
@@ -112,3 +113,24 @@ def _reduction_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
             yield f"keepdims={how.keepdims} must name a bool or int attribute."
     if len({frozenset(how.axis) if isinstance(how.axis, tuple) else how.axis for how in reductions}) > 1:
         yield "all reductions of a formula must share one axis=. Split it into two operators."
+
+
+def _reduced_shape_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
+    modes = shapes.modes(roots)
+    if len(modes) > shapes.MAX_MODES or leaves([c for mode in modes for c, _ in mode.choices], "size", "absent"):
+        yield f"a formula may choose among {shapes.MAX_MODES} shapes, and by attributes alone. Simplify its ifs."
+    axis = next((n.value.axis for n in walk(roots) if n.op == "reduce"), None)
+    # Dropping leading axes leaves a shape that still lines up with the whole.
+    lines_up = isinstance(axis, tuple) and sorted(axis) == list(range(len(axis)))
+    for mode in modes:
+        extent = shapes.extents(mode.roots)
+        for n, found in extent.items():
+            if n.op == "reduce" and not extent[n.args[0]].whole:
+                yield f"{n.value.kind} is given a value that is already reduced. Reduce once, with a list of axes."
+            if found.whole and found.keepdims - {True} and not lines_up:
+                yield "a reduced value meets a tensor of the whole shape. Give its reduction keepdims=True."
+        for output, root in zip(spec.outputs, mode.roots, strict=False):
+            if extent[root].reduced and len(extent[root].keepdims) > 1:
+                yield f"the reductions in '{output.name}' differ in keepdims. Give them the same."
+            if extent[root].reduced and output.name in [tensor.name for tensor in spec.inputs]:
+                yield f"'{output.name}' is reduced, so it cannot be in place. Give the output a name of its own."

@@ -42,6 +42,8 @@ def attr_samples(spec: Spec, attr: Attr) -> list[Any]:
         values += (
             [min(max(round(v), math.ceil(low)), math.floor(high)) for v in inside] if attr.type == "int" else inside
         )
+    if attr.default is None and not values and attr.name in [n.value.axis for n in nodes_of(spec, "reduce")]:
+        values = [-1 if attr.type == "int" else [-1]]
     first = values[0] if values else _WITHOUT_DEFAULT[attr.type]
     if attr.type == "float":
         values += [first, first * 1.75 if first and math.isfinite(first) else 0.625, first * 0.375]

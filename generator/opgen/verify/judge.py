@@ -16,9 +16,10 @@ from opgen.cpu.toolchain import JOBS, compiler
 from opgen.errors import InputError
 from opgen.spec.samples import Shape
 from opgen.verify.bench import Bench
-from opgen.verify.cases import Case, Cases
+from opgen.verify.cases import Case
 from opgen.verify.data import Range
 from opgen.verify.examples import run_examples
+from opgen.verify.reduction_cases import cases_for
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
 from opgen.verify.subject import Subject, definition_findings, given_attrs, is_modelled, make_subject, stored_specs
@@ -114,6 +115,19 @@ class _Judge:
                     self._test(bench, pool)
             finally:
                 pool.shutdown(cancel_futures=True)
+        if self.settings.shape is None and any(len(bench.kernel().keys) > 1 for bench in built):
+            keys = {(bench.chip.soc.name, key) for bench in built for key in bench.kernel().keys}
+            missed = sorted(
+                {key for _, key in keys - {(case.soc, case.tiling_key) for case in report.cases if case.op == op.op}}
+            )
+            reached = (
+                f"Every tiling key of {op.op} was reached: {', '.join(map(str, sorted({key for _, key in keys})))}."
+            )
+            report.note(
+                f"No case reached these tiling keys of {op.op}: {', '.join(map(str, missed[:20]))}."
+                if missed
+                else reached
+            )
         if self.settings.examples and built and not self.hung:
             self.progress("building the examples")
             run_examples(
@@ -142,7 +156,7 @@ class _Judge:
 
     def _test(self, bench: Bench, pool: ThreadPoolExecutor) -> None:
         spec = bench.spec if bench.roots else bench.spec.model_copy(update={"formula": None})
-        cases = Cases(spec, bench.column, self.fixed, self.settings.seed)
+        cases = cases_for(spec, bench.column, self.fixed, self.settings.seed)
         if self.settings.shape is not None:
             results = self._run_all(bench, pool, [cases.at(self.settings.shape)])
         else:

@@ -1,0 +1,87 @@
+"""The cases of an operator with reductions: shapes that reach each strategy, along each axis that it allows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from opgen.formula.graph import leaves
+from opgen.spec.binding import nodes_of
+from opgen.spec.model import Column, Spec
+from opgen.spec.rules import allows
+from opgen.spec.samples import Shape
+from opgen.verify.cases import Case, Cases
+
+_SHAPES = [(1,), (7, 83), (100000, 3), (3, 200003), (5, 1, 129, 17), (0, 5), (2, 1, 3, 2, 1, 2, 3, 5)]
+# Elements before, along and after the reduced axis.
+_SPLITS = [
+    (300, 64, 1),
+    (70, 1000, 1),
+    (9, 2041, 1),
+    (2, 20011, 1),
+    (13, 100003, 1),
+    (1, 300, 4000),
+    (3, 40, 70),
+    (2, 1, 1),
+]
+
+
+class ReductionCases(Cases):
+    def __init__(self, spec: Spec, column: Column, fixed: Mapping[str, Any], seed: int) -> None:
+        super().__init__(spec, column, fixed, seed)
+        self.axis = nodes_of(self.spec, "reduce")[0].value.axis
+        self.attr = next((attr for attr in self.spec.attrs if attr.name == self.axis), None)
+        self.free = isinstance(self.axis, str) and self.axis not in self.fixed
+        if self.attr:
+            self.choices[self.attr.name] = self.choices[self.attr.name][:1]
+        usual = self.usual.get(self.axis, [-1]) if isinstance(self.axis, str) else self.axis
+        self.usual_axes = list(usual) if isinstance(usual, list | tuple) else [usual]
+
+    def at(self, whole: Shape, given: Any = None, axes: list[int] | None = None, **more: Any) -> Case:
+        axes = self.usual_axes if axes is None else axes
+        rank = max([0, *(axis + 1 for axis in axes)]) + max([0, *(-axis for axis in axes)])
+        case = super().at((1,) * (min(rank, 8) - len(whole)) + whole, given, **more)
+        if self.attr:
+            return replace(case, attrs={**case.attrs, self.attr.name: axes[0] if self.attr.type == "int" else axes})
+        return replace(case, given={self.axis: axes}) if isinstance(self.axis, str) else case
+
+    def along(self, before: int, length: int, after: int, **more: Any) -> Case:
+        """A shape that has these elements around a reduced axis, as far as the operator's axis leaves room."""
+        if self._takes([1]):
+            return self.at((before, length, after), axes=[1], **more)
+        axis = max(self.usual_axes, default=0)
+        if axis < 0:
+            return self.at((before, length, *((after,) + (1,) * (-axis - 2) if axis < -1 else ())), **more)
+        return self.at((*((1,) * (axis - 1) + (before,) if axis else ()), length, after), **more)
+
+    def _takes(self, axes: list[int]) -> bool:
+        if self.attr and self.attr.type == "int":
+            return self.free and len(axes) == 1 and allows(self.attr, axes[0])
+        return self.free
+
+    def around(self, tile: int, cores: int) -> Iterator[Case]:
+        yield from (self.at((size,)) for size in (0, 7, 8, 9, 63, 64, 65, 129, tile - 1, tile, tile + 1, 2 * tile + 1))
+
+    def general(self) -> Iterator[Case]:
+        yield self.at(())
+        for shape in _SHAPES:
+            each = [[axis] for axis in range(min(len(shape), 4))] + (
+                [[0, -1], [], [0, 2], [1, -2]] if len(shape) > 3 else []
+            )
+            yield from (self.at(shape, axes=axes) for axes in [a for a in each if self._takes(a)] or [self.usual_axes])
+        yield from (self.along(*split) for split in _SPLITS)
+        yield self.along(3, 0, 1)
+        for values in ("small", "edges"):
+            yield self.along(2047, 4, 1, values=values)
+            yield self.along(1, 3, 2047, values=values)
+        yield from self.variations(self.at((5, 211)))
+        if self.spec.broadcast and all(
+            set(leaves([n], "input")) >= {t.name for t in self.spec.inputs if not t.single}
+            for n in nodes_of(self.spec, "reduce")
+        ):
+            yield from self.broadcast_cases()
+
+
+def cases_for(spec: Spec, column: Column, fixed: Mapping[str, Any], seed: int) -> Cases:
+    return (ReductionCases if nodes_of(spec, "reduce") else Cases)(spec, column, fixed, seed)
