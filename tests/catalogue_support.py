@@ -2,8 +2,8 @@
 
 from opgen import catalogue
 from opgen.lowering.plan import can_lower
-from opgen.render.create import create
-from opgen.render.layouts import generate_files
+from opgen.project import write_project
+from opgen.render.layouts import Style
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.spec.model import SocConfig, SocEntry
 from opgen.targets.socs import SOCS
@@ -22,5 +22,5 @@ def widest(name, socs=tuple(SOCS), dtypes=None):
 
 
 def write(spec, folder):
-    create(folder, generate_files(spec), {})
+    write_project(folder, spec, Style())
     return folder

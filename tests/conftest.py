@@ -30,12 +30,15 @@ class Cli:
         return self.new("--spec", "spec.yaml", *arguments)
 
     def report(self, folder, *arguments, status=None):
-        return json.loads(self("test", folder, "--json", *arguments, status=status).stdout)
+        result = self("test", folder, "--json", *arguments, status=status)
+        assert result.stdout, result.stderr
+        return json.loads(result.stdout)
 
     def passes(self, folder, *arguments):
         """What is promised of generated operators: right on every element, with no warning, without auto-sync."""
         report = self.report(folder, "--no-auto-sync", *arguments)
-        assert report["findings"] == [] and report["ok"] and report["values_checked"], report["findings"]
+        assert not report["findings"], "\n".join(found["message"] for found in report["findings"])
+        assert report["ok"] and report["values_checked"]
         return report
 
     def run(self, folder, *arguments, outputs=("y",), **arrays):

@@ -77,7 +77,7 @@ def worst_errors(name, socs, folder):
             exact = ONE_INPUT[name](wide)
             judged = np.isfinite(wide) & np.isfinite(exact.astype(kind).astype(float))
             if dtype != "float16":
-                judged &= ((np.abs(wide) >= 2.0**-126) | (wide == 0)) & (np.abs(exact) >= 2.0**-126)
+                judged &= ((np.abs(wide) >= 2.0**-126) | (wide == 0)) & ((np.abs(exact) >= 2.0**-126) | (exact == 0))
             if name in ("sin", "cos", "tan"):
                 judged &= np.abs(wide) <= 65504
             x, wide, exact = x[judged], wide[judged], exact[judged]

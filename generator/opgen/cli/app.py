@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from opgen.cli import check, doctor, listing, new, run, schema, test
+from opgen.cli import check, doctor, gen, listing, new, run, schema, test, update
 from opgen.errors import InputError, OpgenError
 from opgen.version import __version__
 
@@ -40,6 +40,8 @@ app.command("new")(new.command)
 app.command("test")(test.command)
 app.command("run")(run.command)
 app.command("check")(check.command)
+app.command("update")(update.command)
+app.command("gen")(gen.command)
 app.command("list")(listing.command)
 app.command("schema")(schema.command)
 app.command("doctor")(doctor.command)

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import shlex
+import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +21,7 @@ def command(
         str | None,
         typer.Argument(help="A catalogue operator, or your own name.", autocompletion=options.catalogue_names),
     ] = None,
-    spec_file: Annotated[Path | None, typer.Option("--spec", help="A spec in YAML or JSON.")] = None,
+    spec_file: Annotated[Path | None, typer.Option("--spec", help="A spec, or an msopgen JSON or .xlsx file.")] = None,
     dtypes: options.DTypes = None,
     socs: options.Socs = None,
     formula: options.Formula = None,
@@ -29,7 +31,9 @@ def command(
     ] = None,
     broadcast: options.Broadcast = False,
     layout: Annotated[str, typer.Option("--layout", help="The folder's layout: project.")] = "project",
-    tiling: Annotated[str | None, typer.Option("--tiling", help="macro (the default) or struct.")] = None,
+    tiling: options.Tiling = None,
+    templates: options.Templates = None,
+    op: Annotated[str | None, typer.Option("--op", "-op", help="One operator of a file that has several.")] = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="The operator's folder. Default: its op type.")
     ] = None,
@@ -38,34 +42,38 @@ def command(
 ) -> None:
     """Write an operator: tiling, host, kernel, examples and build files. The defaults are fp16,fp32 on ascend910b."""
     from opgen import catalogue
-    from opgen.render.create import create
-    from opgen.render.layouts import generate_files
-    from opgen.spec import document
-    from opgen.spec.flags import Request, overridden, spec_from_flags
-    from opgen.spec.load import validate
+    from opgen.importing import import_spec
+    from opgen.project import write_project
+    from opgen.render.layouts import Style
+    from opgen.spec.flags import Request, spec_from_flags
 
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
     if layout != "project":
         raise InputError.at("--layout", f"there is no layout '{layout}'. This version has only project.")
     request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
-    spec = spec_from_flags(request) if spec_file is None else validate(overridden(document.load(spec_file), request))
-    created = create(output or Path(spec.op), generate_files(spec), {"layout": layout}, force, dry_run)
+    spec, notes = (
+        (spec_from_flags(request), []) if spec_file is None else import_spec(spec_file, request, op, chooser())
+    )
+    created = write_project(output or Path(spec.op), spec, Style(templates=templates), force, dry_run)
     if name and spec.formula is None and (near := catalogue.similar(name)):
-        typer.echo(f"The catalogue has no '{name}'. For {near.name}, add --formula {shlex.quote(near.one_line)}")
-    describe(spec)
+        notes.append(f"The catalogue has no '{name}'. For {near.name}, add --formula {shlex.quote(near.one_line)}")
+    describe(spec, notes)
     announce(created, dry_run)
 
 
-def describe(spec: Spec) -> None:
+def chooser() -> Callable[[list[str]], str] | None:
+    """A way to ask which operator of several is meant, if there is someone to ask."""
+    return (lambda names: str(typer.prompt(f"Which operator ({', '.join(names)})"))) if sys.stdin.isatty() else None
+
+
+def describe(spec: Spec, notes: list[str]) -> None:
     from opgen.spec.signature import Signature
 
-    formula = (
-        "; ".join(spec.formula.strip().splitlines())
-        if spec.formula
-        else "none, so this is a skeleton with Compute left to you"
-    )
-    typer.echo(f"Formula: {formula}\naclnn:   {Signature(spec).aclnn_declaration}")
+    for note in notes:
+        typer.echo(f"note: {note}")
+    lines = (spec.formula or "none, so this is a skeleton with Compute left to you").strip().splitlines()
+    typer.echo(f"Formula: {'; '.join(lines)}\naclnn:   {Signature(spec).aclnn_declaration}")
 
 
 def announce(created: Created, dry_run: bool) -> None:

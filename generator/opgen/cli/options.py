@@ -41,3 +41,5 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standar
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be written, and write nothing.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files in a folder that is not empty, keeping copies.")]
 NoAutoSync = Annotated[bool, typer.Option("--no-auto-sync", help="Do not assume the compiler's automatic barriers.")]
+Tiling = Annotated[str | None, typer.Option("--tiling", help="macro (the default) or struct.")]
+Templates = Annotated[Path | None, typer.Option("--templates", help="Your own templates, which run as trusted code.")]

@@ -48,6 +48,8 @@ def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], va
         if bound.any():
             if n.args[i].dtype == "float":
                 moved = [args[i] - bound, args[i] + bound]
+                if np.isinf(bound).any():  # it may be anything, whatever it is in float64
+                    moved += [np.where(np.isinf(bound), anything, args[i]) for anything in (0.0, np.nan)]
             elif n.args[i].dtype == "bool":
                 moved = [args[i] ^ (bound > 0)]
             else:  # an integer in doubt may wrap to anything

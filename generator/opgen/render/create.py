@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from opgen.errors import InputError
 from opgen.render import writer
@@ -23,31 +21,31 @@ class Created:
 
 
 def create(
-    root: Path, files: Mapping[str, File], options: Mapping[str, Any], force: bool = False, dry_run: bool = False
+    root: Path, files: Mapping[str, File], record: Record, force: bool, dry_run: bool, beside_others: bool
 ) -> Created:
+    visible = tuple(path for path in files if not path.startswith(STATE_FOLDER))
+
     def check() -> dict[str, bytes]:
         if root.exists() and not root.is_dir():
-            raise InputError.at(root, "this is a file. Give another folder with -o.")
-        if not force and not writer.is_empty(root):
+            raise InputError.at(root, "this is a file. Give another folder.")
+        before = {path: writer.current(root / path) for path in visible}
+        replaced = {path: data for path, data in before.items() if data is not None and data != files[path].data}
+        occupied = bool(replaced) or (root / "op_host").exists() if beside_others else not writer.is_empty(root)
+        if occupied and not force and not writer.was_creating(root, record):
             raise InputError.at(
                 root,
-                "the folder is not empty. Give another with -o, or --force to replace files in it and keep copies.",
+                "the folder is not empty. Give another, or --force to replace files in it and keep copies. "
+                "`opgen update` and `opgen gen -m 1` change a project and keep your edits.",
             )
-        before = {path: writer.current(root / path) for path in files}
-        return {path: data for path, data in before.items() if data is not None and data != files[path].data}
+        return replaced
 
     replaced = check()
     if dry_run:
-        return Created(root, tuple(files), tuple(replaced), None)
+        return Created(root, visible, tuple(replaced), None)
+    force = force or writer.was_creating(root, record)
     with writer.locked(root):
         replaced = check()  # again, now that no one else can write
-        backup = backup_folder(root) if replaced else None
+        backup = writer.backup_folder(root) if replaced else None
         copies = {f"{backup}/{path}": File(data) for path, data in replaced.items()}
-        writer.commit(
-            root, {**copies, **files}, Record({path: file.data.decode() for path, file in files.items()}, options)
-        )
-    return Created(root, tuple(files), tuple(replaced), backup)
-
-
-def backup_folder(root: Path) -> str:
-    return next(name for i in itertools.count(1) if not (root / (name := f"{STATE_FOLDER}/backup/{i}")).exists())
+        writer.commit(root, {**copies, **files}, record)
+    return Created(root, visible, tuple(replaced), backup)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import json
 import os
 import shutil
@@ -46,6 +47,19 @@ def is_empty(root: Path) -> bool:
     state = root / STATE_FOLDER
     entries = [*root.iterdir(), *(state.iterdir() if state.is_dir() else ())] if root.exists() else []
     return all(path == state or (path.parent == state and path.name in _SCRATCH - {"pending"}) for path in entries)
+
+
+def was_creating(root: Path, record: Record) -> bool:
+    """Whether a run that was writing just this was interrupted, so that the folder is its own half-done work."""
+    state = root / STATE_FOLDER
+    return (state / "pending").exists() and record.encode() in (
+        current(state / "pending/record"),
+        current(root / RECORD),
+    )
+
+
+def backup_folder(root: Path) -> str:
+    return next(name for i in itertools.count(1) if not (root / (name := f"{STATE_FOLDER}/backup/{i}")).exists())
 
 
 @contextlib.contextmanager

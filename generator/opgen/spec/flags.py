@@ -32,7 +32,7 @@ class Request:
     attrs: Sequence[str] = ()
     broadcast: bool = False
     tiling: str | None = None
-    custom_suffix: bool = True
+    soc_flag: str = "--soc"
 
 
 def split_list(values: Sequence[str] | None) -> list[str]:
@@ -63,6 +63,10 @@ def parse_attr(text: str) -> dict[str, Any]:
     return {"name": name, "type": attr_type} | ({"default": attr_value(default, attr_type)} if has_default else {})
 
 
+def _soc_names(values: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(chip.soc.name if (chip := find_chip(word)) else word for word in split_list(values)))
+
+
 def spec_from_flags(request: Request) -> Spec:
     entry = catalogue.find(request.name) if request.formula is None else None
     text = entry.formula if entry else request.formula
@@ -71,7 +75,6 @@ def spec_from_flags(request: Request) -> Spec:
         attrs[attr["name"]] = {**attrs.get(attr["name"], {}), **attr}
     typed = [found.name if (found := find_dtype(word)) else word for word in split_list(request.dtypes)]
     dtypes = list(dict.fromkeys(typed)) or list(entry.default_dtypes if entry else ("float16", "float32"))
-    socs = [chip.soc.name if (chip := find_chip(word)) else word for word in split_list(request.socs)]
     order = split_list(request.inputs)
 
     problems = list(_unclaimed(entry, dtypes)) if entry else []
@@ -87,9 +90,9 @@ def spec_from_flags(request: Request) -> Spec:
         results = entry.outputs if entry and entry.outputs else [{"name": name} for name in formula.results()]
         outputs = [{"dtypes": _result_dtypes(formula, r["name"], inputs, attrs, dtypes), **r} for r in results]
     data = {
-        "op": op_type_for(request.name, request.custom_suffix),
+        "op": op_type_for(request.name),
         "description": entry.description if entry else "",
-        "socs": list(dict.fromkeys(socs)) or ["ascend910b"],
+        "socs": _soc_names(request.socs) or ["ascend910b"],
         "inputs": [{"dtypes": dtypes, **tensor} for tensor in inputs],
         "outputs": outputs,
         "attrs": list(attrs.values()),
@@ -117,7 +120,7 @@ def overridden(document: Document, request: Request) -> Document:
     tiling = document.data.get("tiling")
     style = request.tiling and {**(tiling if isinstance(tiling, dict) else {}), "style": request.tiling}
     given = {
-        "socs": split_list(request.socs),
+        "socs": _soc_names(request.socs),
         "formula": request.formula,
         "broadcast": request.broadcast,
         "tiling": style,
@@ -126,7 +129,9 @@ def overridden(document: Document, request: Request) -> Document:
     flags = {key: _FLAG_OF.get(key, f"--{key}") for key in given.keys() - {"tiling"}} | (
         {"style": "--tiling"} if style else {}
     )
-    return replace(document, data=document.data | given, flags=flags)
+    return replace(
+        document, data=document.data | given, flags=flags | ({"socs": request.soc_flag} if request.socs else {})
+    )
 
 
 def _unclaimed(entry: catalogue.Entry, dtypes: list[str]) -> list[Problem]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, get_args
 
 import yaml
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from opgen.errors import InputError, Problem, suggest
 from opgen.formula.parser import parse
 from opgen.spec import rules
-from opgen.spec.document import Document, Location, scalar
+from opgen.spec.document import Document, Location, load, scalar
 from opgen.spec.formula_rules import formula_problems
 from opgen.spec.model import FORMAT_VERSION, Spec
 from opgen.targets.dtypes import DTYPES
@@ -51,6 +52,17 @@ def validate(document: Document) -> Spec:
     if problems or spec is None:
         raise InputError(*problems)
     return spec
+
+
+def revalidated(spec: Spec, formula_source: str = "formula") -> Spec:
+    """A spec that was built or changed in Python, checked as one from a file is."""
+    return validate(Document(spec.model_dump(), flags={"formula": formula_source}))
+
+
+def stored_specs(root: Path) -> dict[str, Spec]:
+    """By file name, the specs that a folder is generated from: opgen.yaml, and one for each operator added later."""
+    paths = [*root.glob("opgen.yaml"), *sorted(root.glob("*.opgen.yaml"))]
+    return {path.name: validate(load(path)) for path in paths}
 
 
 def _build(document: Document) -> tuple[Spec | None, list[Problem]]:

@@ -40,12 +40,12 @@ _TAKEN_TYPES = (
 MAX_NAME_LENGTH = 100
 
 
-def op_type_for(name: str, custom: bool) -> str:
+def op_type_for(name: str) -> str:
     """A name with a leading capital is the op type as typed."""
     if not name[:1].islower():
         return name
     pascal = pascal_case(name.replace("-", "_"))
-    return re.sub(r"(?i)custom$", "", pascal) + "Custom" if custom else pascal
+    return re.sub(r"(?i)custom$", "", pascal) + "Custom"
 
 
 def identifier_problem(name: str) -> str | None:

@@ -172,7 +172,11 @@ def fits(value: Any, attr_type: str) -> bool:
         return type(value) in (int, float) and (abs(value) <= _FLOAT_MAX or abs(value) == math.inf)
     if attr_type == "int":
         return type(value) is int and abs(value) < 2**63
-    return type(value) is bool if attr_type == "bool" else isinstance(value, str) and "\0" not in value
+    return (
+        type(value) is bool
+        if attr_type == "bool"
+        else isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
+    )
 
 
 def allows(attr: Attr, value: Any) -> bool:

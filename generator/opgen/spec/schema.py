@@ -1,8 +1,13 @@
 """The spec's JSON Schema, for editors."""
 
 import json
+from pathlib import Path
 
 from opgen.spec.model import Spec
+
+# Deriving the schema would slow every `opgen new`, so it is stored too. After changing a model, write it again with
+# `opgen schema`; a test compares the two.
+SCHEMA = Path(__file__).with_name("schema.json")
 
 
 def schema_text() -> str:

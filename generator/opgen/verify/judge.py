@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from opgen.cpu.kernel import qualifier_checker
 from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS, compiler
 from opgen.errors import InputError
+from opgen.naming import snake_case
 from opgen.spec.samples import Shape
 from opgen.verify.bench import Bench
 from opgen.verify.cases import Case
@@ -22,7 +24,7 @@ from opgen.verify.examples import run_examples
 from opgen.verify.reduction_cases import cases_for
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
-from opgen.verify.subject import Subject, definition_findings, given_attrs, is_modelled, make_subject, stored_specs
+from opgen.verify.subject import Subject, definition_findings, given_attrs, is_modelled, make_subject, specs_by_op
 
 MAX_ELEMENTS = 2**28
 SKELETON_MARK = b"Compute is still to be written"
@@ -49,7 +51,7 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     if settings.shape is not None and math.prod(max(size, 1) for size in settings.shape) > MAX_ELEMENTS:
         raise InputError.at("--shape", f"the limit is {MAX_ELEMENTS:,} elements.")
     folder = Folder.find(path)
-    stored, report = stored_specs(folder), Report(folder.root)
+    stored, report = specs_by_op(folder), Report(folder.root)
     progress("building the host code")
     try:
         session = Session(folder)
@@ -66,7 +68,7 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
             _Judge(session, subject, settings, report, progress).run()
         except Faulty as fault:
             report.add(fault.findings)
-    _name_the_skeleton(report)
+    _name_the_skeleton(report, folder, list(dict.fromkeys(case.op for case in report.cases)))
     if any(case.ran for case in report.cases):
         if qualifier_checker() is None:
             report.note("__gm__ and __aicore__ went unchecked; that needs clang++.")
@@ -77,13 +79,17 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     return report
 
 
-def _name_the_skeleton(report: Report) -> None:
-    for i, found in enumerate(report.findings):
-        text = (report.root / found.file).read_bytes() if found.rule == "garbage-in-output" else b""
-        if SKELETON_MARK in text:
-            line = text[: text.index(SKELETON_MARK)].count(b"\n") + 1
-            report.findings[i] = finding("not-written-yet", file=found.file, line=line)
-    report.findings = list(dict.fromkeys(report.findings))
+def _name_the_skeleton(report: Report, folder: Folder, ops: list[str]) -> None:
+    """An operator whose Compute holds only its TODO has that one fault."""
+    for path in (folder.root / "op_kernel" / f"{snake_case(op)}.cpp" for op in ops):
+        text = path.read_bytes() if path.is_file() else b""
+        before, mark, after = text.partition(SKELETON_MARK)
+        body = re.sub(rb"//.*", b"", after.partition(b"\n")[2].partition(b"\n    }")[0])
+        # With the TODO left in, Compute counts as written once it calls anything but its queues.
+        if mark and not re.search(rb"(?<![.\w])\w+(<.*>)?\(", body):
+            symptoms = ("garbage-in-output", "unwritten-output", "example-fails")
+            report.findings = [found for found in report.findings if found.rule not in symptoms]
+            report.add([finding("not-written-yet", file=folder.relative(path), line=before.count(b"\n") + 1)])
 
 
 class _Judge:
@@ -187,7 +193,7 @@ class _Judge:
     def _options(self, bench: Bench, index: int, case: Case | None = None) -> list[Options]:
         """Cores run in both orders. Harsher arithmetic changes only values, so it skips the cases about shapes."""
         usual = Options(self.settings.auto_sync, reverse_blocks=index % 2 == 1)
-        if not self.settings.harsh or case is None or (case.values == "ordinary" and not 500 < case.size < 20_000):
+        if not self.settings.harsh or case is None or (case.values == "ordinary" and not 500 < case.size < 2000):
             return [usual]
         modes = (False, True) if bench.chip.soc.saturates else (False,)
         return [

@@ -20,7 +20,7 @@ from opgen.verify.bench import Bench, as_list
 from opgen.verify.data import storage
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
-from opgen.verify.subject import Subject, declared_spec, definition_findings, given_attrs, stored_specs, with_stored
+from opgen.verify.subject import Subject, declared_spec, definition_findings, given_attrs, specs_by_op, with_stored
 
 
 def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any]:
@@ -75,7 +75,7 @@ def run_on_arrays(
             if f.is_error and f.code != "soc-mismatch"
         ]:
             raise Faulty(*faults)
-        stored = stored_specs(folder).get(op.op)
+        stored = specs_by_op(folder).get(op.op)
         spec = (
             with_stored(declared_spec(op), stored).model_copy(update={"formula": None}) if stored else declared_spec(op)
         )

@@ -11,11 +11,10 @@ from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.errors import InputError, Problem, suggest
-from opgen.spec import document
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.flags import attr_value
 from opgen.spec.formula_rules import formula_problems
-from opgen.spec.load import validate
+from opgen.spec.load import stored_specs
 from opgen.spec.model import Attr, Column, Input, Output, SocEntry, Spec
 from opgen.spec.rules import fits
 from opgen.spec.samples import as_passed
@@ -91,10 +90,8 @@ def declared_spec(op: Definition) -> Spec:
     )
 
 
-def stored_specs(folder: Folder) -> dict[str, Spec]:
-    """By op type, the specs that opgen generated this folder from."""
-    specs = (validate(document.load(path)) for path in sorted(folder.root.glob("opgen*.yaml")))
-    return {spec.op: spec for spec in specs}
+def specs_by_op(folder: Folder) -> dict[str, Spec]:
+    return {spec.op: spec for spec in stored_specs(folder.root).values()}
 
 
 def with_stored(declared: Spec, stored: Spec) -> Spec:

@@ -68,7 +68,7 @@ bool Infer(Call& call, bool shapesGiven)
     }
     const bool unknown = std::any_of(call.outputs.begin(), call.outputs.end(), [](const gert::Tensor& t) {
         const std::vector<int64_t> sizes = SizesOf(t.GetOriginShape());
-        return std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; });
+        return t.GetOriginShape().GetDimNum() > gert::Shape::kMaxDimNum || std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; });
     });
     if (shapesGiven || unknown) {
         call.outputs = given;

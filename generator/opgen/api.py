@@ -1,0 +1,76 @@
+"""The public Python functions. `opgen/__init__.py` exports them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from opgen.errors import InputError
+from opgen.importing import import_spec
+from opgen.project import write_project
+from opgen.render.layouts import Style
+from opgen.spec.flags import Request, split_list
+from opgen.spec.load import revalidated
+from opgen.spec.model import Spec
+
+if TYPE_CHECKING:
+    from opgen.verify.report import Report
+
+PathLike = str | os.PathLike[str]
+
+
+def _words(given: str | Sequence[str]) -> list[str]:
+    return split_list([given] if isinstance(given, str) else given)
+
+
+def load_spec(
+    path: PathLike, *, op: str | None = None, socs: str | Sequence[str] = (), formula: str | None = None
+) -> Spec:
+    """Read a spec, or an msopgen JSON file or spreadsheet. `op` picks one operator of several."""
+    try:
+        return import_spec(Path(path), Request("", socs=_words(socs), formula=formula), op)[0]
+    except OSError as error:
+        raise InputError.at(path, f"{error.strerror}.") from None
+
+
+def generate(spec: Spec, folder: PathLike, *, force: bool = False, templates: PathLike | None = None) -> list[Path]:
+    """Write the operator into a folder that is empty or new, as `opgen new` does, and return its files."""
+    created = write_project(
+        Path(folder), revalidated(spec), Style(templates=Path(templates) if templates else None), force
+    )
+    return [created.root / path for path in created.files]
+
+
+def test(
+    folder: PathLike,
+    *,
+    socs: str | Sequence[str] = (),
+    dtypes: str | Sequence[str] = (),
+    attrs: Mapping[str, Any] | None = None,
+    formula: str | None = None,
+    shape: Sequence[int] | None = None,
+    seed: int = 0,
+    auto_sync: bool = True,
+    examples: bool = False,
+) -> Report:
+    """Judge an operator folder on the CPU model, as `opgen test` does. A wrong operator is no exception."""
+    from opgen.verify.judge import Settings, judge
+
+    texts = [f"{name}={value}" for name, value in (attrs or {}).items()]
+    whole = None if shape is None else tuple(shape)
+    settings = Settings(
+        _words(socs),
+        _words(dtypes),
+        texts,
+        formula=formula,
+        shape=whole,
+        seed=seed,
+        auto_sync=auto_sync,
+        examples=examples,
+    )
+    return judge(Path(folder), settings)
+
+
+test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect it wherever it is imported

@@ -1,0 +1,81 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from opgen.cli import new, options, update
+from opgen.errors import InputError, suggest
+
+_PLUGINS = {"tf": "tf", "tensorflow": "tf", "onnx": "onnx"}
+_WITHOUT_PLUGIN = ("pytorch", "aclnn", "caffe", "ms", "mindspore")
+
+
+def _socs(units: list[str], notes: list[str]) -> list[str]:
+    for unit in units:
+        plain = unit.lower().replace("_", "")
+        if plain.startswith(("aicpu", "vectorcore")):
+            raise InputError.at("-c", f"'{unit}' is not an AI Core, and opgen writes Ascend C only. Use ai_core-<soc>.")
+        if plain.endswith("-ascend910b"):
+            notes.append(
+                f"{unit} means Atlas A2 here; msopgen reads it as the first-generation chip, which is ascend910."
+            )
+    return units
+
+
+def command(
+    prototype: Annotated[Path, typer.Option("-i", "--input", help="The prototype: msopgen's JSON or .xlsx.")],
+    units: Annotated[list[str], typer.Option("-c", "--compute_unit", help="A list such as ai_core-Ascend310B1.")],
+    framework: Annotated[
+        str, typer.Option("-f", "--framework", help="tf and onnx write a plugin; pytorch and aclnn none.")
+    ] = "tf",
+    language: Annotated[str, typer.Option("-lan", "--language", help="Only cpp, which is Ascend C.")] = "cpp",
+    output: Annotated[Path, typer.Option("-out", "--output", help="The project's folder.")] = Path(),
+    mode: Annotated[int, typer.Option("-m", "--mode", min=0, max=1, help="0 makes a project; 1 adds to one.")] = 0,
+    op: Annotated[
+        str | None, typer.Option("-op", "--operator", help="One operator of a file that has several.")
+    ] = None,
+    formula: options.Formula = None,
+    broadcast: options.Broadcast = False,
+    tiling: options.Tiling = None,
+    templates: options.Templates = None,
+    dry_run: options.DryRun = False,
+    force: options.Force = False,
+) -> None:
+    """msopgen's own command line, with a working kernel where the formula is known."""
+    from opgen.importing import import_spec
+    from opgen.project import update_project, write_project
+    from opgen.render.layouts import Style
+    from opgen.spec.flags import Request, split_list
+
+    framework, notes = framework.strip().lower(), list[str]()
+    if language.strip().lower() != "cpp":
+        raise InputError.at(
+            "-lan", f"'{language}' is not Ascend C (py is TBE), and opgen writes nothing else. Use -lan cpp."
+        )
+    if framework not in (*_PLUGINS, *_WITHOUT_PLUGIN):
+        raise InputError.at(
+            "-f", f"unknown framework '{framework}'. {suggest(framework, (*_PLUGINS, *_WITHOUT_PLUGIN))}"
+        )
+    if not split_list(units):
+        raise InputError.at("-c", "name a SoC, as in ai_core-Ascend310B1.")
+    request = Request(
+        "", socs=_socs(split_list(units), notes), formula=formula, broadcast=broadcast, tiling=tiling, soc_flag="-c"
+    )
+    spec, read_notes = import_spec(prototype, request, op, new.chooser())
+    plugin = _PLUGINS.get(framework)
+    if framework in _WITHOUT_PLUGIN[2:]:
+        notes.append(f"opgen has no plugin for {framework}; the operator itself is the same for every framework.")
+    if plugin == "onnx" and spec.attrs:
+        notes.append("The ONNX plugin does not read attributes yet, and fails on a node that has any. See its TODO.")
+    if mode == 1:
+        added = update_project(output, templates, dry_run, spec, plugin)
+        new.describe(spec, notes + read_notes)
+        update.show(added, dry_run)
+        return
+    created = write_project(
+        output, spec, Style({spec.op: plugin} if plugin else {}, templates), force, dry_run, beside_others=True
+    )
+    new.describe(spec, notes + read_notes)
+    new.announce(created, dry_run)

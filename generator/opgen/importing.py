@@ -1,0 +1,81 @@
+"""From a file to a spec: opgen's own YAML or JSON, or msopgen's JSON or spreadsheet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from opgen.errors import InputError, suggest
+from opgen.lowering.plan import make_plan
+from opgen.spec import document, prototype
+from opgen.spec.attach import attach_catalogue, attach_formula
+from opgen.spec.document import Document
+from opgen.spec.flags import Request, overridden
+from opgen.spec.load import revalidated, validate
+from opgen.spec.model import Spec
+
+Chooser = Callable[[list[str]], str]
+_UNREAD = {
+    ".xls": "the old .xls format is not read. Save the sheet as .xlsx.",
+    ".csv": "a sheet is read only as .xlsx. Save it so.",
+    ".txt": "TensorFlow REGISTER_OP text is not read. Write the prototype as JSON.",
+}
+
+
+def _read(path: Path) -> Document:
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
+        from opgen.spec.sheet import load_sheet
+
+        return load_sheet(path)
+    if suffix in _UNREAD and not (suffix == ".txt" and b"REGISTER_OP" not in path.read_bytes()[:100_000]):
+        raise InputError.at(path, _UNREAD[suffix])
+    return document.load(path)
+
+
+def import_spec(
+    path: Path, request: Request, op: str | None = None, choose: Chooser | None = None
+) -> tuple[Spec, list[str]]:
+    """The spec, and notes on what was assumed or left out. `choose` picks among several operators."""
+    source = _read(path)
+    if not prototype.is_prototype(source.data):
+        spec = validate(overridden(source, request))
+        if op not in (None, spec.op):
+            raise InputError.at(path, f"there is no operator '{op}'; the file describes {spec.op}.")
+        return spec, []
+    operators = prototype.operators_of(source)
+    if op is None and (len(operators) == 1 or choose):
+        op = choose(list(operators)) if choose and len(operators) > 1 else next(iter(operators))
+    if op is None:
+        raise InputError.at(path, f"the file has several operators. Pick one with -op: {', '.join(operators)}.")
+    if op not in operators:
+        raise InputError.at(path, f"there is no operator '{op}'. {suggest(op, operators)}")
+    converter = prototype.Converter(source)
+    try:
+        spec = validate(overridden(converter.convert(operators[op]), replace(request, formula=None)))
+    except InputError as error:
+        raise InputError(*converter.problems, *error.problems) from None
+    if converter.problems:
+        raise InputError(*converter.problems)
+    if request.formula is not None:
+        return revalidated(attach_formula(spec, request.formula, "--formula"), "--formula"), converter.notes
+    spec, note = _with_catalogue_formula(spec)
+    return spec, [*converter.notes, note]
+
+
+def _with_catalogue_formula(spec: Spec) -> tuple[Spec, str]:
+    guessed = attach_catalogue(spec)
+    if guessed is None:
+        return spec, f"No catalogue entry fits {spec.op}, so it gets a skeleton. For a working kernel, give --formula."
+    try:
+        make_plan(guessed := revalidated(guessed))
+    except InputError as error:
+        return (
+            spec,
+            f"The catalogue's formula does not fit {spec.op}, so it gets a skeleton: {error.problems[0].message}",
+        )
+    return (
+        guessed,
+        f"The formula is the catalogue's, on your tensors. If {spec.op} means something else, give --formula.",
+    )
