@@ -76,8 +76,8 @@ def worst_errors(name, socs, folder):
             wide = x.astype(float)
             exact = ONE_INPUT[name](wide)
             judged = np.isfinite(wide) & np.isfinite(exact.astype(kind).astype(float))
-            if dtype != "float16":
-                judged &= ((np.abs(wide) >= 2.0**-126) | (wide == 0)) & ((np.abs(exact) >= 2.0**-126) | (exact == 0))
+            if dtype != "float16":  # subnormals may be flushed, and float64 rounds some of them up to the least normal
+                judged &= ((np.abs(wide) >= 2.0**-126) | (wide == 0)) & ((np.abs(exact) > 2.0**-126) | (exact == 0))
             if name in ("sin", "cos", "tan"):
                 judged &= np.abs(wide) <= 65504
             x, wide, exact = x[judged], wide[judged], exact[judged]

@@ -5,6 +5,7 @@ import copy
 import json
 import os
 import random
+import re
 import time
 from pathlib import Path
 
@@ -170,12 +171,13 @@ def test_only_clean_errors_for_ten_minutes(cli, make):
         ("#" * 10_000_001, "10 MB"),
         ("a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}, *a{i}]\n" for i in range(40)), "aliases"),
         ("a: &a [*a]", "alias"),
-        ("a: " + "[" * 100_000, "levels"),
+        ("a: " + "[" * 50 + "]" * 50, "levels"),
+        ("a: " + "[" * 100_000, "nesting depth|levels"),
         ("op: A\noutputs: []\ninputs: [" + ", ".join(f"{{name: x{i}}}" for i in range(257)) + "]", "256 tensors"),
         ("op: A\noutputs: []\ninputs: [{name: x, dtypes: [" + "fp16, " * 513 + "]}]", "512"),
     ],
-    ids=["size", "aliases", "cycle", "depth", "tensors", "columns"],
+    ids=["size", "aliases", "cycle", "depth", "unclosed", "tensors", "columns"],
 )
 def test_limits(cli, text, words):
     Path("spec.yaml").write_text(text)
-    assert words in cli("new", "--spec", "spec.yaml", status=2).stderr
+    assert re.search(words, cli("new", "--spec", "spec.yaml", status=2).stderr)

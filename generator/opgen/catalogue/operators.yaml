@@ -122,7 +122,7 @@ prelu: {about: ReLU whose slope is a tensor., formula: "y = where(x1 > 0, x1, x2
 elu: {about: Exponential linear unit., formula: "y = where(x > 0, x, alpha * expm1(x))", attrs: {alpha: 1.0}}
 selu: {about: Scaled ELU., formula: "y = where(x > 0, 1.0507009873554805 * x, 1.7580993408473766 * expm1(x))"}
 celu: {about: Continuously differentiable ELU., formula: "y = where(x > 0, x, alpha * expm1(x / alpha))", attrs: {alpha: 1.0}}
-gelu: {about: "Gaussian error linear unit, in its erf form.", formula: y = 0.5 * x * erfc(-x / sqrt(2))}
+gelu: {about: "Gaussian error linear unit, in its erf form.", formula: y = 0.5 * x * erfc(-x * sqrt(0.5))}
 fast_gelu: {about: GELU's sigmoid approximation., formula: y = x * sigmoid(1.702 * x), aliases: [quick_gelu]}
 sigmoid: {about: Logistic function., formula: y = sigmoid(x)}
 log_sigmoid: {about: Logarithm of the logistic function., formula: y = -softplus(-x)}
@@ -154,7 +154,7 @@ softsign_grad: {about: Gradient of softsign., formula: dx = dy / (1 + abs(x)) **
 softshrink_grad: {about: Gradient of softshrink., formula: "dx = where(abs(x) <= lambd, 0, dy)", inputs: *from_x, attrs: *lambd}
 hard_sigmoid_grad: {about: Gradient of hard_sigmoid., formula: "dx = where(abs(x) < 3, dy / 6, 0)", inputs: *from_x}
 hard_swish_grad: {about: Gradient of hard_swish., formula: "dx = where(x <= -3, 0, where(x < 3, dy * (x / 3 + 0.5), dy))", inputs: *from_x}
-gelu_grad: {about: Gradient of gelu., formula: dx = dy * (0.5 * erfc(-x / sqrt(2)) + x * exp(-0.5 * x * x) / sqrt(2 * pi))}
+gelu_grad: {about: Gradient of gelu., formula: dx = dy * (0.5 * erfc(-x * sqrt(0.5)) + x * exp(-0.5 * x * x) / sqrt(2 * pi))}
 silu_grad: {about: Gradient of silu., formula: "s = sigmoid(x); dx = dy * s * (1 + x * (1 - s))", inputs: *from_x, aliases: [swish_grad]}
 fast_gelu_grad: {about: Gradient of fast_gelu., formula: "s = sigmoid(1.702 * x); dx = dy * s * (1 + 1.702 * x * (1 - s))", inputs: *from_x}
 mish_grad: {about: Gradient of mish., formula: "t = tanh(softplus(x)); dx = dy * (t + x * (1 - t * t) * sigmoid(x))", inputs: *from_x}

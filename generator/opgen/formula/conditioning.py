@@ -49,7 +49,7 @@ def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], va
             if n.args[i].dtype == "float":
                 moved = [args[i] - bound, args[i] + bound]
                 if np.isinf(bound).any():  # it may be anything, whatever it is in float64
-                    moved += [np.where(np.isinf(bound), anything, args[i]) for anything in (0.0, np.nan)]
+                    moved += [np.where(np.isinf(bound), anything, args[i]) for anything in (0.0, 1.0, np.nan)]
             elif n.args[i].dtype == "bool":
                 moved = [args[i] ^ (bound > 0)]
             else:  # an integer in doubt may wrap to anything
@@ -90,11 +90,12 @@ def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> A
         return total / count if kind == "mean" else total
     if kind == "prod":  # in some order of factors, a partial product may leave fp32's range
         reach = np.sum(np.abs(np.log(np.abs(x))), **options, where=np.isfinite(x) & (x != 0))
-        relative = np.sum(bound / np.abs(x), **options, where=bound > 0) + _ULP * math.sqrt(count)
+        roundings = np.sum(np.abs(x) != 1, **options)  # those of factors near 1 all lean the same way
+        relative = np.sum(bound / np.abs(x), **options, where=bound > 0) + _ULP / 2 * roundings
         return np.where(reach > 80 * max(1, math.sqrt(count) / 8), np.inf, np.nan_to_num(np.abs(value) * relative))
     if kind.startswith("arg"):
-        best = getattr(np, kind[3:])(x, axis=options["axis"], keepdims=True)
-        rivals = np.sum(np.abs(x - best) <= 2 * np.max(bound, axis=options["axis"], keepdims=True), **options)
+        best = getattr(np, kind[3:])(x, options["axis"], keepdims=True, initial=-np.inf if "max" in kind else np.inf)
+        rivals = np.sum(np.abs(x - best) <= 2 * np.max(bound, options["axis"], keepdims=True, initial=0), **options)
         return np.where((worst > 0) & (rivals > 1), np.inf, 0)
     return worst + (4 * _ULP * (1 + np.nan_to_num(np.abs(value), posinf=0)) if kind == "logsumexp" else 0)
 

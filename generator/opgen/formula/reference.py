@@ -87,8 +87,9 @@ def _reduce(kind: str, x: Array, axis: tuple[int, ...], keepdims: bool) -> Array
         rows = last.reshape(*kept, int(np.prod(last.shape[len(kept) :])))
         found = getattr(np, kind)(rows, -1) if rows.shape[-1] else np.zeros(kept, int)
         return np.expand_dims(found, axis) if keepdims else found
-    if kind in ("max", "min") and x.dtype.kind == "f":
-        return getattr(np, kind)(x, axis, keepdims=keepdims, initial=-np.inf if kind == "max" else np.inf)
+    if kind in ("max", "min"):
+        low, high = (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max) if x.dtype.kind in "iu" else (-np.inf, np.inf)
+        return getattr(np, kind)(x, axis, keepdims=keepdims, initial=low if kind == "max" else high)
     return getattr(np, kind)(x, axis, keepdims=keepdims)
 
 

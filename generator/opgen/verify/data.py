@@ -18,6 +18,7 @@ from opgen.verify.cases import Case
 Range = tuple[float, float]
 _RANGES: list[Range] = [(-4, 4), (0.05, 4), (-0.95, 0.95), (0.05, 0.95), (1.05, 6), (-4, -0.05)]
 _SPECIAL = [0, 0.5, 1, 1.5, 2, 2.5, 3, 6, 11.09, 20, 88.9, 100, 1e-4, 1e-7, 1e-20, 65504, 1e10, 1e30, 3.3e38]
+_FACTORS = 2000
 _PERIOD = 65_521  # a prime. A long tensor repeats after this many values, which no tile or core offset can hide in
 
 
@@ -132,8 +133,10 @@ class Data:
             )
             low, high = (min(max(bound, dtype.limits[0]), dtype.limits[1]) for bound in (low, high))
             values = rng.integers(low, max(high, low), count, dtype=storage(dtype), endpoint=True)
-        elif self.multiplies and not self.given:  # near 1, so that a long product stays in range
-            values = np.exp(rng.uniform(-1, 1, count) / max(size, 1) ** 0.75) * rng.choice([-1, 1], count)
+        elif self.multiplies and not self.given:  # mostly 1 or -1, so that a long product stays in range and accurate
+            others = rng.random(count) * size < _FACTORS
+            spread = min(max(size, 1), _FACTORS) ** -0.5
+            values = np.exp(rng.uniform(-spread, spread, count) * others) * rng.choice([-1, 1], count)
         else:
             values = rng.uniform(*span, count) * (1e-3 if kind == "small" and span[0] < 1 else 1)
         with np.errstate(over="ignore"):
