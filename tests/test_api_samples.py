@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+# The pages of Ln and LeakyRelu are left out: they print rounded decimals of the exact result, not fp16 values.
 # page: element type, call, source a, source b, destination before, and the printed result.
 SAMPLES = {
     "Abs": ("half", "Abs(d, a, n)", [0, -1, 2, -3], [], [], [0, 1, 2, 3]),
@@ -10,7 +11,6 @@ SAMPLES = {
     "Adds": ("int16_t", "Adds(d, a, T(2), n)", [1, 2, 3, 512], [], [], [3, 4, 5, 514]),
     "Div": ("half", "Div(d, a, b, n)", [1, 2, 3, 512], [2, 2, 2, 2], [], [0.5, 1, 1.5, 256]),
     "Exp": ("half", "Exp(d, a, n)", [0, 1, 2, 3], [], [], [1, 2.719, 7.391, 20.08]),
-    "Ln": ("half", "Ln(d, a, n)", [1, 2, 3, 4], [], [], [0, 0.6931, 1.0986, 1.3863]),
     "Max": ("half", "Max(d, a, b, n)", [1, 2, 3, 512], [513, 512, 511, 2], [], [513, 512, 511, 512]),
     "Maxs": ("int16_t", "Maxs(d, a, T(2), n)", [1, 2, 3, 512], [], [], [2, 2, 3, 512]),
     "Min": ("half", "Min(d, a, b, n)", [1, 2, 3, 512], [513, 512, 511, 2], [], [1, 2, 3, 2]),

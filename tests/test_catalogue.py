@@ -82,6 +82,7 @@ def worst_errors(name, socs, folder):
                 judged &= np.abs(wide) <= 65504
             x, wide, exact = x[judged], wide[judged], exact[judged]
             bound = FP32_BOUNDS.get(name, lambda x, y: 16)(wide, exact) if dtype == "float32" else 1
+            bound = np.nan_to_num(bound, nan=16)  # 0 / 0 at x = 0
         harsh = [
             Options(ulp_error=step, flush_subnormals=True, saturate_float=bench.chip.soc.saturates and step > 0)
             for step in (1, -1)

@@ -87,7 +87,7 @@ def _name_the_skeleton(report: Report, folder: Folder, ops: list[str]) -> None:
         body = re.sub(rb"//.*", b"", after.partition(b"\n")[2].partition(b"\n    }")[0])
         # With the TODO left in, Compute counts as written once it calls anything but its queues.
         if mark and not re.search(rb"(?<![.\w])\w+(<.*>)?\(", body):
-            symptoms = ("garbage-in-output", "unwritten-output", "uninitialised-read", "example-fails")
+            symptoms = ("garbage-in-output", "garbage-scalar", "unwritten-output", "example-fails")
             report.findings = [found for found in report.findings if found.rule not in symptoms]
             report.add([finding("not-written-yet", file=folder.relative(path), line=before.count(b"\n") + 1)])
 
