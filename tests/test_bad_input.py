@@ -106,3 +106,8 @@ def test_run_and_test(cli, double, arguments, word):
     np.save("wide.npy", np.ones(3))
     np.save("good.npy", np.ones(3, np.float32))
     assert word in cli(arguments[0], double(), *arguments[1:], status=2).stderr
+
+
+def test_a_blank_description_is_no_error(cli):
+    folder = cli.from_spec("op: A\ndescription:\ninputs:\n- name: x\n  description:\noutputs: [{name: y}]\n")
+    assert "None" not in (folder / "README.md").read_text()

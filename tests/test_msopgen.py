@@ -198,3 +198,8 @@ def test_users_text_stays_text(cli):
     )
     assert "$(id)" not in Path("out/build.sh").read_text() + Path("out/CMakeLists.txt").read_text()
     cli.passes("out", "--examples", "--shape", "9")  # right only if the C++ default equals the formula's literal
+
+
+def test_a_row_without_a_name_is_refused(cli):
+    rows = [*ROWS, [None, "INPUT", None, "tensor", "fp16", True]]
+    assert "op.xlsx:10: the Name cell is empty" in cli("new", "--spec", sheet(rows), status=2).stderr

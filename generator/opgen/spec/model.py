@@ -39,6 +39,7 @@ def _soc_entries(value: Any) -> Any:
     return [{"name": item} if isinstance(item, str | int) else item for item in value] if type(value) is list else value
 
 
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]  # YAML reads a blank as null
 DTypeName = Annotated[str, BeforeValidator(_dtype)]
 DTypeList = Annotated[tuple[DTypeName, ...], BeforeValidator(_listed), Field(min_length=1)]
 FormatList = Annotated[
@@ -56,7 +57,7 @@ class Tensor(Model):
     dtypes: DTypeList = Field(("float16", "float32"), description="One dtype a column. A single one repeats.")
     formats: FormatList = Field(("ND",), description="One format a column. A single one repeats.")
     kind: Annotated[Literal["required", "optional", "dynamic"], BeforeValidator(_lower)] = "required"
-    description: str = ""
+    description: Text = ""
 
     def dtype(self, column: int) -> str:
         return self.dtypes[column if len(self.dtypes) > 1 else 0]
@@ -85,7 +86,7 @@ class Attr(Model):
     default: Any = Field(None, description="Without one, the attribute is required.")
     choices: tuple[Any, ...] | None = Field(None, min_length=1, description="The only values that tiling accepts.")
     range: tuple[float, float] | None = Field(None, description="The least and the greatest value accepted.")
-    description: str = ""
+    description: Text = ""
 
     def typed(self, value: Any) -> Any:
         """A whole number is a float too, where the attribute is one."""
@@ -152,7 +153,7 @@ class Spec(Model):
 
     opgen: Literal[1] = Field(1, description="The format version.")
     op: str = Field(description="The op type, in PascalCase.")
-    description: str = ""
+    description: Text = ""
     socs: Annotated[tuple[SocEntry, ...], BeforeValidator(_soc_entries)] = Field(
         ["ascend910b"], min_length=1, validate_default=True
     )

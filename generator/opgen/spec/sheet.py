@@ -100,6 +100,8 @@ def load_sheet(path: Path) -> Document:
 
 
 def _item(row: dict[str, Any], kind: str, header: list[str], where: str) -> dict[str, Any]:
+    if not _text(row["name"]):
+        raise InputError.at(where, "the Name cell is empty. Name this input, output or attribute.")
     said = _text(row.get("required")).lower()
     if said and said not in _REQUIRED:
         raise InputError.at(where, f"Required is '{said}'. Write TRUE or FALSE.")
