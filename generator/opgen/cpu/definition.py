@@ -64,6 +64,10 @@ class Definition:
     def params(self) -> tuple[Param, ...]:
         return self.inputs + self.outputs
 
+    def config_for(self, soc: str) -> Config:
+        """A SoC that AddConfig does not name is run with the first config."""
+        return self.configs.get(soc) or next(iter(self.configs.values()))
+
 
 def read_definition(row: Row) -> Definition:
     input_names = [p["name"] for p in row["inputs"]]
@@ -94,30 +98,22 @@ def read_definition(row: Row) -> Definition:
         row["line"],
         tuple(param(p, i in row["host_inputs"]) for i, p in enumerate(row["inputs"])),
         tuple(param(p, False, "_ref" if p["name"] in input_names else "") for p in row["outputs"]),
-        tuple(map(_attribute, row["attrs"])),
+        tuple(Attribute(a["name"], a["type"], _default(a) if a["has_default"] else None) for a in row["attrs"]),
         configs,
         bool(row["has_tiling"]),
         any(p["shape_from_kernel"] for p in row["outputs"]),
     )
 
 
-def _attribute(row: Row) -> Attribute:
+def _default(row: Row) -> Any:
     kind = row["type"].removeprefix("list_")
-    items = (
-        [float(text) for text in row["floats"]]
-        if kind == "float"
-        else [bool(v) if kind == "bool" else v for v in row["ints"]]
-    )
-    default = (
-        None
-        if not row["has_default"]
-        else row["text"]
-        if kind == "string"
-        else items
-        if kind != row["type"]
-        else items[0]
-    )
-    return Attribute(row["name"], row["type"], default)
+    if kind == "string":
+        return row["text"]
+    if kind == "float":
+        items = [float(text) for text in row["floats"]]
+    else:
+        items = [bool(v) if kind == "bool" else v for v in row["ints"]]
+    return items[0] if kind == row["type"] else items
 
 
 def _combinations(op: Row, tensors: list[Row]) -> Iterator[Combination]:

@@ -52,7 +52,7 @@ def _struct(row: dict[str, Any]) -> Iterator[str]:
 def kernel_source(
     folder: Folder, host: Host, op: Definition, soc: Soc, combination: Combination, absent: Collection[str] = ()
 ) -> KernelSource:
-    config = op.configs.get(soc.name) or next(iter(op.configs.values()))
+    config = op.config_for(soc.name)
     name = config.kernel_file or snake_case(op.op)
     source = folder.kernel_source(name, soc.npu_arch)
     if source is None:

@@ -107,7 +107,7 @@ def _finish(root: Path) -> None:
     if (pending / "record").exists():
         record = Record.read(pending / "record")
         files = dict(record.files)
-        old = Record.read(root / RECORD).files if (root / RECORD).exists() and _readable(root / RECORD) else {}
+        old = _recorded_files(root)
         for i, entry in enumerate(json.loads((pending / "journal").read_bytes())):
             target, staged = root / entry["path"], pending / str(i)
             if not is_inside(entry["path"]) or not (target if entry["deletes"] else staged).exists():
@@ -128,9 +128,8 @@ def _finish(root: Path) -> None:
     shutil.rmtree(pending, ignore_errors=True)
 
 
-def _readable(path: Path) -> bool:
+def _recorded_files(root: Path) -> Mapping[str, str]:
     try:
-        Record.read(path)
-    except InputError:
-        return False
-    return True
+        return Record.read(root / RECORD).files
+    except InputError:  # missing or damaged
+        return {}

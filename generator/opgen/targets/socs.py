@@ -14,10 +14,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-BLOCK_BYTES = 32
-REPEAT_BYTES = 256
-MAX_BUFFERS = 64
-
 
 @dataclass(frozen=True)
 class Soc:

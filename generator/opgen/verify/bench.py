@@ -176,7 +176,7 @@ class Bench:
                     finding("wrong-shape", item.name, tuple(shape), item.result.shape, file=op.file, line=op.line)
                 )
         dtypes = reply.get("inferred_dtypes", [])
-        config = op.configs.get(self.chip.soc.name) or next(iter(op.configs.values()))
+        config = op.config_for(self.chip.soc.name)
         alike = [
             c for c in config.combinations if c.dtypes[: len(op.inputs)] == self.combination.dtypes[: len(op.inputs)]
         ]

@@ -24,7 +24,15 @@ from opgen.verify.examples import run_examples
 from opgen.verify.reduction_cases import cases_for
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
-from opgen.verify.subject import Subject, definition_findings, given_attrs, is_modelled, make_subject, specs_by_op
+from opgen.verify.subject import (
+    Subject,
+    definition_findings,
+    given_attrs,
+    is_modelled,
+    make_subject,
+    prevents_a_run,
+    specs_by_op,
+)
 
 MAX_ELEMENTS = 2**28
 SKELETON_MARK = b"Compute is still to be written"
@@ -61,7 +69,7 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     for op in session.operators(settings.op) if settings.formula is None else [session.only_operator(settings.op)]:
         faults = list(definition_findings(op, folder, session.host.operators))
         report.add(faults)
-        if any(found.is_error and found.code != "soc-mismatch" for found in faults):
+        if any(map(prevents_a_run, faults)):
             continue
         subject = make_subject(op, stored.get(op.op), settings.formula, settings.broadcast)
         try:

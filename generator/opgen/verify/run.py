@@ -20,7 +20,15 @@ from opgen.verify.bench import Bench, as_list
 from opgen.verify.data import storage
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
-from opgen.verify.subject import Subject, declared_spec, definition_findings, given_attrs, specs_by_op, with_stored
+from opgen.verify.subject import (
+    Subject,
+    declared_spec,
+    definition_findings,
+    given_attrs,
+    prevents_a_run,
+    specs_by_op,
+    with_stored,
+)
 
 
 def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any]:
@@ -69,11 +77,7 @@ def run_on_arrays(
     try:
         session = Session(folder)
         op = session.only_operator(op_name)
-        if faults := [
-            f
-            for f in definition_findings(op, folder, session.host.operators)
-            if f.is_error and f.code != "soc-mismatch"
-        ]:
+        if faults := [f for f in definition_findings(op, folder, session.host.operators) if prevents_a_run(f)]:
             raise Faulty(*faults)
         stored = specs_by_op(folder).get(op.op)
         spec = (

@@ -161,6 +161,11 @@ def definition_findings(op: Definition, folder: Folder, others: Sequence[Definit
             yield finding(rule, ", ".join(op.configs), ", ".join(built) or "no SoC", file=file, line=line)
 
 
+def prevents_a_run(found: Finding) -> bool:
+    """For a finding about the definition. The model does not use the build files, so their SoCs cannot stop it."""
+    return found.is_error and found.code != "soc-mismatch"
+
+
 def choose_chips(op: Definition, asked: Sequence[str]) -> list[Chip]:
     chips = {word: find_chip(word) for word in asked}
     problems = [
@@ -180,7 +185,7 @@ def choose_combinations(op: Definition, chip: Chip, asked: Sequence[str]) -> lis
         raise InputError.at(
             "--dtype", f"unknown dtype '{unknown[0]}'. {suggest(unknown[0], [d.short for d in DTYPES.values()])}"
         )
-    config = op.configs.get(chip.soc.name) or next(iter(op.configs.values()))
+    config = op.config_for(chip.soc.name)
     every = [c for c in dict.fromkeys(config.combinations) if is_modelled(c)]
     codes = {dtype.code for word in asked if (dtype := find_dtype(word))}
     return [c for c in every if not codes or c.dtypes[0] in codes] or [c for c in every if codes & set(c.dtypes)]
