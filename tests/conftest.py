@@ -86,3 +86,18 @@ def ulps(actual, exact, digits, least):
 
 
 EVERY_HALF = np.arange(65536, dtype=np.uint16).view(np.float16)
+
+
+def make_checkout(name):
+    """The little of ops-math or ops-nn that opgen reads."""
+    root = Path("repo")
+    (root / "experimental/misc").mkdir(parents=True)
+    (root / "CMakeLists.txt").write_text(f"set(PKG_NAME {name.removeprefix('ops-')})\n")
+    (root / "OAT.xml").write_text(
+        '<a><licensetext name="\n  A made-up &quot;notice&quot;.\n  Its second line.\n " desc=""/></a>'
+    )
+    return root
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

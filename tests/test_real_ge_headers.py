@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from conftest import ROOT
+
 HEADERS = os.environ.get("OPGEN_GE_HEADERS")
 pytestmark = pytest.mark.skipif(not HEADERS, reason="OPGEN_GE_HEADERS does not name torch_npu/include")
 
@@ -38,6 +40,12 @@ def test_sinh(cli):
     proto = folder / "op_graph/sinh_custom_proto.h"
     proto.write_text(proto.read_text().replace("INPUT(x", "INPUT(w"))
     assert "set_input_x" in compiles(folder).stderr
+
+
+@pytest.mark.parametrize("name", ["while", "if", "case"])
+def test_the_graph_only_examples(cli, name):
+    folder = cli.new("--spec", ROOT / f"examples/{name}.yaml", "--layout", "ops-math")
+    assert (result := compiles(folder)).returncode == 0, result.stderr
 
 
 def test_every_kind_of_parameter(cli):

@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -192,3 +193,20 @@ def test_the_python_api(cli):
     assert [found.code for found in opgen.test("api", formula="3 * x", shape=[9]).findings] == ["wrong-result"]
     with pytest.raises(opgen.InputError, match="keyword"):
         opgen.generate(spec.model_copy(update={"op": "class"}), "other")
+
+
+def test_a_folder_stored_in_format_1_opens_and_keeps_its_edits(cli):
+    stored = ROOT / "tests/data/format1"
+    files = json.loads((stored / "generated.json").read_bytes())["files"]
+    files |= {
+        "opgen.yaml": (stored / "opgen.yaml").read_text(),
+        ".opgen/generated.json": (stored / "generated.json").read_text(),
+    }
+    for name, text in files.items():
+        Path("old", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("old", name).write_text(text)
+    cli.passes("old", "--shape", "7,83")
+    edit("old/README.md", "# ScaledCustom", "# Mine")
+    cli("update", "old")
+    assert Path("old/README.md").read_text().startswith("# Mine")
+    cli.passes("old", "--shape", "7,83", "--examples")

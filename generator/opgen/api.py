@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from opgen.errors import InputError
 from opgen.importing import import_spec
 from opgen.project import write_project
-from opgen.render.layouts import Style
+from opgen.render.style import Style
 from opgen.spec.flags import Request, split_list
 from opgen.spec.load import revalidated
 from opgen.spec.model import Spec

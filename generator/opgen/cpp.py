@@ -67,3 +67,15 @@ def unwrap(expression: str) -> str:
         if depth == 0:
             return expression[1:-1] if 0 < i == len(expression) - 1 else expression
     return expression
+
+
+_NOT_CODE = re.compile(r"""//(?:[^\n\\]|\\.)*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'""", re.DOTALL)
+
+
+def without_comments(source: str, or_strings: bool = False) -> str:
+    """With spaces in their place, so that everything else keeps its offset and line."""
+
+    def blank(match: re.Match[str]) -> str:
+        return re.sub(r"[^\n]", " ", match[0]) if or_strings or match[0][0] == "/" else match[0]
+
+    return _NOT_CODE.sub(blank, source)

@@ -14,6 +14,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("OPGEN_CACHE") or platformdirs.user_cache_dir("opgen")).absolute()
 
 
+def shipped(name: str) -> Path:
+    """A top-level folder of the project, which a wheel holds inside the package."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
 def read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
@@ -28,3 +34,8 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise InputError.at(f"{path}:{line}", "the file is not UTF-8. Save it with the UTF-8 encoding.") from None
+
+
+def read_source(path: Path) -> str:
+    """C++, CMake or Python that is only searched. Its comments may be in any encoding."""
+    return read_bytes(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

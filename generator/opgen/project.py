@@ -12,8 +12,9 @@ from opgen.naming import snake_case
 from opgen.render import writer
 from opgen.render.create import Created, create
 from opgen.render.engine import File
-from opgen.render.layouts import SPEC_FILE, Style, generated_files, spec_files
+from opgen.render.layouts import SPEC_FILE, generated_files, spec_files
 from opgen.render.record import RECORD, STATE_FOLDER, Record
+from opgen.render.style import Style
 from opgen.render.update import Update, plan_update
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Spec
@@ -29,7 +30,7 @@ def write_project(
     """With `beside_others` the folder may hold other files, as long as none is replaced."""
     specs = {SPEC_FILE: spec}
     files = generated_files(specs, style)
-    return create(root, files | spec_files(specs), _record(files, style), force, dry_run, beside_others)
+    return create(root, files | spec_files(specs, style), _record(files, style), force, dry_run, beside_others)
 
 
 def update_project(
@@ -52,7 +53,7 @@ def update_project(
         # An operator may be added to a project that msopgen wrote. That project keeps its own build files.
         foreign = added is not None and not (root / RECORD).exists()
         record = Record({}, Style(build_files=False).recorded()) if foreign else Record.read(root / RECORD)
-        style = Style.from_record(record.options, templates)
+        style = Style.from_record(record.options, root, templates)
         specs, extra = stored_specs(root), dict[str, File]()
         if added is not None:
             name = next((name for name, spec in specs.items() if spec.op == added.op), None)
@@ -62,7 +63,7 @@ def update_project(
             specs[name] = added
             others = {op: framework for op, framework in style.plugins.items() if op != added.op}
             style = replace(style, plugins=others | ({added.op: plugin} if plugin else {}))
-            extra |= spec_files({name: added})
+            extra |= spec_files({name: added}, style)
         if not specs:
             raise InputError.at(root / SPEC_FILE, "this is missing. Restore it; the folder is generated from it.")
         files = generated_files(specs, style)
@@ -73,5 +74,5 @@ def update_project(
                     f"replaced; a copy is in {STATE_FOLDER}/backup" if (root / path).exists() else "added"
                 )
         if not dry_run:
-            writer.commit(root, extra | spec_files({}) | update.changes, _record(files, style))
+            writer.commit(root, extra | spec_files({}, style) | update.changes, _record(files, style))
     return update

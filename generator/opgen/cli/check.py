@@ -17,20 +17,20 @@ def command(
     socs: options.Socs = None,
     dtypes: options.DTypes = None,
 ) -> None:
-    """Compile an operator against a toolkit's real headers, for each SoC and dtype column. Nothing is linked."""
+    """Run the review gates of ops-math and ops-nn on such a folder; with a toolkit, compile against its headers."""
     from opgen.spec.flags import split_list
     from opgen.verify.check import check
 
-    if cann is None:
-        raise CannotJudge("no CANN toolkit given. Use --cann PATH or set ASCEND_HOME_PATH; `opgen test` needs neither.")
     with verdict.progress() as show:
-        report, results = check(directory, cann, split_list(socs), split_list(dtypes), show)
-    for name, passed in results:
+        checked = check(directory, cann, split_list(socs), split_list(dtypes), show)
+    for name, passed in (checked.gates | checked.compiled).items():
         typer.echo(f"{'ok    ' if passed else 'failed'} {name}")
-    verdict.show_findings(report)
-    if report.has_faults:
+    verdict.show_findings(checked.report)
+    if checked.report.has_faults:
         typer.secho("FAIL: see above.", fg="red", bold=True)
         raise typer.Exit(1)
-    if any(found.is_error for found in report.findings) or not any(" for " in name for name, _ in results):
+    if any(found.is_error for found in checked.report.findings) or checked.kernel_unchecked:
         raise CannotJudge("the kernel could not be checked.")
-    typer.secho(f"PASS: {len(results)} syntax check(s) against the headers of {cann}.", fg="green", bold=True)
+    done = [f"{len(checked.gates)} review gate(s)"] * bool(checked.gates)
+    done += [f"{len(checked.compiled)} syntax check(s) against the headers of {cann}"] * bool(checked.compiled)
+    typer.secho(f"PASS: {', and '.join(done)}.", fg="green", bold=True)

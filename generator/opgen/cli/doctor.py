@@ -15,6 +15,7 @@ def command() -> None:
     """Show what is installed, and what each missing thing is for."""
     from opgen.cpu.kernel import qualifier_checker
     from opgen.cpu.toolchain import compiler
+    from opgen.cpu.unit_tests import NO_GOOGLETEST, has_googletest
     from opgen.files import cache_folder
 
     def line(label: str, found: str | None, otherwise: str = "") -> None:
@@ -25,6 +26,7 @@ def command() -> None:
         line("C++ compiler", compiler().version)
         clang = qualifier_checker()
         line("clang++", clang.version if clang else None, "`opgen test` leaves __gm__ and __aicore__ unchecked")
+        line("GoogleTest", "found" if has_googletest() else None, f"for `opgen test --ut`, {NO_GOOGLETEST}")
     except CannotJudge as error:
         line("C++ compiler", None, f"{error} `opgen new` works without one.")
     toolkit = os.environ.get("ASCEND_HOME_PATH")

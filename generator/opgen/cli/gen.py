@@ -46,7 +46,7 @@ def command(
     """msopgen's own command line, with a working kernel where the formula is known."""
     from opgen.importing import import_spec
     from opgen.project import update_project, write_project
-    from opgen.render.layouts import Style
+    from opgen.render.style import Style
     from opgen.spec.flags import Request, split_list
 
     framework, notes = framework.strip().lower(), list[str]()

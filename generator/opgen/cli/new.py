@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,8 +10,10 @@ import typer
 
 from opgen.cli import options
 from opgen.errors import InputError
+from opgen.naming import snake_case
 
 if TYPE_CHECKING:
+    from opgen.order import Placed
     from opgen.render.create import Created
     from opgen.spec.model import Spec
 
@@ -30,7 +32,11 @@ def command(
         list[str] | None, typer.Option("--attr", metavar="NAME:TYPE=DEFAULT", help="Declare an attribute.")
     ] = None,
     broadcast: options.Broadcast = False,
-    layout: Annotated[str, typer.Option("--layout", help="The folder's layout: project.")] = "project",
+    layout: Annotated[str | None, typer.Option("--layout", help="project (the default), ops-math or ops-nn.")] = None,
+    into: Annotated[Path | None, typer.Option("--into", help="A checkout of ops-math or ops-nn.")] = None,
+    category: Annotated[str | None, typer.Option("--category", help="Its folder under experimental/.")] = None,
+    holder: Annotated[str | None, typer.Option("--copyright", help="The holder in the licence headers.")] = None,
+    torch: Annotated[bool, typer.Option("--torch", help="Also write a PyTorch extension and its test.")] = False,
     tiling: options.Tiling = None,
     templates: options.Templates = None,
     op: Annotated[str | None, typer.Option("--op", "-op", help="One operator of a file that has several.")] = None,
@@ -41,25 +47,19 @@ def command(
     force: options.Force = False,
 ) -> None:
     """Write an operator: tiling, host, kernel, examples and build files. The defaults are fp16,fp32 on ascend910b."""
-    from opgen import catalogue
-    from opgen.importing import import_spec
+    from opgen.order import Order, place
     from opgen.project import write_project
-    from opgen.render.layouts import Style
-    from opgen.spec.flags import Request, spec_from_flags
+    from opgen.render.style import Style
+    from opgen.spec.flags import Request
 
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
-    if layout != "project":
-        raise InputError.at("--layout", f"there is no layout '{layout}'. This version has only project.")
     request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
-    spec, notes = (
-        (spec_from_flags(request), []) if spec_file is None else import_spec(spec_file, request, op, chooser())
-    )
-    created = write_project(output or Path(spec.op), spec, Style(templates=templates), force, dry_run)
-    if name and spec.formula is None and (near := catalogue.similar(name)):
-        notes.append(f"The catalogue has no '{name}'. For {near.name}, add --formula {shlex.quote(near.one_line)}")
-    describe(spec, notes)
-    announce(created, dry_run)
+    style = Style(templates=templates, torch=torch)
+    placed = place(Order(request, spec_file, op, layout, into, category, holder, output, force, style), chooser())
+    created = write_project(placed.root, placed.spec, placed.style, force, dry_run)
+    describe(placed.spec, placed.notes)
+    announce(created, dry_run, placed)
 
 
 def chooser() -> Callable[[list[str]], str] | None:
@@ -72,15 +72,40 @@ def describe(spec: Spec, notes: list[str]) -> None:
 
     for note in notes:
         typer.echo(f"note: {note}")
+    if spec.graph_only:
+        return typer.echo(f"{spec.op} is graph-only: it has no formula, kernel or aclnn API.")
     lines = (spec.formula or "none, so this is a skeleton with Compute left to you").strip().splitlines()
     typer.echo(f"Formula: {'; '.join(lines)}\naclnn:   {Signature(spec).aclnn_declaration}")
 
 
-def announce(created: Created, dry_run: bool) -> None:
+def announce(created: Created, dry_run: bool, placed: Placed | None = None) -> None:
     typer.echo(f"\n{'Would write' if dry_run else 'Wrote'} {created.root}/")
     for path in created.files:
         typer.echo(f"  {path}{'  (replaced)' if path in created.replaced else ''}")
     if created.backup:
         typer.echo(f"The replaced files are kept in {created.root / created.backup}/")
-    if not dry_run:
-        typer.echo(f"\nNext: opgen test {shlex.quote(str(created.root))}")
+    folder = shlex.quote(str(created.root))
+    if dry_run:
+        return
+    if placed is None or placed.style.repository is None:
+        return typer.echo(f"\nNext: opgen test {folder}")
+    typer.echo(f"\nNext: opgen test {folder} --examples --ut\n      opgen check {folder}")
+    typer.echo(f"\nWith CANN installed, from the root of {placed.style.repository.name}:")
+    for goal, line in _build_commands(placed):
+        typer.echo(f"  {line}  # {goal}")
+
+
+def _build_commands(placed: Placed) -> Iterator[tuple[str, str]]:
+    stem, spec = snake_case(placed.spec.op), placed.spec
+    assert placed.style.repository
+    soc = f"--soc={spec.socs[0].name}"
+    yield "package", f"bash build.sh --pkg --experimental {soc} --ops={stem} --vendor_name=custom"
+    yield "install", f"./build_out/cann-ops-{placed.style.repository.package}-custom_linux-*.run"
+    if not spec.graph_only:
+        yield "aclnn example", f"bash build.sh --experimental --run_example {stem} eager cust --vendor_name=custom"
+    yield "GeIR example", f"bash build.sh --experimental --run_example {stem} graph"
+    yield "host tests", f"bash build.sh -u --ophost --experimental {soc} --ops={stem}"
+    if not spec.graph_only:
+        yield "kernel tests", f"bash build.sh -u --opkernel --experimental {soc} --ops={stem}"
+    if placed.style.torch and placed.style.layout == "ops-nn":
+        yield "PyTorch wheel", f"bash build.sh --torch_extension --experimental --ops={stem}"

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from opgen.errors import InputError
+
 
 def _socs() -> list[str]:
     from opgen.targets.socs import SOCS
@@ -24,6 +26,12 @@ def catalogue_names() -> list[str]:
     from opgen import catalogue
 
     return list(catalogue.entries())
+
+
+def check_writable(path: Path | None) -> None:
+    """Before a long run, rather than after it."""
+    if path is not None and (path.is_dir() or not path.parent.is_dir()):
+        raise InputError.at(path, "cannot write a file here. Give a file in a folder that exists.")
 
 
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The operator's folder.")]

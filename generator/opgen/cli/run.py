@@ -55,8 +55,7 @@ def command(
     arrays = {name: [_load(path) for path in paths] for name, paths in _named_files("--in", inputs).items()}
     targets = _named_files("--out", outputs)
     for path in (path for paths in targets.values() for path in paths):
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError.at(path, "cannot write a file here. Give a file in a folder that exists.")
+        options.check_writable(path)
     report, results = run_on_arrays(
         directory,
         arrays,

@@ -47,19 +47,27 @@ def command(
     examples: Annotated[
         bool, typer.Option("--examples", help="Also build and run the aclnn and GeIR examples.")
     ] = False,
+    unit_tests: Annotated[bool, typer.Option("--ut", help="Also build and run the tests under tests/ut.")] = False,
+    table: Annotated[
+        Path | None, typer.Option("--report", metavar="FILE", help="Write the accuracy table, in Markdown.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Build any operator folder on the CPU model, run it and judge it. Its C++ runs with your rights."""
     from opgen.spec.flags import split_list
+    from opgen.verify.accuracy_table import accuracy_table
     from opgen.verify.judge import Settings, judge
 
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast,
         None if shape is None else parse_shape(shape), None if span is None else parse_range(span),
-        seed, not no_auto_sync, harsh, examples,
+        seed, not no_auto_sync, harsh, examples, unit_tests, table is not None,
     )  # fmt: skip
+    options.check_writable(table)
     with verdict.progress() as show:
         report = judge(directory, settings, show)
+    if table:
+        table.write_text(accuracy_table(report), encoding="utf-8")
     if as_json:
         typer.echo(json.dumps(report.as_json(), indent=1))
     else:

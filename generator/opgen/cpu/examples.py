@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from opgen.cpu import request
-from opgen.cpu.findings import Finding, finding
+from opgen.cpu.findings import finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import compile_object, link
-from opgen.cpu.request import Kernel, Options
+from opgen.cpu.request import Kernel, Options, Reply
 from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
 from opgen.cpu.toolchain import cached
 from opgen.naming import snake_case
@@ -26,7 +26,7 @@ def examples_of(folder: Folder, op: str, others: Sequence[str]) -> list[Path]:
     return [path for path in found if not others or path.stem.split("_", 2)[-1] == snake_case(op)]
 
 
-def _api_object() -> Path:
+def api_object() -> Path:
     def make(out: Path) -> None:
         (out / "api.cpp").write_text("#include <acl.cpp>\n#include <ge.cpp>\n")
         build_own(["-I", HERE / "runtime", "-c", out / "api.cpp", "-o", out / "api.o"])
@@ -45,20 +45,21 @@ def build_example(folder: Folder, source: Path, aclnn_folder: Path) -> Path:
     standard = "-std=c++11" if "aclnn" in source.name and not folder.in_repository else "-std=c++17"
     flags: list[object] = [standard, "-isystem", include_folder("example"), "-isystem", aclnn_folder]
     with ThreadPoolExecutor() as pool:
-        api = pool.submit(_api_object)
+        api = pool.submit(api_object)
         return link(
             "example", [compile_object(folder, source, flags, []), api.result(), runtime_folder() / "libmodel.so"]
         )
 
 
-def run_example(
+def run_program(
     program: Path, name: str, host: Path, op: str, chip: Chip, kernels: Sequence[Kernel], options: Options
-) -> list[Finding]:
+) -> Reply:
+    """An example or a unit test. Failing with no other finding is one."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as temporary:
         words = request.settings(Path(temporary, "report"), host, op, chip, options, kernels, _TIME_ALLOWANCE)
         reply, status = request.execute(program, words, Path(temporary), _TIME_ALLOWANCE)
-    if status == 0 or any(found.is_error for found in reply.findings):
-        return reply.findings
-    lines = reply.log.splitlines()
-    telling = [line for line in lines if "wrong" in line][:2] + lines[-3:]
-    return [*reply.findings, finding("example-fails", status, " / ".join(telling)[:600] or "nothing", file=name)]
+    if status != 0 and not any(found.is_error for found in reply.findings):
+        lines = reply.log.splitlines()
+        telling = [line for line in lines if "wrong" in line][:2] + lines[-3:]
+        reply.findings.append(finding("example-fails", status, " / ".join(telling)[:600] or "nothing", file=name))
+    return reply

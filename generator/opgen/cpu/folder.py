@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.errors import InputError
+from opgen.targets.socs import Soc
 
 _NOT_PROJECTS = {"build", "build_out", "tests", "examples", "cmake", "scripts", "op_host", "op_kernel"}
 _INCLUDE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n]+)[">]', re.MULTILINE)
@@ -43,7 +44,21 @@ class Folder:
     @property
     def in_repository(self) -> bool:
         """Whether it has the layout of ops-math and ops-nn, whose host code is C++17 and split by file name."""
-        return any((self.root / "op_host").glob("*_def*.cpp"))
+        return any((self.root / "op_host").glob("*_def*.cpp")) or self.graph_only
+
+    @property
+    def graph_only(self) -> bool:
+        """It has a proto and InferShape, and no OpDef or kernel."""
+        host = [path.name for path in (self.root / "op_host").glob("*.cpp")]
+        only_infers = bool(host) and all("_infershape" in name for name in host)
+        return (
+            only_infers and any((self.root / "op_graph").glob("*_proto.h")) and not (self.root / "op_kernel").exists()
+        )
+
+    @staticmethod
+    def archs(soc: Soc) -> list[str]:
+        """The subfolders that hold this SoC's files, after the folder itself."""
+        return ["", *(name for name, number in _ARCH_FOLDERS.items() if number == soc.npu_arch)]
 
     def host_sources(self, npu_arch: int | None = None) -> list[Path]:
         """Without an architecture, those of the first that has any."""

@@ -88,3 +88,13 @@ example:
     - graph/operator_reg.h
     - graph/tensor.h
     - graph/types.h
+ut:
+  ut/tikicpulib.h: [tikicpulib.h]
+  ut/data_utils.h: [data_utils.h]
+  ut/cases.h:
+    - any_value.h
+    - infershape_case_executor.h
+    - infershape_context_faker.h
+    - tiling_case_executor.h
+    - tiling_context_faker.h
+  ut/registry.h: [base/registry/op_impl_space_registry_v2.h]

@@ -35,10 +35,9 @@ def compile_object(folder: Folder, source: Path, flags: list[object], search: li
         if result.returncode != 0:
             raise Faulty(first_error(result.stderr, folder.root))
 
-    return (
-        cached("object", [model_version(), flags, folder.relative(source), folder.closure([source], search)], make)
-        / "object.o"
-    )
+    forced = [folder.root / str(flags[i + 1]) for i, flag in enumerate(flags) if flag == "-include"]
+    key = [model_version(), flags, folder.relative(source), folder.closure([source, *forced], search)]
+    return cached("object", key, make) / "object.o"
 
 
 def link(kind: str, arguments: list[object]) -> Path:
@@ -71,7 +70,7 @@ def build_host(folder: Folder, npu_arch: int | None = None) -> Host:
     if reply.findings:
         raise Faulty(*reply.findings)
     operators = [read_definition({**row, "file": os.path.normpath(row["file"])}) for row in reply.rows if "op" in row]
-    if not operators:
+    if not operators and not folder.graph_only:
         raise Faulty(finding("no-operator", file=folder.relative(sources[0])))
     return Host(
         library, tuple(operators), {row["tiling_of"]: row["struct"] for row in reply.rows if "tiling_of" in row}

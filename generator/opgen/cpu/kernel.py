@@ -49,6 +49,10 @@ def _struct(row: dict[str, Any]) -> Iterator[str]:
     yield f"struct alignas(8) {row['name']} {{{members} }};\n"
 
 
+def soc_macros(soc: Soc) -> list[str]:
+    return [f"__CCE_AICORE__={soc.cce_aicore}", f"__NPU_ARCH__={soc.npu_arch}", soc.arch_macro]
+
+
 def kernel_source(
     folder: Folder, host: Host, op: Definition, soc: Soc, combination: Combination, absent: Collection[str] = ()
 ) -> KernelSource:
@@ -57,7 +61,7 @@ def kernel_source(
     source = folder.kernel_source(name, soc.npu_arch)
     if source is None:
         raise Faulty(finding("no-kernel-file", op.op, name, file=op.file, line=op.line))
-    macros = [f"__CCE_AICORE__={soc.cce_aicore}", f"__NPU_ARCH__={soc.npu_arch}", soc.arch_macro]
+    macros = soc_macros(soc)
     for param, code, layout in zip(op.params, combination.dtypes, combination.formats, strict=True):
         if param.name not in absent:
             dtype, slot = BY_CODE[code], param.slot.upper()

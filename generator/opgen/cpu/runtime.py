@@ -22,7 +22,7 @@ _GROUPS = (
         ["-O1", "-ftree-vectorize"],
         ["sync", "local", "vector", "lanes", "copies", "global", "reductions", "rearrangements"],
     ),
-    (["-O0"], ["report", "queues", "launch", "settings", "describe", "operator", "runner"]),
+    (["-O0"], ["report", "queues", "launch", "settings", "describe", "operator", "device", "runner"]),
 )
 _FLAGS = [
     "-std=c++17",

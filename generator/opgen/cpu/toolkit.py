@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from opgen.cpu.diagnostics import WRAPPER, first_error, user_warnings
@@ -46,7 +47,20 @@ class Toolkit:
 
     def _includes(self, *folders: str) -> list[object]:
         places = {"T": self.root, "I": self.platform / "include", "A": self.platform / "ascendc/include"}
-        return [word for folder in folders for word in ("-isystem", places[folder[0]] / folder[2:])]
+        paths = [*(places[folder[0]] / folder[2:] for folder in folders), *self._repository_includes]
+        return [word for path in paths for word in ("-isystem", path)]
+
+    @cached_property
+    def _repository_includes(self) -> list[Path]:
+        """The folders that hold the utilities of ops-math and ops-nn. Their place differs between versions."""
+        headers = ("log/log.h", "ascendc/host_api/tiling/template_argument.h")
+        tops = [self.platform / name for name in ("include", "pkg_inc")]
+        folders = [folder for top in tops for folder in (top, *sorted(top.glob("*/")))]
+        return [folder for folder in folders if any((folder / header).is_file() for header in headers)]
+
+    @property
+    def serves_repositories(self) -> bool:
+        return any((folder / "log/log.h").is_file() for folder in self._repository_includes)
 
     def has_soc(self, soc: Soc) -> bool:
         implementations = self.platform / "ascendc/include/basic_api/impl"

@@ -72,6 +72,7 @@ class HostTerms:
     taken: set[str]  # the names of other tiling fields
     locals: list[Scalar] = field(default_factory=list)
     fields: list[Scalar] = field(default_factory=list)
+    held: dict[Scalar, Node] = field(default_factory=dict)  # the term in each field
     attrs_read: set[str] = field(default_factory=set)
     _text: dict[Node, str] = field(default_factory=dict)
 
@@ -82,6 +83,7 @@ class HostTerms:
         if found is None:
             found = Scalar(unused(self._name(term), self.taken), cpp_type, value)
             self.fields.append(found)
+            self.held[found] = term
         return found.name
 
     def _name(self, term: Node) -> str:

@@ -21,10 +21,9 @@ from jinja2 import TemplateError, TemplateSyntaxError
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
 from opgen.errors import InputError
-from opgen.files import cache_folder, read_text
+from opgen.files import cache_folder, read_text, shipped
 
-_PACKAGE = Path(__file__).parents[1]
-TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1] / "templates"
+TEMPLATES = shipped("templates")
 _WORKING_DIRECTORY = threading.Lock()  # cookiecutter changes it for the whole process
 
 

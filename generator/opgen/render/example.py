@@ -86,26 +86,27 @@ class Argument:
 
 
 class Example:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, column: Column | None = None) -> None:
         self.spec = spec
         shared = [c for c in spec.all_columns() if all(c in spec.columns(entry) for entry in spec.socs)]
-        self.column: Column = min(
+        self.column: Column = column or min(
             shared or spec.all_columns(), key=lambda c: not set(c.formats.values()) <= PLAIN_FORMATS
         )
         self.attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
         self.attrs |= samples.column_attrs(spec, self.column)
         sizes = self._shapes()
         # The first range that keeps every result finite and moderate is inside the formula's domain.
-        best: tuple[int, list[Argument], list[Argument]] | None = None
+        best: tuple[int, tuple[float, float], list[Argument], list[Argument]] | None = None
         for low, high in _RANGES:
             inputs = self._inputs(sizes, low, high)
             outputs = self._outputs(inputs)
             strays = sum(not abs(value) < 6e4 for output in outputs for value in output.values)
-            best = min(best or (strays, inputs, outputs), (strays, inputs, outputs), key=lambda tried: tried[0])
+            if best is None or strays < best[0]:
+                best = strays, (low, high), inputs, outputs
             if not strays:
                 break
         assert best is not None
-        self.inputs, self.outputs = best[1:]
+        self.range, self.inputs, self.outputs = best[1:]
         self.host_types = {argument.host_type for argument in (*self.inputs, *self.outputs)}
 
     def _shapes(self) -> dict[str, samples.Shape]:

@@ -22,7 +22,22 @@ Body = TypeVar("Body")
 
 # Names that Init and the entry use themselves. A tensor called so gets a suffix there.
 _OWN_NAMES = frozenset(
-    ["op", "pipe", "start", "tilingData", "T", "T2", "T3", "S", "Run", "Stored", "Least", "SHARED", "BUFFER_NUM"]
+    [
+        "op",
+        "pipe",
+        "start",
+        "tilingData",
+        "T",
+        "T2",
+        "T3",
+        "S",
+        "Run",
+        "Stored",
+        "Least",
+        "SHARED",
+        "BUFFER_NUM",
+        "schMode",
+    ]
 )
 
 

@@ -1,106 +1,49 @@
-"""Which files a layout has, and what their templates see."""
+"""Which files a layout has: each maps an operator's paths to their templates."""
 
 from __future__ import annotations
 
-import html
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
-from opgen import cpp, naming
 from opgen.errors import InputError
-from opgen.lowering.plan import make_plan
+from opgen.naming import snake_case
+from opgen.render.context import context_for
 from opgen.render.engine import File, render
-from opgen.render.example import Example
-from opgen.render.host import HostView
-from opgen.render.kernel import KernelView
+from opgen.render.finish import finished, with_header
 from opgen.render.record import STATE_FOLDER
-from opgen.render.reduction import ReductionView
-from opgen.spec.binding import formula_of
+from opgen.render.style import Style
 from opgen.spec.load import dump
 from opgen.spec.model import Spec
 from opgen.spec.schema import SCHEMA
-from opgen.spec.signature import Signature
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.repositories import OPS_NN, Repository
 
 SPEC_FILE = "opgen.yaml"
 SCHEMA_FILE = f"{STATE_FOLDER}/schema.json"
+Files = dict[str, str]
 
 
-@dataclass(frozen=True)
-class Style:
-    """What shapes a folder besides its specs."""
-
-    plugins: Mapping[str, str] = field(default_factory=dict)  # tf or onnx, by op type
-    templates: Path | None = None
-    build_files: bool = True
-
-    def recorded(self) -> dict[str, Any]:
-        return {
-            "layout": "project",
-            "plugins": self.plugins,
-            "templates": bool(self.templates),
-            "build_files": self.build_files,
-        }
-
-    @classmethod
-    def from_record(cls, options: Mapping[str, Any], templates: Path | None) -> Style:
-        # A pack is code, so a folder from someone else must not be able to name one.
-        if options.get("templates") and templates is None:
-            raise InputError.at("--templates", "this folder was written with a template pack. Give it again.")
-        plugins = options.get("plugins")
-        known = (
-            {op: name for op, name in plugins.items() if name in ("tf", "onnx")} if isinstance(plugins, dict) else {}
-        )
-        return cls(known, templates, bool(options.get("build_files", True)))
-
-
-def markdown_text(text: str) -> str:
-    """One line that Markdown shows as it is."""
-    escaped = re.sub(r"[\\`*_\[\]|$~#]|^[-+=]", r"\\\g<0>", " ".join(text.split()))
-    return html.escape(escaped, quote=False)
-
-
-def context_for(spec: Spec) -> dict[str, Any]:
-    kernel = KernelView(spec, make_plan(spec))
-    reduction = ReductionView(kernel) if kernel.plan.courses else None
+def _examples(stem: str) -> Files:
     return {
-        "spec": spec,
-        "plan": kernel.plan,
-        "kernel": kernel,
-        "reduction": reduction,
-        "host": HostView(kernel, reduction),
-        "signature": Signature(spec),
-        "example": Example(spec),
-        "formula": [statement.text for statement in formula_of(spec).statements] if spec.formula else [],
-        "stem": naming.snake_case(spec.op),
-        "tiling_type": f"{spec.op}TilingData",
-        "dtypes": DTYPES,
-        "names": naming,
-        "cpp": cpp,
-        "markdown_text": markdown_text,
-    }
-
-
-def _operator_files(spec: Spec, plugin: str | None, first: bool) -> dict[str, str]:
-    stem = naming.snake_case(spec.op)
-    tiling_folder = "op_host" if spec.tiling.style == "macro" else "op_kernel"
-    plugin_file = f"framework/{plugin}_plugin/{'tensorflow_' if plugin == 'tf' else ''}{stem}_plugin.cc"
-    return {
-        f"{tiling_folder}/{stem}_tiling.h": f"{tiling_folder}/tiling.h.j2",
-        f"op_host/{stem}.cpp": "op_host/host.cpp.j2",
-        f"op_kernel/{stem}.cpp": "op_kernel/kernel.cpp.j2",
         f"op_graph/{stem}_proto.h": "op_graph/proto.h.j2",
         f"examples/test_aclnn_{stem}.cpp": "examples/test_aclnn.cpp.j2",
         f"examples/test_geir_{stem}.cpp": "examples/test_geir.cpp.j2",
-        **({plugin_file: f"framework/{plugin}_plugin.cc.j2"} if plugin else {}),
-        "README.md" if first else f"README_{stem}.md": "project/README.md.j2",
     }
 
 
-def _build_files(plugins: list[str]) -> dict[str, str]:
+def _project(spec: Spec, stem: str, style: Style, first: bool) -> Files:
+    tiling_folder = "op_host" if spec.tiling.style == "macro" else "op_kernel"
+    files = {
+        f"{tiling_folder}/{stem}_tiling.h": f"{tiling_folder}/tiling.h.j2",
+        f"op_host/{stem}.cpp": "op_host/host.cpp.j2",
+        f"op_kernel/{stem}.cpp": "op_kernel/kernel.cpp.j2",
+        **_examples(stem),
+    }
+    if plugin := style.plugins.get(spec.op):
+        name = f"{'tensorflow_' if plugin == 'tf' else ''}{stem}_plugin.cc"
+        files[f"framework/{plugin}_plugin/{name}"] = f"framework/{plugin}_plugin.cc.j2"
+    return files | {"README.md" if first else f"README_{stem}.md": "project/README.md.j2"}
+
+
+def _project_build(plugins: list[str]) -> Files:
     return {
         "examples/CMakeLists.txt": "examples/CMakeLists.txt.j2",
         "examples/run.sh": "examples/run.sh.j2",
@@ -110,26 +53,104 @@ def _build_files(plugins: list[str]) -> dict[str, str]:
     }
 
 
-def generated_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
-    """The project layout for these specs, which are keyed by their file names."""
-    stems = [naming.snake_case(spec.op) for spec in specs.values()]
-    if len(set(stems)) < len(stems):
-        raise InputError.at(", ".join(specs), "two of these operators would have the same file names. Rename one.")
-    plugins = sorted({style.plugins[spec.op] for spec in specs.values() if spec.op in style.plugins})
-    socs = list(dict.fromkeys(entry.name for spec in specs.values() for entry in spec.socs))
-    files: dict[str, File] = {}
-    for name, spec in specs.items():
-        first = not files and style.build_files
-        plan = _operator_files(spec, style.plugins.get(spec.op), first) | (_build_files(plugins) if first else {})
-        files |= render(
-            plan, context_for(spec) | {"socs": socs, "plugins": plugins, "spec_file": name}, style.templates
-        )
+def _repository_build(repository: Repository) -> Files:
+    files = {"CMakeLists.txt": "repository/CMakeLists.txt.j2"}
+    if repository == OPS_NN:  # ops-math finds the host tests by itself
+        files |= dict.fromkeys(("tests/CMakeLists.txt", "tests/ut/CMakeLists.txt"), "ut/children.cmake.j2")
+        files["tests/ut/op_host/CMakeLists.txt"] = "ut/host.cmake.j2"
     return files
 
 
-def spec_files(specs: Mapping[str, Spec]) -> dict[str, File]:
+_READMES = {"README.md": "docs/README.md.j2", "README_en.md": "docs/README_en.md.j2"}
+
+
+def _repository(spec: Spec, stem: str, repository: Repository, shares_shapes: bool) -> Files:
+    return {
+        f"op_host/{stem}_def.cpp": "repository/def.cpp.j2",
+        f"op_host/{stem}_infershape.cpp": "repository/infershape.cpp.j2",
+        f"op_host/{stem}_tiling.cpp": "repository/tiling.cpp.j2",
+        **({f"op_host/{stem}_shapes.h": "repository/shapes.h.j2"} if shares_shapes else {}),
+        f"op_kernel/{stem}.cpp": "repository/entry.cpp.j2",
+        f"op_kernel/{stem}.h": "repository/kernel.h.j2",
+        f"op_kernel/{stem}_tiling_data.h": "op_kernel/tiling.h.j2",
+        f"op_kernel/{stem}_tiling_key.h": "repository/tiling_key.h.j2",
+        **({} if repository == OPS_NN else {f"op_graph/{stem}_graph_infer.cpp": "repository/graph_infer.cpp.j2"}),
+        **_examples(stem),
+        f"tests/ut/op_host/test_{stem}_infershape.cpp": "ut/infershape.cpp.j2",
+        f"tests/ut/op_host/test_{stem}_tiling.cpp": "ut/tiling.cpp.j2",
+        f"tests/ut/op_kernel/test_{stem}.cpp": "ut/kernel.cpp.j2",
+        f"tests/ut/op_kernel/{stem}{repository.test_header}": "ut/read_tiling.h.j2",
+        "tests/ut/op_kernel/CMakeLists.txt": "ut/kernel.cmake.j2",
+        **_repository_build(repository),
+        **_READMES,
+        f"docs/aclnn{spec.op}.md": "docs/aclnn.md.j2",
+    }
+
+
+def _graph_only(stem: str, repository: Repository | None) -> Files:
+    build = {"examples/CMakeLists.txt": "examples/CMakeLists.txt.j2", "examples/run.sh": "examples/run.sh.j2"}
+    return {
+        f"op_graph/{stem}_proto.h": "op_graph/proto.h.j2",
+        f"op_host/{stem}_infershape.cpp": "graph/infershape.cpp.j2",
+        f"examples/test_geir_{stem}.cpp": "graph/test_geir.cpp.j2",
+        f"tests/ut/op_host/test_{stem}_infershape.cpp": "graph/test_infershape.cpp.j2",
+        **(_repository_build(repository) if repository else build),
+        **_READMES,
+    }
+
+
+def _torch(stem: str, style: Style) -> Files:
+    test = {f"tests/test_{stem}_torch.py": "torch/test.py.j2"}
+    if style.repository == OPS_NN:
+        return test | {
+            "torch_extension/__init__.py": "torch/builder_init.py.j2",
+            f"torch_extension/{stem}.py": "torch/builder.py.j2",
+            f"torch_extension/csrc/{stem}.cpp": "torch/builder.cpp.j2",
+        }
+    return test | {
+        "torch_extension/setup.py": "torch/setup.py.j2",
+        f"torch_extension/{stem}_ops/__init__.py": "torch/init.py.j2",
+        f"torch_extension/csrc/{stem}.cpp": "torch/aclnn.cpp.j2",
+    }
+
+
+def generated_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
+    """The folder for these specs, which are keyed by their file names."""
+    stems = [snake_case(spec.op) for spec in specs.values()]
+    if len(set(stems)) < len(stems):
+        raise InputError.at(", ".join(specs), "two of these operators would have the same file names. Rename one.")
+    if len(specs) > 1 and (style.layout != "project" or any(spec.graph_only for spec in specs.values())):
+        raise InputError.at(", ".join(specs), "this kind of folder holds one operator. Give each a folder of its own.")
+    plugins = sorted({style.plugins[spec.op] for spec in specs.values() if spec.op in style.plugins})
+    socs = list(dict.fromkeys(entry.name for spec in specs.values() for entry in spec.socs))
+    files: dict[str, File] = {}
+    for (name, spec), stem in zip(specs.items(), stems, strict=True):
+        spec, first = as_laid_out(spec, style), not files and style.build_files
+        context = context_for(spec, style)
+        context.update(socs=socs, plugins=plugins, spec_file=name)
+        if spec.graph_only:
+            plan = _graph_only(stem, style.repository)
+        elif style.repository:
+            plan = _repository(spec, stem, style.repository, context["plan"].pattern != "elementwise")
+        else:
+            plan = _project(spec, stem, style, first) | (_project_build(plugins) if first else {})
+        files |= render(plan | (_torch(stem, style) if style.torch and first else {}), context, style.templates)
+    return finished(files, style) if style.repository or style.torch else files
+
+
+def as_laid_out(spec: Spec, style: Style) -> Spec:
+    """Only a standalone project has the choice of macro tiling."""
+    if spec.graph_only and style.torch:
+        raise InputError.at("--torch", "a graph-only operator has no kernel or aclnn API for PyTorch to call.")
+    if style.layout == "project" or spec.graph_only:
+        return spec
+    return spec.model_copy(update={"tiling": spec.tiling.model_copy(update={"style": "struct"})})
+
+
+def spec_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
     """The specs as the user will edit them, and the schema that they point editors at."""
     heading = f"# yaml-language-server: $schema={SCHEMA_FILE}\n# After editing this, run `opgen update`.\n"
-    return {name: File((heading + dump(spec)).encode()) for name, spec in specs.items()} | {
-        SCHEMA_FILE: File(SCHEMA.read_bytes())
-    }
+    files = {name: with_header(name, File((heading + dump(spec)).encode()), style) for name, spec in specs.items()}
+    # A pull request should not carry the base of the merges.
+    ignored = {f"{STATE_FOLDER}/.gitignore": File(b"*\n")} if style.repository else {}
+    return files | {SCHEMA_FILE: File(SCHEMA.read_bytes())} | ignored

@@ -33,6 +33,7 @@ class Request:
     broadcast: bool = False
     tiling: str | None = None
     soc_flag: str = "--soc"
+    custom: bool = True  # whether a lower-case name gains Custom
 
 
 def split_list(values: Sequence[str] | None) -> list[str]:
@@ -90,7 +91,7 @@ def spec_from_flags(request: Request) -> Spec:
         results = entry.outputs if entry and entry.outputs else [{"name": name} for name in formula.results()]
         outputs = [{"dtypes": _result_dtypes(formula, r["name"], inputs, attrs, dtypes), **r} for r in results]
     data = {
-        "op": op_type_for(request.name),
+        "op": op_type_for(request.name, request.custom),
         "description": entry.description if entry else "",
         "socs": _soc_names(request.socs) or ["ascend910b"],
         "inputs": [{"dtypes": dtypes, **tensor} for tensor in inputs],

@@ -15,6 +15,7 @@ from opgen.formula.parser import parse
 from opgen.spec import rules
 from opgen.spec.document import Document, Location, load, scalar
 from opgen.spec.formula_rules import formula_problems
+from opgen.spec.graph_rules import graph_faults
 from opgen.spec.model import FORMAT_VERSION, Spec
 from opgen.targets.dtypes import DTYPES
 
@@ -35,7 +36,9 @@ def validate(document: Document) -> Spec:
     if spec is not None and (faults := list(rules.limit_faults(spec))):
         raise InputError(*(Problem(document.where(*at), message) for at, message in faults))
     sound = False
-    if spec is not None:
+    if spec is not None and spec.graph_only:
+        problems += [Problem(document.where(*at), message.strip()) for at, message in graph_faults(spec)]
+    elif spec is not None:
         faults = list(rules.column_faults(spec))
         sound = not faults
         faults += [*rules.name_faults(spec), *rules.attr_faults(spec), *rules.field_faults(spec)]
@@ -135,11 +138,13 @@ def dump(spec: Spec) -> str:
     data["socs"] = [e.model_dump(exclude_defaults=True) if e.config else e.name for e in spec.socs]
     for side in ("inputs", "outputs"):
         data[side] = [
-            {"name": tensor.name, **row, "dtypes": [DTYPES[name].short for name in tensor.dtypes]}
+            {"name": tensor.name, **row, "dtypes": [DTYPES[d].short if d in DTYPES else d for d in tensor.dtypes]}
             for tensor, row in zip(getattr(spec, side), data[side], strict=True)
         ]
     data |= {"opgen": spec.opgen, "broadcast": spec.broadcast}
     data["tiling"] = {"style": spec.tiling.style, **spec.tiling.model_dump(exclude_defaults=True)}
+    if spec.graph_only:
+        del data["socs"], data["broadcast"], data["tiling"]
     options: dict[str, Any] = {"Dumper": _Dumper, "sort_keys": False, "allow_unicode": True, "width": 1_000_000}
     return "".join(
         yaml.dump(

@@ -12,6 +12,7 @@ from opgen.targets.formats import find_format
 from opgen.targets.socs import SOCS, Soc, find_chip
 
 FORMAT_VERSION = 1
+ALL_DTYPES = "all"  # only for a graph-only operator
 
 
 def _listed(value: Any) -> Any:
@@ -23,6 +24,8 @@ def _lower(value: Any) -> Any:
 
 
 def _dtype(value: Any) -> Any:
+    if _lower(value) == ALL_DTYPES:
+        return ALL_DTYPES
     return found.name if isinstance(value, str) and (found := find_dtype(value)) else value
 
 
@@ -95,6 +98,12 @@ class Attr(Model):
         )
 
 
+class Subgraph(Model):
+    name: str
+    kind: Annotated[Literal["required", "dynamic"], BeforeValidator(_lower)] = "required"
+    description: Text = ""
+
+
 class TilingField(Model):
     name: str
     type: DTypeName = "uint32"
@@ -163,6 +172,8 @@ class Spec(Model):
     broadcast: bool = Field(False, description="NumPy broadcasting. Otherwise tiling refuses unequal shapes.")
     formula: str | None = Field(None, description="Without one, Compute is left to you.")
     tiling: Tiling = Field(default_factory=Tiling)
+    graph_only: bool = Field(False, description="It has no SoC, tiling or kernel, and may have `dtypes: all`.")
+    subgraphs: tuple[Subgraph, ...] = Field((), description="For a graph-only operator.")
 
     @property
     def tensors(self) -> tuple[Tensor, ...]:

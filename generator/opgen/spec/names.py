@@ -40,12 +40,12 @@ _TAKEN_TYPES = (
 MAX_NAME_LENGTH = 100
 
 
-def op_type_for(name: str) -> str:
-    """A name with a leading capital is the op type as typed."""
+def op_type_for(name: str, custom: bool = True) -> str:
+    """A name with a leading capital is the op type as typed. `custom` is for the layouts whose types end so."""
     if not name[:1].islower():
         return name
     pascal = pascal_case(name.replace("-", "_"))
-    return re.sub(r"(?i)custom$", "", pascal) + "Custom"
+    return re.sub(r"(?i)custom$", "", pascal) + "Custom" if custom else pascal
 
 
 def identifier_problem(name: str) -> str | None:
@@ -61,10 +61,10 @@ def identifier_problem(name: str) -> str | None:
     return None
 
 
-def op_problem(op_type: str) -> str | None:
+def op_problem(op_type: str, has_kernel: bool = True) -> str | None:
     if problem := identifier_problem(op_type):
         return problem
-    if op_type in _TAKEN_TYPES or identifier_problem(snake_case(op_type)[:MAX_NAME_LENGTH]):
+    if op_type in _TAKEN_TYPES or (has_kernel and identifier_problem(snake_case(op_type)[:MAX_NAME_LENGTH])):
         return f"'{op_type}' gives a class or kernel name that is a C++ keyword or reserved. Try {op_type}Custom."
     return None
 

@@ -10,7 +10,7 @@ from typing import Any
 from opgen.errors import suggest
 from opgen.spec import names
 from opgen.spec.document import Location
-from opgen.spec.model import Attr, Input, SocEntry, Spec, Tensor, TilingField
+from opgen.spec.model import ALL_DTYPES, Attr, Input, SocEntry, Spec, Tensor, TilingField
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.formats import FORMATS
 from opgen.targets.socs import SOCS
@@ -36,14 +36,9 @@ def limit_faults(spec: Spec) -> Faults:
 def column_faults(spec: Spec) -> Faults:
     """What must hold before anyone asks for the spec's columns."""
     widest = max(spec.tensors, key=lambda tensor: max(len(tensor.dtypes), len(tensor.formats)))
-    for at, tensor in _located(spec):
-        yield from _unknown_dtypes((*at, "dtypes"), tensor.dtypes)
-        for i, name in enumerate(tensor.formats):
-            if name not in FORMATS:
-                yield (
-                    (*at, "formats", i),
-                    f"unknown format '{name}'. {suggest(name, FORMATS) or 'The usual one is ND.'}",
-                )
+    for at, tensor in located(spec):
+        yield from unknown_dtypes((*at, "dtypes"), tensor.dtypes)
+        yield from unknown_formats((*at, "formats"), tensor.formats)
         for key, row in (("dtypes", tensor.dtypes), ("formats", tensor.formats)):
             if len(row) not in (1, spec.width):
                 yield (
@@ -57,11 +52,18 @@ def column_faults(spec: Spec) -> Faults:
         yield from _override_faults(spec, entry, ("socs", i, "config", "dtypes"))
 
 
-def _unknown_dtypes(at: Location, row: tuple[str, ...]) -> Faults:
+def unknown_dtypes(at: Location, row: tuple[str, ...]) -> Faults:
     for i, name in enumerate(row):
         if name not in DTYPES:
             fix = suggest(name, [dtype.short for dtype in DTYPES.values()])
+            fix = "Only a graph-only operator may have all. List them." if name == ALL_DTYPES else fix
             yield (*at, i), f"unknown dtype '{name}'. {fix or 'Use one such as fp16, fp32, bf16, int32 or bool.'}"
+
+
+def unknown_formats(at: Location, row: tuple[str, ...]) -> Faults:
+    for i, name in enumerate(row):
+        if name not in FORMATS:
+            yield (*at, i), f"unknown format '{name}'. {suggest(name, FORMATS) or 'The usual one is ND.'}"
 
 
 def _override_faults(spec: Spec, entry: SocEntry, at: Location) -> Faults:
@@ -69,7 +71,7 @@ def _override_faults(spec: Spec, entry: SocEntry, at: Location) -> Faults:
     if isinstance(override, dict):
         known = [tensor.name for tensor in spec.tensors]
         for name, row in override.items():
-            yield from _unknown_dtypes((*at, name), row)
+            yield from unknown_dtypes((*at, name), row)
             if name not in known:
                 yield (*at, name), f"there is no tensor '{name}'. {suggest(name, known)}"
         lengths = {len(row) for t in spec.tensors for row in (override.get(t.name, t.dtypes), t.formats)}
@@ -81,7 +83,7 @@ def _override_faults(spec: Spec, entry: SocEntry, at: Location) -> Faults:
                 yield (*at, i), f"'{spec.inputs[0].name}' has no column of dtype '{name}'. Add one, or remove it here."
 
 
-def _located(spec: Spec) -> Iterator[tuple[Location, Tensor]]:
+def located(spec: Spec) -> Iterator[tuple[Location, Tensor]]:
     for side in ("inputs", "outputs"):
         for i, tensor in enumerate(getattr(spec, side)):
             yield (side, i), tensor
@@ -92,7 +94,7 @@ def name_faults(spec: Spec) -> Faults:
         yield ("op",), problem
     in_place = {tensor.name for tensor in spec.inputs}
     seen = {"out": "the aclnn API's name for the only output"} if len(spec.outputs) == 1 else {}
-    parameters: list[tuple[Location, Tensor | Attr]] = [*_located(spec)]
+    parameters: list[tuple[Location, Tensor | Attr]] = [*located(spec)]
     parameters += [(("attrs", i), attr) for i, attr in enumerate(spec.attrs)]
     for at, item in parameters:
         # The build upper-cases tensor names for its macros, and aclnn drops underscores.
@@ -125,6 +127,8 @@ def _all_dtypes(spec: Spec) -> set[str]:
 
 
 def role_faults(spec: Spec) -> Faults:
+    if spec.subgraphs:
+        yield ("subgraphs",), "an OpDef cannot declare subgraphs. Add `graph_only: true`, or remove them."
     for i, tensor in enumerate(spec.inputs):
         yield from _input_faults(spec, tensor, ("inputs", i))
     inputs = {tensor.name: tensor for tensor in spec.inputs}

@@ -74,17 +74,22 @@ class Signature:
 
     @property
     def inputs(self) -> list[Port]:
-        written = {tensor.name for tensor in self.spec.outputs}
+        written = {tensor.name for tensor in self.spec.outputs if not self.spec.graph_only}
         return [Port(tensor, i, tensor.name in written) for i, tensor in enumerate(self.spec.inputs)]
 
     @property
     def outputs(self) -> list[Port]:
-        read = {tensor.name for tensor in self.spec.inputs}
+        read = {tensor.name for tensor in self.spec.inputs if not self.spec.graph_only}
         return [Port(tensor, i, tensor.name in read) for i, tensor in enumerate(self.spec.outputs)]
 
     @property
     def ports(self) -> list[Port]:
         return self.inputs + self.outputs
+
+    @property
+    def host_inputs(self) -> list[int]:
+        """The indices of those whose values reach the host."""
+        return [i for i, tensor in enumerate(self.spec.inputs) if tensor.value_depend]
 
     @staticmethod
     def attr_kind(attr: Attr) -> str:
@@ -96,6 +101,8 @@ class Signature:
         return "" if attr.default is None else cpp.literal(attr.typed(attr.default))
 
     def dtypes_of(self, port: Port) -> list[str]:
+        if self.spec.graph_only:
+            return list(dict.fromkeys(port.tensor.dtypes))
         return list(dict.fromkeys(column.dtypes[port.name] for column in self.spec.all_columns()))
 
     @property

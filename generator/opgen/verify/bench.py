@@ -131,7 +131,7 @@ class Bench:
             for name, raw, shape in zip(names, reply.outputs or (), shapes, strict=False)
         ]
 
-    def run(self, case: Case, options: Options, seed: int, must_accept: bool) -> CaseResult:
+    def run(self, case: Case, options: Options, seed: int, must_accept: bool, measure: bool = False) -> CaseResult:
         attrs = dict(case.attrs)
         try:
             inputs = self.data.inputs(case, seed)
@@ -148,6 +148,7 @@ class Bench:
                 for f in found
             ]
         checked = bool(expected) and reply.outputs is not None and not any(f.is_error for f in found)
+        measured = []
         for (port, actual), item in zip(self.arrays(reply), expected if checked else (), strict=False):
             comparison = Comparison(
                 item.name,
@@ -158,6 +159,7 @@ class Bench:
                 options.saturate_float,
             )
             found += comparison.judge(actual, item.result, case.values == "ordinary")
+            measured += [comparison.measure(actual, item.result, case.values == "ordinary")] if measure else []
         shapes = {
             name: None if value is None else [a.shape for a in value] if isinstance(value, list) else value.shape
             for name, value in inputs.items()
@@ -165,6 +167,7 @@ class Bench:
         return CaseResult(
             self.spec.op, self.chip.soc.name, self.column.dtypes, shapes, attrs, case.values, tuple(found),
             reply.outputs is not None, checked, reply.get("key"), reply.get("blocks", 0), reply.get("counts", {}),
+            tuple(measured),
         )  # fmt: skip
 
     def _inferred_wrongly(self, reply: Reply, expected: list[Expected]) -> list[Finding]:

@@ -11,7 +11,8 @@ import numpy as np
 from opgen.cpu.findings import Finding, finding
 from opgen.formula.conditioning import doubt, spell
 from opgen.formula.graph import Node, leaves
-from opgen.formula.reference import Array
+from opgen.formula.reference import Array, evaluate
+from opgen.verify.report import Measured
 
 ALLOWANCE = 0.01
 
@@ -71,6 +72,24 @@ class Comparison:
             text = f"{wrong.size} of the {expected.size} elements of {self.name} are {how}. Worst: {examples}."
             found.append(finding("wrong-result" if fails else "imprecise", text))
         return found
+
+    def unrounded(self, expected: Array) -> Array:
+        """The reference before it is rounded to the output's dtype."""
+        if self.root.op != "cast" or self.root.dtype != "float":
+            return expected.astype(float)
+        return np.broadcast_to(evaluate([self.root.args[0]], self.values)[0], expected.shape).astype(float)
+
+    def measure(self, actual: Array, expected: Array, ordinary: bool) -> Measured:
+        """An error means little at the ends of a dtype's range, so only ordinary values give the largest."""
+        with np.errstate(all="ignore"):
+            misses = self._misses(actual.ravel(), expected.ravel())[0].size
+            exact = self.unrounded(expected)
+            size, error = np.abs(exact), np.abs(actual.astype(float) - exact)
+            tolerance = TOLERANCES.get(self.dtype)
+            counted = np.isfinite(error) & (size <= (tolerance.largest if tolerance else np.inf)) & ordinary
+            relative = np.max(error / size, where=counted & (size > (tolerance.atol if tolerance else 0)), initial=0.0)
+        largest = float(np.max(error, where=counted, initial=0.0))
+        return Measured(self.name.partition("[")[0], self.dtype, expected.size, misses, largest, float(relative))
 
     def _misses(self, actual: Array, expected: Array) -> tuple[Array, Array, Array]:
         """Where the values are out of tolerance, with the error allowed there and the cap on it."""

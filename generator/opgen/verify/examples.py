@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from opgen.cpu.examples import build_example, examples_of, header_folder, run_example
+from opgen.cpu.examples import build_example, examples_of, header_folder, run_program
 from opgen.cpu.findings import Faulty
 from opgen.cpu.request import Options
 from opgen.spec.model import Spec
@@ -50,8 +50,7 @@ def run_examples(benches: Sequence[Bench], options: Options, report: Report) -> 
             continue
         for chip in dict.fromkeys(bench.chip for bench in benches):
             own = [bench for bench in benches if bench.chip == chip]
-            found = run_example(
-                program, name, own[0].host.library, spec.op, chip, [bench.kernel() for bench in own], options
-            )
+            kernels = [bench.kernel() for bench in own]
+            found = run_program(program, name, own[0].host.library, spec.op, chip, kernels, options).findings
             report.cases.append(CaseResult(spec.op, chip.soc.name, {}, {}, {}, name, tuple(found), ran=True))
             report.add(found, f"{name} on {chip.soc.name}")

@@ -9,14 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from opgen.cpu.examples import build_example, examples_of
 from opgen.cpu.findings import Faulty, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.kernel import qualifier_checker
 from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS, compiler
 from opgen.errors import InputError
-from opgen.naming import snake_case
+from opgen.naming import pascal_case, snake_case
 from opgen.spec.samples import Shape
+from opgen.targets.socs import SOCS
 from opgen.verify.bench import Bench
 from opgen.verify.cases import Case
 from opgen.verify.data import Range
@@ -33,6 +35,7 @@ from opgen.verify.subject import (
     prevents_a_run,
     specs_by_op,
 )
+from opgen.verify.unit_tests import run_unit_tests
 
 MAX_ELEMENTS = 2**28
 SKELETON_MARK = b"Compute is still to be written"
@@ -53,6 +56,8 @@ class Settings:
     auto_sync: bool = True
     harsh: bool = False
     examples: bool = False
+    unit_tests: bool = False
+    measure: bool = False  # keep each case's errors, for the accuracy table
 
 
 def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -> Report:
@@ -66,17 +71,22 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     except Faulty as fault:
         report.add(fault.findings)
         return report
+    if folder.graph_only:
+        _judge_graph_only(session, settings, report)
+        return report
     for op in session.operators(settings.op) if settings.formula is None else [session.only_operator(settings.op)]:
         faults = list(definition_findings(op, folder, session.host.operators))
         report.add(faults)
         if any(map(prevents_a_run, faults)):
             continue
         subject = make_subject(op, stored.get(op.op), settings.formula, settings.broadcast)
+        own = Report(folder.root)
         try:
-            _Judge(session, subject, settings, report, progress).run()
+            _Judge(session, subject, settings, own, progress).run()
         except Faulty as fault:
-            report.add(fault.findings)
-    _name_the_skeleton(report, folder, list(dict.fromkeys(case.op for case in report.cases)))
+            own.add(fault.findings)
+        _name_the_skeleton(own, folder, op.op)
+        report.take(own)
     if any(case.ran for case in report.cases):
         if qualifier_checker() is None:
             report.note("__gm__ and __aicore__ went unchecked; that needs clang++.")
@@ -87,15 +97,28 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     return report
 
 
-def _name_the_skeleton(report: Report, folder: Folder, ops: list[str]) -> None:
+def _judge_graph_only(session: Session, settings: Settings, report: Report) -> None:
+    """There is no kernel, so its unit tests are all that can run."""
+    folder = session.folder
+    op = pascal_case(next(folder.root.glob("op_graph/*_proto.h")).stem.removesuffix("_proto"))
+    run_unit_tests(session, op, SOCS["ascend910b"].chip(), Options(), report)
+    for source in examples_of(folder, op, ()) if settings.examples else ():
+        try:
+            build_example(folder, source, folder.root / "examples")
+            report.note(f"{folder.relative(source)} builds. It was not run: GE itself runs a graph-only operator.")
+        except Faulty as fault:
+            report.add(fault.findings)
+
+
+def _name_the_skeleton(report: Report, folder: Folder, op: str) -> None:
     """An operator whose Compute holds only its TODO has that one fault."""
-    for path in (folder.root / "op_kernel" / f"{snake_case(op)}.cpp" for op in ops):
+    for path in (folder.root / "op_kernel" / f"{snake_case(op)}{suffix}" for suffix in (".cpp", ".h") if report.cases):
         text = path.read_bytes() if path.is_file() else b""
         before, mark, after = text.partition(SKELETON_MARK)
         body = re.sub(rb"//.*", b"", after.partition(b"\n")[2].partition(b"\n    }")[0])
         # With the TODO left in, Compute counts as written once it calls anything but its queues.
         if mark and not re.search(rb"(?<![.\w])\w+(<.*>)?\(", body):
-            symptoms = ("garbage-in-output", "garbage-scalar", "unwritten-output", "example-fails")
+            symptoms = ("garbage-in-output", "garbage-scalar", "unwritten-output", "example-fails", "unit-test-fails")
             report.findings = [found for found in report.findings if found.rule not in symptoms]
             report.add([finding("not-written-yet", file=folder.relative(path), line=before.count(b"\n") + 1)])
 
@@ -149,6 +172,9 @@ class _Judge:
                 Options(auto_sync=self.settings.auto_sync),
                 report,
             )
+        for chip in dict.fromkeys(bench.chip for bench in built if self.settings.unit_tests and not self.hung):
+            self.progress("building the unit tests")
+            run_unit_tests(self.session, op.op, chip, Options(auto_sync=self.settings.auto_sync), report)
 
     def _notes(self, benches: list[Bench]) -> Iterator[str]:
         op = self.subject.op
@@ -217,6 +243,6 @@ class _Judge:
         if self.hung:  # every further case would wait as long
             return None
         must_accept = self.subject.described or self.settings.shape is not None or bool(bench.roots)
-        result = bench.run(case, options, self.settings.seed, must_accept)
+        result = bench.run(case, options, self.settings.seed, must_accept, self.settings.measure)
         self.hung |= any(found.rule == "timeout" for found in result.findings)
         return result

@@ -14,6 +14,18 @@ _NOT_JUDGED = ("not-modelled", "ill-conditioned")
 
 
 @dataclass(frozen=True)
+class Measured:
+    """How far one output of one case is from the reference."""
+
+    output: str
+    dtype: str
+    elements: int
+    misses: int
+    absolute: float
+    relative: float
+
+
+@dataclass(frozen=True)
 class CaseResult:
     op: str
     soc: str
@@ -27,6 +39,7 @@ class CaseResult:
     tiling_key: int | None = None
     blocks: int = 0
     counts: Mapping[str, float] = field(default_factory=dict)
+    measured: tuple[Measured, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -83,6 +96,13 @@ class Report:
                 )
         if any(found.rule == "wrong-result" for found in self.findings):
             self.findings = [found for found in self.findings if found.rule != "imprecise"]
+
+    def take(self, other: Report) -> None:
+        """Another operator's part of the verdict."""
+        self.cases += other.cases
+        self.findings += [found for found in other.findings if found not in self.findings]
+        for text in other.notes:
+            self.note(text)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -1,8 +1,8 @@
 // acl and aclnn for examples. Launches wait in the stream until it is synchronised, as they may on a device.
 #include "../include/api/acl.h"
-#include <fstream>
 #include <functional>
 #include <utility>
+#include "../include/model/direct.h"
 #include "operator.h"
 
 struct aclTensor {
@@ -25,26 +25,10 @@ struct aclOpExecutor {
 };
 
 namespace opgen {
-void StartExample()
-{
-    if (settings.type.empty()) {
-        std::ifstream request(std::getenv("OPGEN_REQUEST"));
-        LoadSettings(request);
-    }
-    phase = "example";
-}
-
 namespace {
-std::map<const uint8_t*, size_t> deviceMemory;
 std::vector<std::pair<aclOpExecutor*, void*>> stream;
 std::string recentError;
 bool deviceSet = false;
-
-bool OnDevice(const void* memory, size_t bytes)
-{
-    const auto after = deviceMemory.upper_bound(static_cast<const uint8_t*>(memory));
-    return after != deviceMemory.begin() && static_cast<const uint8_t*>(memory) + bytes <= std::prev(after)->first + std::prev(after)->second;
-}
 
 int Error(int status, const std::string& why)
 {
@@ -158,7 +142,7 @@ aclnnStatus Prepare(std::initializer_list<Argument> arguments, uint64_t* workspa
     }
     if ((made->kernel = KernelFor(call)) == nullptr) return Error(ACLNN_ERR_PARAM_INVALID, call.type + " does not take these dtypes and formats");
     if (!Tile(call)) return Error(ACLNN_ERR_INNER_TILING_ERROR, "tiling failed");
-    phase = "example";
+    phase = "host";
     *workspaceSize = WorkspaceBytes(call);
     *executor = made.release();
     return ACLNN_SUCCESS;
@@ -176,9 +160,9 @@ aclnnStatus Enqueue(void* workspace, uint64_t workspaceSize, aclOpExecutor* exec
 
 using namespace opgen;
 
-aclError aclInit(const char*) { return StartExample(), ACL_SUCCESS; }
+aclError aclInit(const char*) { return StartProgram(), ACL_SUCCESS; }
 aclError aclFinalize() { return ACL_SUCCESS; }
-aclError aclrtSetDevice(int32_t) { return StartExample(), deviceSet = true, ACL_SUCCESS; }
+aclError aclrtSetDevice(int32_t) { return StartProgram(), deviceSet = true, ACL_SUCCESS; }
 aclError aclrtResetDevice(int32_t) { return deviceSet = false, ACL_SUCCESS; }
 aclError aclrtCreateStream(aclrtStream* created) { return *created = &stream, deviceSet ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
 aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
@@ -195,26 +179,18 @@ aclError aclrtSynchronizeStream(aclrtStream)
         for (const auto& step : executor->after) step();
         delete executor;
     }
-    phase = "example";
+    phase = "host";
     return ran ? ACL_SUCCESS : Error(ACLNN_ERR_RUNTIME_ERROR, "the kernel did not finish");
 }
 
 aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy)
 {
     if (bytes == 0 || !deviceSet) return Error(ACL_ERROR_INVALID_PARAM, "aclrtMalloc needs a device and a size above 0");
-    deviceMemory[static_cast<uint8_t*>(*memory = AllocateGlobal(bytes))] = bytes;
+    *memory = AllocateDevice(bytes);
     return ACL_SUCCESS;
 }
 
-aclError aclrtFree(void* memory)
-{
-    const auto found = deviceMemory.find(static_cast<uint8_t*>(memory));
-    if (found == deviceMemory.end()) return ACL_ERROR_INVALID_PARAM;
-    ReleaseGlobal(static_cast<uint8_t*>(memory), found->second);
-    deviceMemory.erase(found);
-    return ACL_SUCCESS;
-}
-
+aclError aclrtFree(void* memory) { return FreeDevice(memory) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
 aclError aclrtMallocHost(void** memory, size_t bytes) { return *memory = std::malloc(bytes), ACL_SUCCESS; }
 aclError aclrtFreeHost(void* memory) { return std::free(memory), ACL_SUCCESS; }
 

@@ -21,7 +21,7 @@ std::vector<std::string> Instances(const ops::OpParamDef& param, const std::map<
     return names;
 }
 
-gert::Tensor OnDevice(const Tensor& given)
+gert::Tensor ToDevice(const Tensor& given)
 {
     const TensorDesc desc = given.GetTensorDesc();
     gert::Tensor tensor = opgen::MakeTensor(desc.GetDataType(), desc.GetFormat(), desc.GetShape().GetDims());
@@ -56,7 +56,7 @@ private:
             std::vector<gert::Tensor> tensors;
             for (const std::string& name : Instances(param, node.inputCounts)) {
                 if (node.sources.count(name)) {
-                    tensors.push_back(OnDevice(Outputs(*node.sources[name].first).at(node.sources[name].second)));
+                    tensors.push_back(ToDevice(Outputs(*node.sources[name].first).at(node.sources[name].second)));
                 } else if (param.option != ops::OPTIONAL) {
                     throw Failure{"input " + name + " is not connected"};
                 }
@@ -100,7 +100,7 @@ private:
         if (!opgen::Tile(call)) throw Failure{"tiling failed"};
         opgen::AllocateOutputs(call);
         if (!opgen::RunKernel(call, *kernel, opgen::AllocateGlobal(opgen::UserWorkspaceBytes(call)))) throw Failure{"the kernel did not finish"};
-        opgen::phase = "example";
+        opgen::phase = "host";
         std::vector<Tensor> results;
         for (const gert::Tensor& t : call.outputs) {
             results.emplace_back(TensorDesc(Shape(opgen::SizesOf(t.GetOriginShape())), t.format, t.dtype), t.data, t.GetSize());
@@ -114,7 +114,7 @@ private:
 };
 } // namespace
 
-Status GEInitialize(const Options&) { return opgen::StartExample(), initialised = true, SUCCESS; }
+Status GEInitialize(const Options&) { return opgen::StartProgram(), initialised = true, SUCCESS; }
 Status GEFinalize() { return initialised = false, SUCCESS; }
 
 Status Session::RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs)

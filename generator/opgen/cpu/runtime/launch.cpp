@@ -16,11 +16,7 @@ struct Block {
     std::condition_variable woken;
 };
 
-struct Grid {
-    Entry entry;
-    std::vector<uint8_t*> arguments;
-    uint64_t key, tilingBytes;
-    uint32_t blocks;
+struct Grid : Launched {
     bool stopped = false;
     std::mutex lock;
     std::condition_variable handedBack;
@@ -44,7 +40,7 @@ void* RunBlock(void*)
 {
     CatchSignals(0);
     try {
-        grid->entry(grid->arguments.data(), grid->key);
+        grid->kernel();
         CheckQueuesEmpty();
         CheckFlagsConsumed();
     } catch (const Stop&) {
@@ -95,10 +91,11 @@ void Resume(Block& block, std::unique_ptr<Core>& spare)
 }
 } // namespace
 
-bool Launch(Entry entry, std::vector<uint8_t*> arguments, uint64_t key, uint32_t blocks, uint64_t tilingBytes)
+bool Launch(const Launched& launched)
 {
-    Grid launched{entry, std::move(arguments), key, tilingBytes, blocks};
-    grid = &launched;
+    Grid own{launched};
+    grid = &own;
+    const uint32_t blocks = launched.blocks;
     phase = "kernel";
     std::vector<Block> all(blocks);
     std::unique_ptr<Core> spare;
@@ -144,13 +141,16 @@ void SyncAll(bool hardware, Site site)
 int64_t BlockIndex() { return core->index; }
 int64_t BlockCount() { return grid->blocks; }
 uint64_t TilingKey() { return grid->key; }
-uint8_t* UserWorkspace() { return grid->arguments[grid->arguments.size() - 2]; }
+uint8_t* UserWorkspace(uint8_t* given) { return grid->workspace != nullptr ? grid->workspace : given; }
 
 void ReadTiling(void* to, const uint8_t* from, size_t bytes, Site site)
 {
     lastSite = site;
+    if (grid->tiling == nullptr) {
+        return static_cast<void>(std::memcpy(to, from, bytes));
+    }
     const uint64_t given = (grid->tilingBytes + 7) / 8 * 8;
-    if (from != grid->arguments.back()) {
+    if (from != grid->tiling) {
         Fail("not-the-tiling", site);
     }
     if (bytes > std::max<uint64_t>(given, 8)) {

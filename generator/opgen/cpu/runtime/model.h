@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -204,7 +205,13 @@ void Convert(const VectorCall& call, const Packed& data);
 constexpr uint32_t CHUNK = 1024; // the most elements that Compute takes at once
 
 // launch.cpp
-using Entry = void (*)(uint8_t** arguments, uint64_t key);
+struct Launched {
+    std::function<void()> kernel;
+    uint32_t blocks;
+    uint64_t key;
+    uint8_t *workspace = nullptr, *tiling = nullptr; // known only where the framework lays out the arguments
+    uint64_t tilingBytes = 0;
+};
 // Runs every block. It returns false if the run was cut short.
-bool Launch(Entry entry, std::vector<uint8_t*> arguments, uint64_t key, uint32_t blocks, uint64_t tilingBytes);
+bool Launch(const Launched& launched);
 } // namespace opgen

@@ -247,6 +247,7 @@ bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace)
     AddRegion({"the user's part of the workspace", workspace, UserWorkspaceBytes(call), 1, false, false});
     arguments.push_back(workspace);
     arguments.push_back(Constant("the tiling data", call.tiling.GetData(), (call.tiling.GetDataSize() + 7) / 8 * 8));
-    return Launch(reinterpret_cast<Entry>(dlsym(library, "opgen_entry")), arguments, call.key, call.blocks, call.tiling.GetDataSize());
+    const auto entry = reinterpret_cast<void (*)(uint8_t**, uint64_t)>(dlsym(library, "opgen_entry"));
+    return Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace, arguments.back(), call.tiling.GetDataSize()});
 }
 } // namespace opgen

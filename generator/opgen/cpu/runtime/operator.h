@@ -21,9 +21,11 @@ extern Settings settings;
 std::string ReadText(std::istream& in);
 // Reads the part of a request that every run has, sets the limits, and loads the host library.
 void LoadSettings(std::istream& in);
+// For a program with its own main, which finds the request through OPGEN_REQUEST.
+void StartProgram();
 
-// acl.cpp
-void StartExample();
+// device.cpp
+bool OnDevice(const void* memory, size_t bytes);
 
 // describe.cpp
 void Describe();

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#include <fstream>
 #include "operator.h"
 
 namespace opgen {
@@ -73,9 +74,18 @@ void LoadSettings(std::istream& in)
     CatchSignals(settings.seconds);
     setvbuf(stdout, nullptr, _IOLBF, 0);
     phase = "OpDef";
-    if (dlopen(host.c_str(), RTLD_NOW) == nullptr) {
+    if (!host.empty() && dlopen(host.c_str(), RTLD_NOW) == nullptr) {
         Report("does-not-load", {}, {dlerror()});
         _exit(70);
     }
+}
+
+void StartProgram()
+{
+    if (soc.name.empty()) {
+        std::ifstream request(std::getenv("OPGEN_REQUEST"));
+        LoadSettings(request);
+    }
+    phase = "host";
 }
 } // namespace opgen

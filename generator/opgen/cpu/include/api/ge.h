@@ -101,6 +101,15 @@ public:
         std::map<std::string, uint32_t> inputCounts, outputCounts;
         std::map<std::string, AttrValue> attrs;
     };
+    using OpInt = int64_t;
+    using OpFloat = float;
+    using OpBool = bool;
+    using OpString = std::string;
+    using OpTensor = Tensor;
+    using OpType = DataType;
+    using OpListInt = std::vector<int64_t>;
+    using OpListFloat = std::vector<float>;
+    using OpListBool = std::vector<bool>;
     explicit Operator(const char* type = "") : node(std::make_shared<Node>()) { node->type = type; }
     std::shared_ptr<Node> node;
 };
@@ -112,6 +121,11 @@ public:
     graphStatus AddOp(const Operator&) { return GRAPH_SUCCESS; }
     Graph& SetInputs(const std::vector<Operator>& given) { return inputs = given, *this; }
     Graph& SetOutputs(const std::vector<Operator>& given) { return outputs = given, *this; }
+    Graph& SetOutputs(const std::vector<std::pair<Operator, std::vector<size_t>>>& given)
+    {
+        for (const auto& output : given) outputs.push_back(output.first);
+        return *this;
+    }
     std::vector<Operator> inputs, outputs;
 };
 
@@ -132,15 +146,7 @@ private:
     std::map<uint32_t, Graph> graphs_;
 };
 
-using OpInt = int64_t;
-using OpFloat = float;
-using OpBool = bool;
-using OpString = std::string;
-using OpTensor = Tensor;
-using OpType = DataType;
-using OpListInt = std::vector<int64_t>;
-using OpListFloat = std::vector<float>;
-using OpListBool = std::vector<bool>;
+using SubgraphBuilder = std::function<Graph()>;
 struct Clause {
     void End() {}
 };
@@ -175,6 +181,12 @@ struct Clause {
         graphStatus update_dynamic_output_desc_##y(uint32_t i, const TensorDesc& desc) { return node->outputDescs[#y + std::to_string(i)] = desc, GRAPH_SUCCESS; })
 #define REQUIRED_ATTR(a, Type) OPGEN_CLAUSE(Attr##a, Self& set_attr_##a(const Op##Type& value) { return node->attrs[#a] = value, *this; })
 #define ATTR(a, Type, ...) REQUIRED_ATTR(a, Type)
+// Subgraphs only compile. GE itself runs the operators that have them.
+#define GRAPH(g) OPGEN_CLAUSE(Graph##g, Self& set_subgraph_builder_##g(const SubgraphBuilder&) { return *this; })
+#define DYNAMIC_GRAPH(g)                                                \
+    OPGEN_CLAUSE(Graph##g,                                              \
+        Self& create_dynamic_subgraph_##g(uint32_t) { return *this; }   \
+        Self& set_dynamic_subgraph_builder_##g(uint32_t, const SubgraphBuilder&) { return *this; })
 #define OP_END_FACTORY_REG(Type) End(); } }; }
 
 namespace ge {

@@ -112,7 +112,7 @@ void SyncAll(bool hardware, Site site);
 int64_t BlockIndex();
 int64_t BlockCount();
 uint64_t TilingKey();
-uint8_t* UserWorkspace();
+uint8_t* UserWorkspace(uint8_t* given);
 void ReadTiling(void* to, const uint8_t* from, size_t bytes, Site site);
 void Require(const char* api, Site site);
 [[noreturn]] void NotModelled(const char* what, Site site);

@@ -12,6 +12,7 @@
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #endif
 
+#ifndef OPGEN_BESIDE_HOST // whose enums have the same names
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2
@@ -35,6 +36,7 @@
 #define FORMAT_NC1HWC0 3
 #define FORMAT_FRACTAL_Z 4
 #define FORMAT_FRACTAL_NZ 29
+#endif
 
 namespace AscendC {
 using ::bfloat16_t;

@@ -10,7 +10,11 @@ inline int64_t GetTaskRation() { return 1; }
 inline void InitSocState() {}
 inline void SetSysWorkspace(GM_ADDR) {}
 inline void SetSysWorkspaceForce(GM_ADDR) {}
-inline GM_ADDR GetUserWorkspace(GM_ADDR) { return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(opgen::UserWorkspace())); }
+inline GM_ADDR GetUserWorkspace(GM_ADDR given)
+{
+    uint8_t* user = opgen::UserWorkspace(reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(given)));
+    return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(user));
+}
 inline void Trap(OPGEN_SITE) { opgen::AssertFailed("Trap()", site); }
 
 template <typename T>

@@ -1,0 +1,116 @@
+"""What `opgen new` is asked for, turned into a spec, a style and a folder. Nothing is written here."""
+
+from __future__ import annotations
+
+import datetime
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opgen import catalogue
+from opgen.checkout import Checkout
+from opgen.errors import InputError, suggest
+from opgen.files import shipped
+from opgen.importing import Chooser, import_spec
+from opgen.naming import pascal_case, snake_case
+from opgen.render.layouts import as_laid_out
+from opgen.render.style import DEFAULT_HOLDER, LAYOUTS, Style
+from opgen.spec.flags import Request, spec_from_flags
+from opgen.spec.model import Spec
+from opgen.spec.names import op_type_for
+from opgen.targets.repositories import REPOSITORIES
+
+_GRAPH_EXAMPLES = ("While", "If", "Case")
+
+
+@dataclass(frozen=True)
+class Order:
+    request: Request
+    spec_file: Path | None = None
+    op: str | None = None
+    layout: str | None = None
+    into: Path | None = None
+    category: str | None = None
+    holder: str | None = None
+    output: Path | None = None
+    force: bool = False
+    style: Style = Style()
+
+
+@dataclass(frozen=True)
+class Placed:
+    root: Path
+    spec: Spec
+    style: Style
+    notes: list[str]
+
+
+def _checkout(order: Order) -> Checkout | None:
+    if order.into is None:
+        return None
+    if order.output is not None:
+        raise InputError.at("-o", "--into already says where the operator goes. Give only one of them.")
+    if (checkout := Checkout.at(order.into)) is None:
+        around = Checkout.around(order.into / "operator")
+        fix = f"Give its root, {around.root}, and --category." if around else "Give the root of a git clone of one."
+        raise InputError.at(order.into, f"this is not the root of ops-math or ops-nn. {fix}")
+    return checkout
+
+
+def _layout(order: Order, checkout: Checkout | None) -> str:
+    asked = order.layout and order.layout.strip().lower().replace("_", "-")
+    if asked and asked not in LAYOUTS:
+        raise InputError.at("--layout", f"there is no layout '{order.layout}'. {suggest(asked, LAYOUTS)}")
+    if checkout and asked not in (None, checkout.repository.name):
+        raise InputError.at("--layout", f"{order.into} is {checkout.repository.name}. Leave --layout out.")
+    layout = checkout.repository.name if checkout else asked or "project"
+    for flag, given in (("--category", order.category), ("--copyright", order.holder)):
+        if given is not None and layout not in REPOSITORIES:
+            raise InputError.at(flag, "this is for ops-math and ops-nn. Add --into CHECKOUT, or leave it out.")
+    if layout != "project" and (order.request.tiling or "struct").strip().lower() != "struct":
+        raise InputError.at("--tiling", f"the {layout} layout has only struct tiling. Leave --tiling out.")
+    return layout
+
+
+def _spec(order: Order, layout: str, choose: Chooser | None) -> tuple[Spec, list[str]]:
+    request = replace(order.request, custom=layout not in REPOSITORIES)
+    if order.spec_file is not None:
+        return import_spec(order.spec_file, request, order.op, choose)
+    if op_type_for(request.name, request.custom) in _GRAPH_EXAMPLES:
+        return import_spec(shipped("examples") / f"{request.name.lower()}.yaml", request)
+    spec = spec_from_flags(request)
+    if spec.formula is None and (near := catalogue.similar(request.name)):
+        formula = shlex.quote(near.one_line)
+        return spec, [f"The catalogue has no '{request.name}'. For {near.name}, add --formula {formula}"]
+    return spec, []
+
+
+def _repository_notes(order: Order, spec: Spec, checkout: Checkout | None) -> list[str]:
+    stem, notes = snake_case(spec.op), []
+    if checkout is None:
+        notes.append(
+            "The licence notice is still to be added. Move the folder into a checkout's experimental/<category>/, "
+            "and `opgen update` adds it."
+        )
+    elif order.holder is None:
+        notes.append(f"The licence headers name {DEFAULT_HOLDER}; --copyright names another holder.")
+    if checkout and (other := checkout.built_in(stem)):
+        notes.append(f"{other} is a built-in operator of the same name. Say in the pull request how yours differs.")
+    if pascal_case(stem) != spec.op:
+        notes.append(f"The kernel test's build turns {stem} back into {pascal_case(stem)}. Prefer that op type.")
+    return notes
+
+
+def place(order: Order, choose: Chooser | None = None) -> Placed:
+    checkout = _checkout(order)
+    style = replace(order.style, layout=_layout(order, checkout))
+    spec, notes = _spec(order, style.layout, choose)
+    spec = as_laid_out(spec, style)
+    if style.repository is None:
+        return Placed(order.output or Path(spec.op), spec, style, notes)
+    stem = snake_case(spec.op)
+    root = checkout.place_for(stem, order.category, order.force) if checkout else order.output or Path(stem)
+    holder = " ".join((order.holder or DEFAULT_HOLDER).split())
+    checkout = checkout or Checkout.around(root)
+    style = replace(style, copyright=f"{datetime.date.today().year} {holder}", checkout=checkout)
+    return Placed(root, spec, style, notes + _repository_notes(order, spec, checkout))

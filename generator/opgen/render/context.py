@@ -1,0 +1,61 @@
+"""What the templates see."""
+
+from __future__ import annotations
+
+import html
+import re
+from typing import Any
+
+from opgen import cpp, naming
+from opgen.language import translate
+from opgen.lowering.plan import make_plan
+from opgen.render.example import Example
+from opgen.render.host import HostView
+from opgen.render.kernel import KernelView
+from opgen.render.manual import Manual
+from opgen.render.pytorch import TorchView
+from opgen.render.reduction import ReductionView
+from opgen.render.style import Style
+from opgen.render.unit_tests import UnitTests
+from opgen.spec.binding import formula_of
+from opgen.spec.model import Spec
+from opgen.spec.signature import Signature
+from opgen.targets.dtypes import DTYPES
+
+
+def markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is."""
+    escaped = re.sub(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]", r"\\\g<0>", " ".join(text.split()))
+    return html.escape(escaped, quote=False)
+
+
+def context_for(spec: Spec, style: Style) -> dict[str, Any]:
+    context = {
+        "spec": spec,
+        "style": style,
+        "repository": style.repository,
+        "signature": Signature(spec),
+        "manual": Manual(spec),
+        "formula": [statement.text for statement in formula_of(spec).statements] if spec.formula else [],
+        "stem": naming.snake_case(spec.op),
+        "tiling_type": f"{spec.op}TilingData",
+        "dtypes": DTYPES,
+        "names": naming,
+        "cpp": cpp,
+        "markdown_text": markdown_text,
+        "translate": translate,
+    }
+    if spec.graph_only:
+        return context
+    kernel = KernelView(spec, make_plan(spec))
+    reduction = ReductionView(kernel) if kernel.plan.courses else None
+    host, example = HostView(kernel, reduction), Example(spec)
+    return context | {
+        "plan": kernel.plan,
+        "kernel": kernel,
+        "reduction": reduction,
+        "host": host,
+        "example": example,
+        "ut": UnitTests(host, example),
+        "torch": TorchView(host, example, style.layout) if style.torch else None,
+    }

@@ -1,0 +1,34 @@
+"""The last steps for a folder of ops-math or ops-nn: the licence header, and the repository's formatting."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from opgen import cpp
+from opgen.formatting import CPP_SUFFIXES, formatted
+from opgen.render.engine import File
+from opgen.render.style import Style
+
+_HASH_COMMENTS = (".txt", ".py", ".sh", ".yaml")
+
+
+def with_header(path: str, file: File, style: Style) -> File:
+    if style.checkout is None:
+        return file
+    lines = [cpp.comment(line) for line in (f"Copyright (c) {style.copyright}", *style.checkout.notice)]
+    suffix = PurePosixPath(path).suffix
+    if suffix in CPP_SUFFIXES:
+        header = "/**\n" + "".join(f" * {line.replace('*/', '* /').replace('/*', '/ *')}\n" for line in lines) + " */\n"
+    elif suffix in _HASH_COMMENTS:
+        header = "".join(f"# {line}\n" for line in lines)
+    else:
+        return file
+    return replace(file, data=f"{header}\n".encode() + file.data)
+
+
+def finished(files: Mapping[str, File], style: Style) -> dict[str, File]:
+    headed = {path: with_header(path, file, style) for path, file in files.items()}
+    texts = formatted({path: file.data for path, file in headed.items()}, style.checkout)
+    return {path: replace(file, data=texts[path]) for path, file in headed.items()}

@@ -1,0 +1,59 @@
+"""What shapes a folder besides its specs. `.opgen/generated.json` keeps it for `opgen update`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from opgen.checkout import Checkout
+from opgen.errors import InputError
+from opgen.targets.repositories import REPOSITORIES, Repository
+
+LAYOUTS = ("project", *REPOSITORIES)
+DEFAULT_HOLDER = "Huawei Technologies Co., Ltd."
+
+
+@dataclass(frozen=True)
+class Style:
+    plugins: Mapping[str, str] = field(default_factory=dict)  # tf or onnx, by op type
+    templates: Path | None = None
+    build_files: bool = True
+    layout: str = "project"
+    torch: bool = False
+    copyright: str = ""  # the year and the holder
+    checkout: Checkout | None = None  # found anew each time, since a folder may move into one
+
+    @property
+    def repository(self) -> Repository | None:
+        return REPOSITORIES.get(self.layout)
+
+    def recorded(self) -> dict[str, Any]:
+        return {
+            "layout": self.layout,
+            "plugins": self.plugins,
+            "templates": bool(self.templates),
+            "build_files": self.build_files,
+            "torch": self.torch,
+            "copyright": self.copyright,
+        }
+
+    @classmethod
+    def from_record(cls, options: Mapping[str, Any], root: Path, templates: Path | None) -> Style:
+        # A pack is code, so a folder from someone else must not be able to name one.
+        if options.get("templates") and templates is None:
+            raise InputError.at("--templates", "this folder was written with a template pack. Give it again.")
+        if (layout := options.get("layout", "project")) not in LAYOUTS:
+            raise InputError.at(root, f"this opgen does not know the folder's layout, {layout}. Upgrade opgen.")
+        plugins = options.get("plugins")
+        plugins = plugins if isinstance(plugins, dict) else {}
+        return cls(
+            plugins={op: name for op, name in plugins.items() if name in ("tf", "onnx")},
+            templates=templates,
+            build_files=bool(options.get("build_files", True)),
+            layout=layout,
+            torch=bool(options.get("torch")),
+            copyright=str(options.get("copyright", "")),
+            checkout=Checkout.around(root) if layout in REPOSITORIES else None,
+        )

@@ -1,0 +1,34 @@
+"""`opgen test --ut`."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+
+from opgen.cpu.examples import run_program
+from opgen.cpu.findings import Faulty
+from opgen.cpu.request import Options
+from opgen.cpu.unit_tests import build_unit_test, unit_tests_of
+from opgen.targets.socs import Chip
+from opgen.verify.report import CaseResult, Report
+from opgen.verify.session import Session
+
+
+def run_unit_tests(session: Session, op: str, chip: Chip, options: Options, report: Report) -> None:
+    folder = session.folder
+    sources = unit_tests_of(folder, chip.soc)
+    if not sources:
+        return report.note(f"{op} has no tests/ut/*/test_*.cpp to run.")
+    with ThreadPoolExecutor() as pool:
+        builds = [pool.submit(build_unit_test, folder, source, chip.soc) for source in sources]
+    count = 0
+    for source, build in zip(sources, builds, strict=True):
+        name = folder.relative(source)
+        try:
+            reply = run_program(build.result(), name, session.host_for(chip).library, op, chip, (), options)
+        except Faulty as fault:
+            report.add(fault.findings)
+            continue
+        count += reply.get("tests", 0)
+        report.cases.append(CaseResult(op, chip.soc.name, {}, {}, {}, name, tuple(reply.findings), ran=True))
+        report.add(reply.findings, f"{name} on {chip.soc.name}")
+    report.note(f"{count} unit test(s) ran on the CPU model of {chip.soc.name}.")
