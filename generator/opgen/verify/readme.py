@@ -43,9 +43,13 @@ def links(root: Path, names: Iterable[str], in_checkout: bool) -> Iterator[Findi
                 yield finding("broken-link", written, file=name, line=text.count("\n", 0, link.start()) + 1)
 
 
+def _section(text: str, name: str) -> re.Match[str] | None:
+    return re.search(rf"(?ms)^##[ \t]+{name}[ \t]*$.*?(?=^##[ \t]|\Z)", text)
+
+
 def _rows(text: str, section: str) -> Iterator[tuple[int, list[str]]]:
     """The line and the cells of each row of a section's tables, in Markdown or HTML."""
-    found = re.search(rf"(?ms)^##[ \t]+{section}[ \t]*$.*?(?=^##[ \t]|\Z)", text)
+    found = _section(text, section)
     for row in re.finditer(r"(?ms)<tr\b.*?</tr>|^[ \t]*\|[^\n]*", found[0]) if found else ():
         assert found
         cells = re.findall(r"(?s)<t[dh]\b[^>]*>(.*?)</t[dh]>", row[0]) or re.split(r"(?<!\\)\|", row[0].strip())[1:]
@@ -66,9 +70,9 @@ def against_opdef(root: Path, definition: Path | None) -> Iterator[Finding]:
         return  # the gate for the grepped lines says why
     text = _prose(root / _FILE)
     products = list(_rows(text, README_SECTIONS[0]))
-    for soc, words in PRODUCT_ROWS.items() if declared["socs"] else ():
+    for soc, words in PRODUCT_ROWS.items() if declared["socs"] and _section(text, README_SECTIONS[0]) else ():
         line, cells = next(((line, c) for line, c in products if len(c) > 1 and re.search(words, c[0])), (0, []))
-        if any(mark in "".join(cells[1:]) for mark in "√✓✔") != (soc in declared["socs"]):
+        if bool(re.search("[√✓✔]|(?<!不)支持", "".join(cells[1:]))) != (soc in declared["socs"]):
             mark = "√" if soc in declared["socs"] else "×"
             yield finding("readme-product", soc, mark, file=_FILE, line=line)
 
@@ -80,8 +84,10 @@ def against_opdef(root: Path, definition: Path | None) -> Iterator[Finding]:
     ]
     parameters = {key(item["name"]): item for side in ("attrs", "outputs", "inputs") for item in declared[side]}
     overridden = re.search(r'\w\s*\.\s*(In|Out)put\s*\(\s*"', read_source(definition))
-    for name in parameters.keys() - {key(cells[0]) for _, cells in table}:
-        yield finding("readme-parameter", parameters[name]["name"], file=_FILE)
+    rows = {key(cells[0]) for _, cells in table}
+    missing = [item["name"] for name, item in parameters.items() if name not in rows]
+    if missing and _section(text, README_SECTIONS[2]):  # a missing section is another gate's finding
+        yield finding("readme-parameter", ", ".join(missing), file=_FILE)
     for line, cells in table:
         if key(cells[0]) not in parameters:
             yield finding("readme-unknown", cells[0], file=_FILE, line=line)
