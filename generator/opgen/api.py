@@ -56,7 +56,8 @@ def test(
     examples: bool = False,
 ) -> Report:
     """Judge an operator folder on the CPU model, as `opgen test` does. A wrong operator is no exception."""
-    from opgen.verify.judge import Settings, judge
+    from opgen.verify.judge import judge
+    from opgen.verify.settings import Settings
 
     texts = [f"{name}={value}" for name, value in (attrs or {}).items()]
     whole = None if shape is None else tuple(shape)

@@ -31,6 +31,10 @@ class InputError(OpgenError):
     def at(cls, where: object, message: str) -> InputError:
         return cls(Problem(str(where), message))
 
+    @classmethod
+    def from_system(cls, error: OSError) -> InputError:
+        return cls.at(error.filename or "", f"{error.strerror or error}.")
+
 
 class CannotJudge(OpgenError):
     """Nothing is known to be wrong with the operator, but it could not be run."""

@@ -9,13 +9,22 @@ from pathlib import Path
 import yaml
 
 LANGUAGES = ("en", "zh")
+_FOLDER = Path(__file__).with_name("zh")
+_COMMENTS = {  # by the end of a file's name
+    (".h", ".cpp", ".cc", ".asc"): re.compile(r'"(?:[^"\\\n]|\\.)*"|(//+ (?:TODO\(\w+\): )?)(.+)'),
+    (".sh", ".py", "CMakeLists.txt"): re.compile(r"(?m)(^ *# )(.+)"),
+}
+
+
+@cache
+def phrase_file(name: str) -> dict[str, str]:
+    return dict(yaml.load((_FOLDER / f"{name}.yaml").read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
 
 
 @cache
 def phrases() -> dict[str, str]:
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    files = sorted(Path(__file__).with_name("zh").glob("*.yaml"))
-    return {english: chinese for path in files for english, chinese in yaml.load(path.read_bytes(), loader).items()}
+    names = sorted(path.stem for path in _FOLDER.glob("*.yaml") if path.stem != "rules")  # which goes by rule
+    return {english: chinese for name in names for english, chinese in phrase_file(name).items()}
 
 
 @cache
@@ -45,3 +54,10 @@ def translate(text: str, lang: str = "zh") -> str:
         if parts := _parts(text, fixed):
             return re.sub(r"\{(\d)\}", lambda place: translate(parts[int(place[1])]), chinese)  # noqa: B023
     return text
+
+
+def with_chinese_comments(path: str, text: str) -> str:
+    pattern = next((pattern for endings, pattern in _COMMENTS.items() if path.endswith(endings)), None)
+    return (
+        pattern.sub(lambda found: found[1] + translate(found[2]) if found[1] else found[0], text) if pattern else text
+    )

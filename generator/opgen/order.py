@@ -50,11 +50,29 @@ def _checkout(order: Order) -> Checkout | None:
         return None
     if order.output is not None:
         raise InputError.at("-o", "--into already says where the operator goes. Give only one of them.")
-    if (checkout := Checkout.at(order.into)) is None:
-        around = Checkout.around(order.into / "operator")
-        fix = f"Give its root, {around.root}, and --category." if around else "Give the root of a git clone of one."
-        raise InputError.at(order.into, f"this is not the root of ops-math or ops-nn. {fix}")
+    checkout = Checkout.at(order.into)
+    if checkout is None and (around := Checkout.around(order.into / "operator")):
+        raise InputError.at(
+            order.into, f"this is not the root of ops-math or ops-nn. Give its root, {around.root}, and --category."
+        )
     return checkout
+
+
+def _in_package(order: Order, into: Path) -> Placed:
+    from opgen.cpu.folder import Folder
+    from opgen.package import read_package
+
+    if not any(next(into.glob(f"{above}op_host"), None) for above in ("", "*/", "*/*/")):
+        raise InputError.at(into, "this is not the root of ops-math or ops-nn, nor a project with op_host. Give one.")
+    folder = Folder.find(into)
+    if folder.in_repository:
+        raise InputError.at(into, "this has the layout of ops-math and ops-nn. Give the checkout's root instead.")
+    if order.spec_file or order.style.torch or _layout(order, None) != "project":
+        raise InputError.at(
+            "--into", "only a package's three files are written. Leave out --spec, --layout and --torch."
+        )
+    spec, files, notes = read_package(folder, order.request, order.op)
+    return Placed(folder.root, spec, replace(order.style, packages={spec.op: files}), notes)
 
 
 def _layout(order: Order, checkout: Checkout | None) -> str:
@@ -103,6 +121,8 @@ def _repository_notes(order: Order, spec: Spec, checkout: Checkout | None) -> li
 
 def place(order: Order, choose: Chooser | None = None) -> Placed:
     checkout = _checkout(order)
+    if order.into and checkout is None:
+        return _in_package(order, order.into)
     style = replace(order.style, layout=_layout(order, checkout))
     spec, notes = _spec(order, style.layout, choose)
     spec = as_laid_out(spec, style)

@@ -33,6 +33,20 @@ def write_project(
     return create(root, files | spec_files(specs, style), _record(files, style), force, dry_run, beside_others)
 
 
+def fill_package(root: Path, spec: Spec, style: Style, dry_run: bool = False) -> Created:
+    """Write an operator's three files into a project. Its spec goes under .opgen, unless the project has one for it."""
+    old = Record.read(root / RECORD) if (root / RECORD).exists() else Record({}, Style(build_files=False).recorded())
+    stored = {name: own for name, own in stored_specs(root).items() if own.op == spec.op}
+    name = next(iter(stored), f"{STATE_FOLDER}/{snake_case(spec.op)}.opgen.yaml")
+    files = generated_files({name: spec}, style)
+    options = {**old.options, "lang": style.lang, "blanks": list(style.blanks)}
+    if name.startswith(STATE_FOLDER):
+        options["packages"] = dict(old.options.get("packages") or {}) | style.recorded()["packages"]
+    record = Record({**old.files, **_record(files, style).files}, options)
+    changed = spec_files({name: spec}, style) if stored.get(name) != spec else {}
+    return create(root, files | changed, record, True, dry_run, True)
+
+
 def update_project(
     root: Path,
     templates: Path | None = None,

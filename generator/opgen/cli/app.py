@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from opgen.cli import check, doctor, gen, listing, new, run, schema, test, update
+from opgen.cli import check, doctor, explain, gen, hint, listing, new, run, schema, test, update, verdict
 from opgen.errors import InputError, OpgenError
 from opgen.version import __version__
 
@@ -21,11 +21,10 @@ class _Group(TyperGroup):
         except BrokenPipeError:
             raise
         except OSError as error:
-            problem: OpgenError = InputError.at(error.filename or "", f"{error.strerror or error}.")
+            problem: OpgenError = InputError.from_system(error)
         except OpgenError as error:
             problem = error
-        for line in problem.problems if isinstance(problem, InputError) else [problem]:
-            typer.echo(f"{typer.style('error:', fg='red', bold=True)} {line}", err=True)
+        verdict.show_error(problem)
         raise typer.Exit(problem.exit_code)
 
 
@@ -39,6 +38,8 @@ app = typer.Typer(
 app.command("new")(new.command)
 app.command("test")(test.command)
 app.command("run")(run.command)
+app.command("explain")(explain.command)
+app.command("hint")(hint.command)
 app.command("check")(check.command)
 app.command("update")(update.command)
 app.command("gen")(gen.command)

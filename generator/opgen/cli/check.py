@@ -16,16 +16,19 @@ def command(
     ] = None,
     socs: options.Socs = None,
     dtypes: options.DTypes = None,
+    language: options.Language = None,
 ) -> None:
     """Run the review gates of ops-math and ops-nn on such a folder; with a toolkit, compile against its headers."""
     from opgen.spec.flags import split_list
     from opgen.verify.check import check
+    from opgen.verify.wording import worded
 
+    lang = options.language(language)
     with verdict.progress() as show:
         checked = check(directory, cann, split_list(socs), split_list(dtypes), show)
     for name, passed in (checked.gates | checked.compiled).items():
         typer.echo(f"{'ok    ' if passed else 'failed'} {name}")
-    verdict.show_findings(checked.report)
+    verdict.show_findings(worded(checked.report, lang))
     if checked.report.has_faults:
         typer.secho("FAIL: see above.", fg="red", bold=True)
         raise typer.Exit(1)

@@ -40,6 +40,7 @@ def command(
     broadcast: options.Broadcast = False,
     tiling: options.Tiling = None,
     templates: options.Templates = None,
+    language_of_text: options.Language = None,
     dry_run: options.DryRun = False,
     force: options.Force = False,
 ) -> None:
@@ -74,8 +75,7 @@ def command(
         new.describe(spec, notes + read_notes)
         update.show(added, dry_run)
         return
-    created = write_project(
-        output, spec, Style({spec.op: plugin} if plugin else {}, templates), force, dry_run, beside_others=True
-    )
+    style = Style({spec.op: plugin} if plugin else {}, templates, lang=options.language(language_of_text))
+    created = write_project(output, spec, style, force, dry_run, beside_others=True)
     new.describe(spec, notes + read_notes)
     new.announce(created, dry_run)

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import json
 import textwrap
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
@@ -9,8 +10,22 @@ import typer
 from opgen.cli import options
 
 
+def _show_exercises(lang: str, as_json: bool) -> None:
+    from opgen.exercise.path import exercises
+    from opgen.language import translate
+
+    path = [replace(one, about=translate(one.about, lang)) for one in exercises()]
+    if as_json:
+        return typer.echo(json.dumps({"exercises": [*map(asdict, path)]}, indent=1))
+    for one in path:
+        typer.secho(f"{translate(f'Level {one.level}', lang)}  {one.name}: {one.about}", bold=True)
+        typer.echo(f"  {one.new}\n  {one.test}")
+
+
 def command(
     functions: Annotated[bool, typer.Option("--functions", help="Show what formulas may use instead.")] = False,
+    exercises: Annotated[bool, typer.Option("--exercises", help="Show a graded path of exercises instead.")] = False,
+    language_of_text: options.Language = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Show the catalogue of operators, and the SoCs."""
@@ -19,6 +34,8 @@ def command(
     from opgen.targets.dtypes import DTYPES
     from opgen.targets.socs import SOCS
 
+    if exercises:
+        return _show_exercises(options.language(language_of_text), as_json)
     operators = [
         {"name": e.name, "formula": e.one_line, "description": e.description,
          "dtypes": [DTYPES[name].short for name in e.dtypes], "attrs": list(e.attrs), "aliases": list(e.aliases)}

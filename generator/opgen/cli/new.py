@@ -32,11 +32,16 @@ def command(
         list[str] | None, typer.Option("--attr", metavar="NAME:TYPE=DEFAULT", help="Declare an attribute.")
     ] = None,
     broadcast: options.Broadcast = False,
-    layout: Annotated[str | None, typer.Option("--layout", help="project (the default), ops-math or ops-nn.")] = None,
-    into: Annotated[Path | None, typer.Option("--into", help="A checkout of ops-math or ops-nn.")] = None,
+    layout: Annotated[str | None, typer.Option("--layout", help="project (default), asc, ops-math or ops-nn.")] = None,
+    into: Annotated[
+        Path | None, typer.Option("--into", help="A checkout of ops-math or ops-nn, or an exam or msopgen project.")
+    ] = None,
     category: Annotated[str | None, typer.Option("--category", help="Its folder under experimental/.")] = None,
     holder: Annotated[str | None, typer.Option("--copyright", help="The holder in the licence headers.")] = None,
     torch: Annotated[bool, typer.Option("--torch", help="Also write a PyTorch extension and its test.")] = False,
+    exercise: Annotated[bool, typer.Option("--exercise", help="Leave the exam's blanks for you to fill.")] = False,
+    blanks: options.Blanks = None,
+    language: options.Language = None,
     tiling: options.Tiling = None,
     templates: options.Templates = None,
     op: Annotated[str | None, typer.Option("--op", "-op", help="One operator of a file that has several.")] = None,
@@ -47,18 +52,23 @@ def command(
     force: options.Force = False,
 ) -> None:
     """Write an operator: tiling, host, kernel, examples and build files. The defaults are fp16,fp32 on ascend910b."""
+    from opgen.exercise.blanks import blanks_named
     from opgen.order import Order, place
-    from opgen.project import write_project
+    from opgen.project import fill_package, write_project
     from opgen.render.style import Style
-    from opgen.spec.flags import Request
+    from opgen.spec.flags import Request, split_list
 
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
     request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
-    style = Style(templates=templates, torch=torch)
+    wanted = blanks_named(split_list(blanks)) if exercise or blanks else ()
+    style = Style(templates=templates, torch=torch, lang=options.language(language), blanks=wanted)
     placed = place(Order(request, spec_file, op, layout, into, category, holder, output, force, style), chooser())
-    created = write_project(placed.root, placed.spec, placed.style, force, dry_run)
-    describe(placed.spec, placed.notes)
+    if placed.style.packages:
+        created = fill_package(placed.root, placed.spec, placed.style, dry_run)
+    else:
+        created = write_project(placed.root, placed.spec, placed.style, force, dry_run)
+    describe(placed.spec, placed.notes, placed.style.layout != "asc")
     announce(created, dry_run, placed)
 
 
@@ -67,7 +77,7 @@ def chooser() -> Callable[[list[str]], str] | None:
     return (lambda names: str(typer.prompt(f"Which operator ({', '.join(names)})"))) if sys.stdin.isatty() else None
 
 
-def describe(spec: Spec, notes: list[str]) -> None:
+def describe(spec: Spec, notes: list[str], has_aclnn: bool = True) -> None:
     from opgen.spec.signature import Signature
 
     for note in notes:
@@ -75,7 +85,7 @@ def describe(spec: Spec, notes: list[str]) -> None:
     if spec.graph_only:
         return typer.echo(f"{spec.op} is graph-only: it has no formula, kernel or aclnn API.")
     lines = (spec.formula or "none, so this is a skeleton with Compute left to you").strip().splitlines()
-    typer.echo(f"Formula: {'; '.join(lines)}\naclnn:   {Signature(spec).aclnn_declaration}")
+    typer.echo(f"Formula: {'; '.join(lines)}" + f"\naclnn:   {Signature(spec).aclnn_declaration}" * has_aclnn)
 
 
 def announce(created: Created, dry_run: bool, placed: Placed | None = None) -> None:
@@ -87,6 +97,8 @@ def announce(created: Created, dry_run: bool, placed: Placed | None = None) -> N
     folder = shlex.quote(str(created.root))
     if dry_run:
         return
+    if placed and placed.style.blanks:
+        return typer.echo(f"\nNext: opgen hint {folder}")
     if placed is None or placed.style.repository is None:
         return typer.echo(f"\nNext: opgen test {folder}")
     typer.echo(f"\nNext: opgen test {folder} --examples --ut\n      opgen check {folder}")

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import locale
+import math
+import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +38,37 @@ def check_writable(path: Path | None) -> None:
         raise InputError.at(path, "cannot write a file here. Give a file in a folder that exists.")
 
 
+def parse_shape(text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    words = [word for word in re.split(r"[,，xX×*\s]+", text.strip(" ()[]（）")) if word]
+    if len(words) > 8 or not all(re.fullmatch(r"[0-9]{1,18}", word) for word in words):
+        raise InputError.at("--shape", f"'{text}' is not a shape. Write up to 8 sizes, as in 8,2048.")
+    return tuple(map(int, words))
+
+
+def parse_range(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        low, high = map(float, re.split("[,，]", text.strip(" ()[]")))
+    except ValueError:
+        low = high = math.nan
+    if not -1e300 < low <= high < 1e300:
+        raise InputError.at("--range", f"'{text}' is not a range. Write the least and the greatest value, as in -3,3.")
+    return low, high
+
+
+def language(asked: str | None) -> str:
+    """The variables come first, because the locale that they name need not be installed."""
+    names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    name = (asked or next(filter(None, names), None) or locale.getlocale()[0] or "").strip().lower()
+    chinese = name.startswith(("zh", "chinese"))
+    if asked and not (chinese or name.startswith("en")):
+        raise InputError.at("--lang", f"there is no language '{asked}'. Give en or zh.")
+    return "zh" if chinese else "en"
+
+
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The operator's folder.")]
 Socs = Annotated[
     list[str] | None, typer.Option("--soc", help="SoCs or chips, as a list or repeated.", autocompletion=_socs)
@@ -45,6 +80,10 @@ AttrValues = Annotated[list[str] | None, typer.Option("--attr", metavar="NAME=VA
 Operator = Annotated[str | None, typer.Option("--op", help="The op type, in a folder that has several.")]
 Formula = Annotated[str | None, typer.Option("--formula", help='The maths, such as "y = x * sigmoid(x)".')]
 Broadcast = Annotated[bool, typer.Option("--broadcast", help="Inputs broadcast by NumPy's rules.")]
+Span = Annotated[str | None, typer.Option("--range", metavar="LO,HI", help="Only values in this range.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, help="For the input values.")]
+Language = Annotated[str | None, typer.Option("--lang", help="en or zh. Default: zh under a Chinese locale.")]
+Blanks = Annotated[list[str] | None, typer.Option("--blank", help="Only these blanks, such as compute,tiling.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be written, and write nothing.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files in a folder that is not empty, keeping copies.")]

@@ -44,6 +44,7 @@ def command(
     attrs: options.AttrValues = None,
     op: options.Operator = None,
     no_auto_sync: options.NoAutoSync = False,
+    language: options.Language = None,
 ) -> None:
     """Run an operator on your arrays, on the CPU model. With --dtype bf16 it reads and writes float32."""
     import numpy as np
@@ -51,7 +52,9 @@ def command(
     from opgen.cpu.request import Options
     from opgen.spec.flags import split_list
     from opgen.verify.run import run_on_arrays
+    from opgen.verify.wording import worded
 
+    lang = options.language(language)
     arrays = {name: [_load(path) for path in paths] for name, paths in _named_files("--in", inputs).items()}
     targets = _named_files("--out", outputs)
     for path in (path for paths in targets.values() for path in paths):
@@ -66,7 +69,7 @@ def command(
         op,
         Options(not no_auto_sync),
     )
-    verdict.show_findings(report)
+    verdict.show_findings(worded(report, lang))
     for name, items in results.items():
         if name in targets and len(targets[name]) != len(items):
             raise InputError.at("--out", f"'{name}' has {len(items)} tensor(s). Give --out {name}=FILE once for each.")
@@ -80,5 +83,5 @@ def command(
     if report.ok:
         typer.echo(f"Ran on the CPU model of {report.cases[0].soc}.")
     else:
-        verdict.show_verdict(report)
+        verdict.show_verdict(report, lang)
     raise typer.Exit(report.exit_code)

@@ -1,36 +1,22 @@
 from __future__ import annotations
 
 import json
-import math
-import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from opgen.cli import options, verdict
-from opgen.errors import InputError
+from opgen.errors import InputError, OpgenError
 
-
-def parse_shape(text: str) -> tuple[int, ...]:
-    words = [word for word in re.split(r"[,，xX×*\s]+", text.strip(" ()[]（）")) if word]
-    if len(words) > 8 or not all(re.fullmatch(r"[0-9]{1,18}", word) for word in words):
-        raise InputError.at("--shape", f"'{text}' is not a shape. Write up to 8 sizes, as in 8,2048.")
-    return tuple(map(int, words))
-
-
-def parse_range(text: str) -> tuple[float, float]:
-    try:
-        low, high = map(float, re.split("[,，]", text.strip(" ()[]")))
-    except ValueError:
-        low = high = math.nan
-    if not -1e300 < low <= high < 1e300:
-        raise InputError.at("--range", f"'{text}' is not a range. Write the least and the greatest value, as in -3,3.")
-    return low, high
+if TYPE_CHECKING:
+    from opgen.verify.junit import Outcome
 
 
 def command(
-    directory: options.Directory = Path(),
+    directories: Annotated[
+        list[Path] | None, typer.Argument(metavar="DIR...", help="An operator's folder or .asc file, or several.")
+    ] = None,
     socs: options.Socs = None,
     dtypes: options.DTypes = None,
     attrs: options.AttrValues = None,
@@ -38,8 +24,8 @@ def command(
     formula: options.Formula = None,
     broadcast: options.Broadcast = False,
     shape: Annotated[str | None, typer.Option("--shape", help="Only this shape, such as 8,2048.")] = None,
-    span: Annotated[str | None, typer.Option("--range", metavar="LO,HI", help="Only values in this range.")] = None,
-    seed: Annotated[int, typer.Option("--seed", min=0, help="For the input values.")] = 0,
+    span: options.Span = None,
+    seed: options.Seed = 0,
     no_auto_sync: options.NoAutoSync = False,
     harsh: Annotated[
         bool, typer.Option("--harsh", help="Also run with the worst arithmetic that a chip may have.")
@@ -48,29 +34,71 @@ def command(
         bool, typer.Option("--examples", help="Also build and run the aclnn and GeIR examples.")
     ] = False,
     unit_tests: Annotated[bool, typer.Option("--ut", help="Also build and run the tests under tests/ut.")] = False,
+    exam: Annotated[bool, typer.Option("--exam", help="Also run the exam's local check, and exit by it.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Test again after each save, until Ctrl-C.")] = False,
     table: Annotated[
         Path | None, typer.Option("--report", metavar="FILE", help="Write the accuracy table, in Markdown.")
     ] = None,
+    junit_file: Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")] = None,
+    language: options.Language = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Build any operator folder on the CPU model, run it and judge it. Its C++ runs with your rights."""
     from opgen.spec.flags import split_list
     from opgen.verify.accuracy_table import accuracy_table
-    from opgen.verify.judge import Settings, judge
+    from opgen.verify.exam import ExamReport, judge_exam
+    from opgen.verify.judge import judge
+    from opgen.verify.junit import junit
+    from opgen.verify.settings import Settings
+    from opgen.verify.wording import worded
 
     settings = Settings(
-        split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast,
-        None if shape is None else parse_shape(shape), None if span is None else parse_range(span),
-        seed, not no_auto_sync, harsh, examples, unit_tests, table is not None,
+        split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast, options.parse_shape(shape),
+        options.parse_range(span), seed, not no_auto_sync, harsh, examples, unit_tests, table is not None,
     )  # fmt: skip
+    paths, lang = list(dict.fromkeys(directories or [Path()])), options.language(language)
     options.check_writable(table)
-    with verdict.progress() as show:
-        report = judge(directory, settings, show)
-    if table:
-        table.write_text(accuracy_table(report), encoding="utf-8")
-    if as_json:
-        typer.echo(json.dumps(report.as_json(), indent=1))
-    else:
-        verdict.show_findings(report)
-        verdict.show_verdict(report)
-    raise typer.Exit(report.exit_code)
+    options.check_writable(junit_file)
+    if table and len(paths) > 1:
+        raise InputError.at("--report", "the table is for one folder. For several, use --junit.")
+
+    def outcome_of(path: Path) -> Outcome:
+        try:
+            with verdict.progress() as show:
+                return worded((judge_exam if exam else judge)(path, settings, show), lang)
+        except OSError as error:
+            return InputError.from_system(error)
+        except OpgenError as error:  # one student's folder must not end the run of a class
+            return error
+
+    def test_all() -> int:
+        outcomes = {str(path): outcome_of(path) for path in paths}
+        if junit_file:
+            junit_file.write_bytes(junit(outcomes))
+        status = min((outcome.exit_code for outcome in outcomes.values() if outcome.exit_code), default=0)
+        only = outcomes[str(paths[0])]
+        if len(paths) > 1 and as_json:
+            rows = [{"folder": name} | _as_json(outcome) for name, outcome in outcomes.items()]
+            typer.echo(json.dumps({"ok": status == 0, "folders": rows}, indent=1))
+        elif len(paths) > 1:
+            verdict.show_table(outcomes, lang)
+        elif isinstance(only, OpgenError):
+            raise only
+        elif as_json:
+            typer.echo(json.dumps(only.as_json(), indent=1))
+        else:
+            verdict.show_report(only, lang)
+        if table and not isinstance(only, OpgenError):
+            usual = only.every_shape if isinstance(only, ExamReport) else None
+            table.write_text(accuracy_table(usual or only), encoding="utf-8")
+        return status
+
+    if watch:
+        from opgen.cli.watch import on_each_save
+
+        raise typer.Exit(on_each_save(paths, test_all, lang))
+    raise typer.Exit(test_all())
+
+
+def _as_json(outcome: Outcome) -> dict[str, object]:
+    return {"ok": False, "error": str(outcome)} if isinstance(outcome, OpgenError) else outcome.as_json()

@@ -6,14 +6,18 @@ import contextlib
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
+from opgen.errors import InputError, OpgenError
+
 if TYPE_CHECKING:
     from opgen.cpu.findings import Finding
+    from opgen.verify.junit import Outcome
     from opgen.verify.report import Report
 
 
@@ -36,6 +40,19 @@ def progress() -> Iterator[Callable[[str], None]]:
             show("")
 
 
+def show_error(error: OpgenError) -> None:
+    for line in error.problems if isinstance(error, InputError) else [error]:
+        typer.echo(f"{typer.style('error:', fg='red', bold=True)} {line}", err=True)
+
+
+def show_rows(rows: Sequence[Sequence[str]]) -> None:
+    from rich.cells import cell_len  # a Chinese character is two cells wide
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        typer.echo("  ".join(cell + " " * (w - cell_len(cell)) for cell, w in zip(row, widths, strict=True)).rstrip())
+
+
 def show_finding(found: Finding, root: Path) -> None:
     place = f"{found.file}:{found.line}: " if found.line else f"{found.file}: " if found.file else ""
     label = typer.style(f"{found.severity} [{found.code}]", fg="red" if found.is_error else "yellow", bold=True)
@@ -43,9 +60,8 @@ def show_finding(found: Finding, root: Path) -> None:
     if found.line and (root / found.file).is_file():
         lines = (root / found.file).read_text(encoding="utf-8", errors="replace").split("\n")
         typer.echo(f"  {found.line:>4} | {''.join(lines[found.line - 1 : found.line]).strip()[:160]}")
-    typer.echo(
-        textwrap.fill(found.message, 118, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False) + "\n"
-    )
+    wrapped = textwrap.fill(found.message, 118, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+    typer.echo(f"{wrapped}\n" if found.message.isascii() else f"  {found.message}\n")
 
 
 def show_findings(report: Report) -> None:
@@ -55,7 +71,9 @@ def show_findings(report: Report) -> None:
         typer.echo(f"note: {note}")
 
 
-def show_verdict(report: Report) -> None:
+def show_verdict(report: Report, lang: str = "en") -> None:
+    from opgen.language import translate
+
     ran = [case for case in report.cases if case.ran]
     errors = sum(found.is_error for found in report.findings)
     warnings = f", {len(report.findings) - errors} warning(s)" if len(report.findings) > errors else ""
@@ -74,4 +92,41 @@ def show_verdict(report: Report) -> None:
             else "the host refused every case; give --shape and --attr values that it accepts"
         )
         text, colour = f"NOT JUDGED: {why}.", "yellow"
-    typer.secho(text, fg=colour, bold=True)
+    typer.secho(translate(text, lang), fg=colour, bold=True)
+
+
+_ANSWERS = {0: ("yes", "green"), 1: ("no", "red"), 2: ("bad input", "yellow"), 3: ("not judged", "yellow")}
+
+
+def show_report(report: Report, lang: str) -> None:
+    from opgen.language import translate
+    from opgen.verify.exam import ExamReport
+    from opgen.verify.junit import verdicts
+
+    show_findings(report)
+    if not (isinstance(report, ExamReport) and report.every_shape):
+        return show_verdict(report, lang)
+    shown = {(found.rule, found.file, found.line) for found in report.findings}
+    further = [found for found in report.every_shape.findings if (found.rule, found.file, found.line) not in shown]
+    if further:
+        typer.secho(f"\n{translate('At other shapes and values:', lang)}\n", bold=True)
+    show_findings(replace(report.every_shape, findings=further))
+    for question, outcome in verdicts(report).items():
+        answer, colour = _ANSWERS[outcome.exit_code]
+        typer.secho(translate(f"On the CPU model, it {question}: {answer}.", lang), fg=colour, bold=True)
+
+
+def show_table(outcomes: Mapping[str, Outcome], lang: str) -> None:
+    from opgen.language import translate
+    from opgen.verify.junit import reasons, verdicts
+
+    questions = max((list(verdicts(outcome)) for outcome in outcomes.values()), key=len)
+    rows = [[translate(heading, lang) for heading in ("folder", *questions, "first reason")]]
+    for name, outcome in outcomes.items():
+        own = [*verdicts(outcome).values()] * (len(questions) // len(verdicts(outcome)))
+        reason = next((reasons(one)[0] for one in own if one.exit_code), "").replace("\n", " ")
+        answers = (translate(_ANSWERS[one.exit_code][0], lang) for one in own)
+        rows.append([name, *answers, reason[:100] + "..." * (len(reason) > 100)])
+    show_rows(rows)
+    passed = sum(outcome.exit_code == 0 for outcome in outcomes.values())
+    typer.secho(translate(f"{passed} of {len(outcomes)} pass on the CPU model.", lang), bold=True)

@@ -34,6 +34,8 @@ def from_gimple(dump: str, sources: str) -> Iterator[Finding]:
     aliases |= {new: old for old, new in re.findall(r"typedef\s+([\w: ]+?)\s+(\w+)\s*;", sources)}
     calls: dict[str, dict[str, tuple[str, int]]] = {}
     for function in dump.split("\n;; Function ")[1:]:
+        if not any(map(is_users, {place[0] for place in _PLACE.findall(function)})):
+            continue
         name = function.partition(" (")[0]
         head, _, body = function.partition("\n{\n")
         parameters = head.strip().rpartition("\n")[2].partition(" (")[2].rstrip(")").split(", ")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from opgen.cpu import request
-from opgen.cpu.findings import finding
+from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import compile_object, link
 from opgen.cpu.request import Kernel, Options, Reply
@@ -54,12 +54,18 @@ def build_example(folder: Folder, source: Path, aclnn_folder: Path) -> Path:
 def run_program(
     program: Path, name: str, host: Path, op: str, chip: Chip, kernels: Sequence[Kernel], options: Options
 ) -> Reply:
-    """An example or a unit test. Failing with no other finding is one."""
+    """An example or a unit test."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as temporary:
         words = request.settings(Path(temporary, "report"), host, op, chip, options, kernels, _TIME_ALLOWANCE)
         reply, status = request.execute(program, words, Path(temporary), _TIME_ALLOWANCE)
-    if status != 0 and not any(found.is_error for found in reply.findings):
-        lines = reply.log.splitlines()
-        telling = [line for line in lines if "wrong" in line][:2] + lines[-3:]
-        reply.findings.append(finding("example-fails", status, " / ".join(telling)[:600] or "nothing", file=name))
+    reply.findings += failure_of(reply, status, name)
     return reply
+
+
+def failure_of(reply: Reply, status: int, name: str) -> list[Finding]:
+    """Failing with no other finding is one."""
+    if status == 0 or any(found.is_error for found in reply.findings):
+        return []
+    lines = reply.log.splitlines()
+    telling = [line for line in lines if "wrong" in line][:2] + lines[-3:]
+    return [finding("example-fails", status, " / ".join(telling)[:600] or "nothing", file=name)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,9 @@ class Finding:
     line: int
     message: str
     rule: str = field(default="", compare=False)
+    # The parts of the message, for wording it in another language.
+    details: Sequence[str] = field(default=(), compare=False, repr=False)
+    seen_with: str = field(default="", compare=False, repr=False)
 
     @property
     def is_error(self) -> bool:
@@ -41,7 +45,7 @@ def rules() -> dict[str, list[str]]:
 
 def finding(rule: str, *details: object, file: str = "", line: int = 0) -> Finding:
     code, severity, message = rules()[rule]
-    return Finding(code, severity, file, line, message.format(*details).strip(), rule)
+    return Finding(code, severity, file, line, message.format(*details).strip(), rule, tuple(map(str, details)))
 
 
 class Faulty(Exception):

@@ -25,8 +25,9 @@ from opgen.targets.dtypes import BY_CODE
 from opgen.targets.formats import FORMATS
 from opgen.targets.socs import Soc
 
-_CUDA = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-fsyntax-only", "-ferror-limit=0", "-w"]
-_CUDA += ["-Xclang", "-fcuda-allow-variadic-functions"]
+CUDA_FLAGS = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-fsyntax-only", "-w"]
+CUDA_FLAGS += ["-ferror-limit=0", "-Xclang", "-fcuda-allow-variadic-functions"]
+STRICT_FLAGS = ["-fno-builtin", "-fwrapv", "-ffp-contract=off", "-Werror=narrowing"]
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def qualifier_checker() -> Compiler | None:
     def probe(out: Path) -> None:
         (out / "probe.cpp").write_text('#include "kernel_operator.h"\n')
         flags = ["-std=c++17", "-DOPGEN_CHECK_QUALIFIERS", "-isystem", include_folder("kernel")]
-        if clang.run([*_CUDA, *flags, "probe.cpp"], cwd=out).returncode == 0:
+        if clang.run([*CUDA_FLAGS, *flags, "probe.cpp"], cwd=out).returncode == 0:
             (out / "works").touch()
 
     return clang if (cached("probe", [model_version(), clang], probe) / "works").exists() else None
@@ -153,19 +154,13 @@ def build_kernel(
         (out / WRAPPER).write_text(wrapper(source, dispatch))
         flags = model_flags(source)
         # The entry may be named like a C library function, so nothing else may bind to it or assume what it does.
-        build = [
-            *flags,
-            *SHARED,
-            "-fvisibility=hidden",
-            "-fno-builtin",
-            "-fwrapv",
-            "-ffp-contract=off",
-            "-Werror=narrowing",
-        ]
+        build = [*flags, *SHARED, "-fvisibility=hidden", *STRICT_FLAGS]
         build += ["-Wno-user-defined-literals"] if compiler().is_clang else ["-fdump-tree-ssa-lineno=gimple.txt"]
         with ThreadPoolExecutor() as pool:
             checked = (
-                pool.submit(clang.run, [*_CUDA, *flags, "-DOPGEN_CHECK_QUALIFIERS", WRAPPER], out) if clang else None
+                pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", WRAPPER], out)
+                if clang
+                else None
             )
             result = compiler().run([*build, WRAPPER, "-o", "kernel.so"], cwd=out)
         if result.returncode != 0:
@@ -184,14 +179,14 @@ def build_kernel(
         )
         shutil.rmtree(out / "op_kernel")
 
-    out = cached("kernel", [model_version(), clang, source, combination.dtypes, _RULES], make)
+    out = cached("kernel", [model_version(), clang, source, combination.dtypes, RULES], make)
     built = json.loads((out / "built.json").read_text())
     findings = tuple(replace(f, file=folder.relative(f.file)) for f in (Finding(**row) for row in built["findings"]))
     return Kernel(out / "kernel.so", combination, tuple(built["keys"]), findings)
 
 
 # Findings are cached with the kernel, so the code that finds and words them is part of its key.
-_RULES = [
+RULES = [
     Path(__file__).with_name(name).read_bytes()
     for name in ("device_rules.py", "keys.py", "kernel.py", "diagnostics.py", "rules.yaml")
 ]

@@ -48,6 +48,7 @@ class Options:
     ulp_error: int = 0
     flush_subnormals: bool = False
     saturate_float: bool = False
+    trace: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def _counted(items: Sequence[object]) -> list[object]:
 
 
 def settings(
-    report: Path, host: Path, op: str, chip: Chip, options: Options, kernels: Sequence[Kernel], size: int = 0
+    report: Path, host: Path | str, op: str, chip: Chip, options: Options, kernels: Sequence[Kernel], size: int = 0
 ) -> list[object]:
     soc = chip.soc
     words: list[object] = [_text(report), _text(host), _text(op), seconds_for(size), BASE_MEMORY + 8 * size]
@@ -104,6 +105,7 @@ def settings(
         soc.malloc_extra,
     ]
     words += [soc.ub_reported, soc.ub_total, soc.ub_safe, soc.l1_bytes, soc.workspace_host, soc.workspace_kernel]
+    words.append(chip.copy_rate)
     words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok))
     words += _counted(list(soc.apis)) + [word for variants in soc.apis.values() for word in _counted(sorted(variants))]
     words += map(
@@ -111,6 +113,7 @@ def settings(
         (
             options.auto_sync,
             options.reverse_blocks,
+            options.trace,
             options.ulp_error,
             options.flush_subnormals,
             options.saturate_float,
@@ -131,13 +134,17 @@ def seconds_for(size: int) -> int:
     return BASE_SECONDS + size // BYTES_PER_SECOND
 
 
-def execute(program: Path, words: Sequence[object], folder: Path, size: int = 0) -> tuple[Reply, int]:
+def execute(
+    program: Path, words: Sequence[object], folder: Path, size: int = 0, arguments: Sequence[str] = ()
+) -> tuple[Reply, int]:
     """Run a program that is linked to the model, and read what it reports into `folder`. Also its exit status."""
     request, log = folder / "request", folder / "log"
     request.write_text(" ".join(map(str, words)))
     with request.open() as given, log.open("w+b") as printed:
         environment = os.environ | {"OPGEN_REQUEST": str(request)}
-        process = subprocess.Popen([program], stdin=given, stdout=printed, stderr=printed, cwd=folder, env=environment)
+        process = subprocess.Popen(
+            [program, *arguments], stdin=given, stdout=printed, stderr=printed, cwd=folder, env=environment
+        )
         try:
             status = process.wait()
         finally:

@@ -108,6 +108,17 @@ example-fails: [wrong-result, error, "This example exits with status {0}. It end
 toolkit-says: [unsupported-on-soc, error, "The toolkit warns: {0}"]
 unit-test-fails: [unit-test, error, "{0} fails: {1}"]
 launch-blocks: [host-error, error, "This launch asks for {0} blocks. Give 1 to 65535; a division that rounds down to 0 is the usual cause."]
+no-device: [host-error, error, "This launch has no device. Call aclrtSetDevice before it."]
+host-pointer: [host-error, error, "{0} is not memory from aclrtMalloc, so the kernel cannot reach it. Allocate on the device, and copy with aclrtMemcpy."]
+launch-not-awaited: [missing-sync, error, "{0} is called while this launch may still be running. Call aclrtSynchronizeStream after the launch."]
+no-launch: [host-error, error, "The program ends without running a kernel. Launch one with <<<blocks, nullptr, stream>>>, and call aclrtSynchronizeStream."]
+
+# Exercises and exams
+open-blank: [blank, error, "{0} is still blank ({1} to fill in all). {2} `opgen hint` gives the steps."]
+banned-api: [banned-api, error, "{0} is the ready-made API for this very operator, and the exam gives no marks for it. Build the result from basic calls such as Exp, Add and Div."]
+added-file: [added-file, error, "The exam allows no further file in op_host or op_kernel. Move what this one holds into the three given files."]
+soc-not-named: [soc-mismatch, error, "AddConfig does not name {0}, so no kernel is built for that machine. Add it there and in the build files."]
+exam-values: [wrong-result, error, "The exam's rule fails: of {0} elements of {1}, {2} are off by over 1e-3 and {3} by over a relative 1e-3, where {4} may be. Worst: {5}."]
 
 # The review gates of ops-math and ops-nn
 missing-file: [missing-file, error, "The repository requires {0}. Add it."]

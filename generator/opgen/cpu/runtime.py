@@ -20,9 +20,9 @@ _GROUPS = (
     (["-O3"], ["types", "arithmetic", "casts"]),
     (
         ["-O1", "-ftree-vectorize"],
-        ["sync", "local", "vector", "lanes", "copies", "global", "reductions", "rearrangements"],
+        ["sync", "cost", "local", "vector", "lanes", "copies", "global", "reductions", "rearrangements"],
     ),
-    (["-O0"], ["report", "queues", "launch", "settings", "describe", "operator", "device", "runner"]),
+    (["-O0"], ["report", "queues", "launch", "settings", "describe", "operator", "device", "trace", "runner"]),
 )
 _FLAGS = [
     "-std=c++17",

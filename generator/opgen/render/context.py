@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import html
 import re
+from functools import partial
 from typing import Any
 
 from opgen import cpp, naming
 from opgen.language import translate
 from opgen.lowering.plan import make_plan
+from opgen.render.direct import DirectView
 from opgen.render.example import Example
 from opgen.render.host import HostView
 from opgen.render.kernel import KernelView
@@ -44,10 +46,11 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "cpp": cpp,
         "markdown_text": markdown_text,
         "translate": translate,
+        "say": partial(translate, lang=style.lang),
     }
     if spec.graph_only:
         return context
-    kernel = KernelView(spec, make_plan(spec))
+    kernel = KernelView(spec, make_plan(spec), direct=style.layout == "asc")
     reduction = ReductionView(kernel) if kernel.plan.courses else None
     host, example = HostView(kernel, reduction), Example(spec)
     return context | {
@@ -56,6 +59,7 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "reduction": reduction,
         "host": host,
         "example": example,
+        "direct": DirectView(host) if kernel.direct else None,
         "ut": UnitTests(host, example),
         "torch": TorchView(host, example, style.layout) if style.torch else None,
     }

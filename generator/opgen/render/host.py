@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from opgen import cpp
 from opgen.formula.scalar import round_to
@@ -52,6 +52,7 @@ class Field:
 
 @dataclass(frozen=True)
 class AttrRead:
+    attr: Attr = field(compare=False)
     variable: str
     type: str
     value: str
@@ -155,7 +156,7 @@ class HostView:
             allowed.append(f"from {attr.range[0]:g} to {attr.range[1]:g}")
         condition = " || ".join(f"({part})" for part in refused) if len(refused) > 1 else "".join(refused)
         message = f"{attr.name} must be {' and '.join(allowed)}"
-        return AttrRead(variable, cpp_type, f"{getter}({self.spec.attrs.index(attr)})", condition, message)
+        return AttrRead(attr, variable, cpp_type, f"{getter}({self.spec.attrs.index(attr)})", condition, message)
 
     @property
     def attr_index(self) -> dict[str, int]:

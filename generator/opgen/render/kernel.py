@@ -110,11 +110,12 @@ def _branches(cases: Iterable[tuple[str, str, Body]]) -> tuple[Branch[Body], ...
 
 
 class KernelView:
-    def __init__(self, spec: Spec, plan: Plan) -> None:
-        self.spec, self.plan = spec, plan
+    def __init__(self, spec: Spec, plan: Plan, direct: bool = False) -> None:
+        """`direct` is for a launch with <<<...>>>, where the host knows the dtypes as template parameters too."""
+        self.spec, self.plan, self.direct = spec, plan, direct
         self.socs = [entry.soc for entry in spec.socs]
         self.class_name = f"Kernel{spec.op.removesuffix('Custom')}"
-        self.types = Types(spec, [t.name for t in (*plan.loads, *plan.singles, *plan.sums, *plan.stores)])
+        self.types = Types(spec, [t.name for t in (*plan.loads, *plan.singles, *plan.sums, *plan.stores)], direct)
         signature = Signature(spec)
         self.addresses = [self._address(port) for port in signature.ports]
         self.loads = self._streams(signature.inputs, plan.loads)

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from opgen.errors import InputError
 from opgen.naming import snake_case
 from opgen.render.context import context_for
+from opgen.render.direct import refuse_what_needs_a_framework
 from opgen.render.engine import File, render
-from opgen.render.finish import finished, with_header
+from opgen.render.finish import as_exercise, finished, with_header
 from opgen.render.record import STATE_FOLDER
 from opgen.render.style import Style
 from opgen.spec.load import dump
@@ -29,14 +30,26 @@ def _examples(stem: str) -> Files:
     }
 
 
-def _project(spec: Spec, stem: str, style: Style, first: bool) -> Files:
-    tiling_folder = "op_host" if spec.tiling.style == "macro" else "op_kernel"
-    files = {
-        f"{tiling_folder}/{stem}_tiling.h": f"{tiling_folder}/tiling.h.j2",
-        f"op_host/{stem}.cpp": "op_host/host.cpp.j2",
+def _three_files(spec: Spec, stem: str, style: Style) -> Files:
+    side = "op_host" if spec.tiling.style == "macro" else "op_kernel"
+    host, tiling = style.packages.get(spec.op, (f"op_host/{stem}.cpp", f"{stem}_tiling.h"))
+    return {
+        f"{side}/{tiling.rpartition('/')[2]}": f"{side}/tiling.h.j2",
+        host: "op_host/host.cpp.j2",
         f"op_kernel/{stem}.cpp": "op_kernel/kernel.cpp.j2",
-        **_examples(stem),
     }
+
+
+def _single_file(stem: str) -> Files:
+    return {
+        f"{stem}.asc": "asc/main.asc.j2",
+        "CMakeLists.txt": "asc/CMakeLists.txt.j2",
+        "README.md": "project/README.md.j2",
+    }
+
+
+def _project(spec: Spec, stem: str, style: Style, first: bool) -> Files:
+    files = _three_files(spec, stem, style) | _examples(stem)
     if plugin := style.plugins.get(spec.op):
         name = f"{'tensorflow_' if plugin == 'tf' else ''}{stem}_plugin.cc"
         files[f"framework/{plugin}_plugin/{name}"] = f"framework/{plugin}_plugin.cc.j2"
@@ -107,6 +120,12 @@ def _torch(stem: str, style: Style) -> Files:
             f"torch_extension/{stem}.py": "torch/builder.py.j2",
             f"torch_extension/csrc/{stem}.cpp": "torch/builder.cpp.j2",
         }
+    if style.layout == "asc":
+        return test | {
+            "torch_extension/CMakeLists.txt": "torch/direct.cmake.j2",
+            f"torch_extension/{stem}_ops/__init__.py": "torch/init.py.j2",
+            f"torch_extension/csrc/{stem}.asc": "torch/direct.asc.j2",
+        }
     return test | {
         "torch_extension/setup.py": "torch/setup.py.j2",
         f"torch_extension/{stem}_ops/__init__.py": "torch/init.py.j2",
@@ -127,21 +146,31 @@ def generated_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
     for (name, spec), stem in zip(specs.items(), stems, strict=True):
         spec, first = as_laid_out(spec, style), not files and style.build_files
         context = context_for(spec, style)
-        context.update(socs=socs, plugins=plugins, spec_file=name)
+        header = next(iter(_three_files(spec, stem, style))).rpartition("/")[2]
+        context.update(socs=socs, plugins=plugins, spec_file=name, tiling_header=header)
         if spec.graph_only:
             plan = _graph_only(stem, style.repository)
         elif style.repository:
             plan = _repository(spec, stem, style.repository, context["plan"].pattern != "elementwise")
+        elif style.layout == "asc":
+            plan = _single_file(stem)
+        elif spec.op in style.packages:
+            plan = _three_files(spec, stem, style)
         else:
             plan = _project(spec, stem, style, first) | (_project_build(plugins) if first else {})
-        files |= render(plan | (_torch(stem, style) if style.torch and first else {}), context, style.templates)
-    return finished(files, style) if style.repository or style.torch else files
+        own = render(plan | (_torch(stem, style) if style.torch and first else {}), context, style.templates)
+        files |= as_exercise(own, context, style, with_sheet=first and not style.packages) if style.blanks else own
+    return finished(files, style)
 
 
 def as_laid_out(spec: Spec, style: Style) -> Spec:
     """Only a standalone project has the choice of macro tiling."""
     if spec.graph_only and style.torch:
         raise InputError.at("--torch", "a graph-only operator has no kernel or aclnn API for PyTorch to call.")
+    if style.blanks and (style.repository or style.torch or spec.formula is None):
+        raise InputError.at("--exercise", "an exercise needs a formula, the project or asc layout, and no --torch.")
+    if style.layout == "asc":
+        refuse_what_needs_a_framework(spec, style.torch)
     if style.layout == "project" or spec.graph_only:
         return spec
     return spec.model_copy(update={"tiling": spec.tiling.model_copy(update={"style": "struct"})})

@@ -48,6 +48,7 @@ class ReductionView:
         self.has_short_rows = literal is None or sorted(literal) != list(range(len(literal)))
         self.sharing = kernel.by_soc(lambda soc: soc.has("SyncAll.hard"))
         self.shares = any(branch.body for branch in self.sharing) and self.spec.tiling.max_cores != 1
+        self.shares &= not kernel.direct  # which has no workspace
         self.results = max(course.results for course in self.courses)
         self.kinds = {kind for course in self.courses for step in course.passes for _, kind in step.folds}
         whole = {name for course in self.courses for name in course.whole}
@@ -109,6 +110,11 @@ class ReductionView:
             return "shape" if keep is None else f"Reduced(shape, axes, {cpp.literal(keep)})"
 
         return choice([(f"mode == {i}", in_mode(course)) for i, course in enumerate(self.courses)])
+
+    def output_length(self, name: str) -> str:
+        """The same for its number of elements, where a direct launch has `total`."""
+        lengths = ("CountAlong(shape, axes, false)" if name in dict(c.reduced) else "total" for c in self.courses)
+        return choice([(f"mode == {i}", length) for i, length in enumerate(lengths)])
 
     @property
     def partial_sources(self) -> list[list[str]]:

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from opgen.checkout import Checkout
 from opgen.errors import InputError
+from opgen.render.record import RECORD
 from opgen.targets.repositories import REPOSITORIES, Repository
 
-LAYOUTS = ("project", *REPOSITORIES)
+LAYOUTS = ("project", "asc", *REPOSITORIES)
 DEFAULT_HOLDER = "Huawei Technologies Co., Ltd."
+
+
+class ExamFiles(NamedTuple):
+    """The paths that a package gives two of its three files. The kernel's follows from the op type."""
+
+    host: str
+    tiling: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,9 @@ class Style:
     torch: bool = False
     copyright: str = ""  # the year and the holder
     checkout: Checkout | None = None  # found anew each time, since a folder may move into one
+    lang: str = "en"
+    blanks: tuple[str, ...] = ()
+    packages: Mapping[str, ExamFiles] = field(default_factory=dict)  # by op type, where only those files are written
 
     @property
     def repository(self) -> Repository | None:
@@ -37,6 +49,9 @@ class Style:
             "build_files": self.build_files,
             "torch": self.torch,
             "copyright": self.copyright,
+            "lang": self.lang,
+            "blanks": list(self.blanks),
+            "packages": {op: list(files) for op, files in self.packages.items()},
         }
 
     @classmethod
@@ -46,8 +61,17 @@ class Style:
             raise InputError.at("--templates", "this folder was written with a template pack. Give it again.")
         if (layout := options.get("layout", "project")) not in LAYOUTS:
             raise InputError.at(root, f"this opgen does not know the folder's layout, {layout}. Upgrade opgen.")
-        plugins = options.get("plugins")
-        plugins = plugins if isinstance(plugins, dict) else {}
+        plugins, packages, blanks = (options.get(key) or {} for key in ("plugins", "packages", "blanks"))
+        try:
+            plugins, packages = dict(plugins), {op: ExamFiles(*files) for op, files in dict(packages).items()}
+            sound = all(
+                re.fullmatch(r"op_(host|kernel)/[\w.-]+", path) for files in packages.values() for path in files
+            )
+            names = tuple(map(str, blanks))
+        except (TypeError, ValueError):
+            sound = False
+        if not sound:
+            raise InputError.at(root / RECORD, "this is damaged. Restore it from version control.")
         return cls(
             plugins={op: name for op, name in plugins.items() if name in ("tf", "onnx")},
             templates=templates,
@@ -56,4 +80,7 @@ class Style:
             torch=bool(options.get("torch")),
             copyright=str(options.get("copyright", "")),
             checkout=Checkout.around(root) if layout in REPOSITORIES else None,
+            lang="zh" if options.get("lang") == "zh" else "en",
+            blanks=names,
+            packages=packages,
         )

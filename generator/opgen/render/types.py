@@ -39,9 +39,9 @@ def any_of(conditions: list[str]) -> str:
 
 
 class Types:
-    def __init__(self, spec: Spec, used: Sequence[str]) -> None:
+    def __init__(self, spec: Spec, used: Sequence[str], direct: bool) -> None:
         """`used` names the tensors that the kernel touches."""
-        self.columns = spec.all_columns()
+        self.columns, self.direct = spec.all_columns(), direct
         self._by_row: dict[tuple[str, ...], TypeParameter] = {}
         for port in sorted(Signature(spec).ports, key=lambda port: port.tensor.kind == "optional"):
             row = self._row(port.name)
@@ -76,6 +76,8 @@ class Types:
         return result
 
     def host_test(self, column: Column) -> str:
+        if self.direct:
+            return self.kernel_test(column)
         return " && ".join(f"{p.variable} == ge::DT_{DTYPES[column.dtypes[p.port.name]].suffix}" for p in self.known)
 
     def on_host(self, value: Callable[[Column], int]) -> str:

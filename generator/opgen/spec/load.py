@@ -64,8 +64,8 @@ def revalidated(spec: Spec, formula_source: str = "formula") -> Spec:
 
 def stored_specs(root: Path) -> dict[str, Spec]:
     """By file name, the specs that a folder is generated from: opgen.yaml, and one for each operator added later."""
-    paths = [*root.glob("opgen.yaml"), *sorted(root.glob("*.opgen.yaml"))]
-    return {path.name: validate(load(path)) for path in paths}
+    paths = [*root.glob("opgen.yaml"), *sorted(root.glob("*.opgen.yaml")), *sorted(root.glob(".opgen/*.opgen.yaml"))]
+    return {path.relative_to(root).as_posix(): validate(load(path)) for path in paths}
 
 
 def _build(document: Document) -> tuple[Spec | None, list[Problem]]:

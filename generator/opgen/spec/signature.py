@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from opgen import cpp
 from opgen.naming import camel_case, pascal_case, snake_case
-from opgen.spec.model import Attr, Input, Output, Spec
+from opgen.spec.model import Attr, Column, Input, Output, Spec
 from opgen.targets.dtypes import DTYPES
 
 _ACLNN_ATTR_TYPES = {
@@ -143,3 +143,9 @@ class Signature:
     def aclnn_launch(self) -> str:
         parameters = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream"
         return f"aclnnStatus aclnn{self.spec.op}({parameters})"
+
+
+def column_label(column: Column) -> str:
+    """A name for its dtypes, such as fp16 or fp16_bool, that tells it from the spec's other columns."""
+    shorts = [DTYPES[name].short for name in column.dtypes.values()]
+    return shorts[0] if len(set(shorts)) == 1 else "_".join(shorts)

@@ -38,8 +38,9 @@ class Soc:
     bf16: bool
     vector_in_order: bool  # vector calls need no barrier between them
     empty_copy_ok: bool
+    gm_gb_per_s: int  # 0 where none is published
     default_chip: str
-    chips: dict[str, list[int]] = field(compare=False)  # vector cores, MHz
+    chips: dict[str, list[Any]] = field(compare=False)  # the last three fields of Chip
 
     @property
     def apis(self) -> dict[str, frozenset[str]]:
@@ -62,6 +63,12 @@ class Chip:
     name: str
     cores: int
     mhz: int
+    copy_rate: float  # the bytes a cycle that one core can copy to or from GM
+
+    @property
+    def bytes_per_us(self) -> float:
+        """The GM bandwidth that all cores share."""
+        return self.soc.gm_gb_per_s * 1e3 or self.cores * self.copy_rate * self.mhz
 
 
 @cache

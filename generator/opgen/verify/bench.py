@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,14 +21,16 @@ from opgen.errors import InputError
 from opgen.formula.graph import Node, walk
 from opgen.formula.reference import Array, evaluate, settle
 from opgen.spec.binding import bind, inserted_axes
+from opgen.spec.model import Column, Spec
 from opgen.spec.samples import Shape, with_inserted_axes
 from opgen.targets.dtypes import BY_CODE, DTYPES
 from opgen.targets.socs import Chip
-from opgen.verify.cases import Case
+from opgen.verify.cases import Case, Cases
 from opgen.verify.compare import Comparison
 from opgen.verify.data import Data, Range, storage
+from opgen.verify.reduction_cases import cases_for
 from opgen.verify.report import CaseResult
-from opgen.verify.subject import Subject
+from opgen.verify.subject import Subject, given_attrs
 
 
 @dataclass(frozen=True)
@@ -41,28 +45,38 @@ def as_list(value: Any) -> list[Array]:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
-class Bench:
-    def __init__(
-        self,
-        folder: Folder,
-        host: Host,
-        subject: Subject,
-        chip: Chip,
-        combination: Combination,
-        span: Range | None = None,
-    ) -> None:
-        self.folder, self.host, self.subject, self.chip, self.combination = folder, host, subject, chip, combination
-        self.spec, self.column = subject.spec, subject.column(combination)
-        self.roots = dict(bind(self.spec, self.column).outputs) if subject.checks_values(combination) else {}
-        self.data = Data(self.spec, self.column, list(self.roots.values()), chip.soc.saturates, span)
-        self._kernels: dict[frozenset[str], Kernel] = {}
+class Trial(ABC):
+    """What is the same however the kernel is launched: the inputs, the reference and the comparison."""
 
-    def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
-        if absent not in self._kernels:
-            self._kernels[absent] = build_kernel(
-                self.folder, self.host, self.subject.op, self.chip.soc, self.combination, absent
-            )
-        return self._kernels[absent]
+    described = False  # an opgen.yaml says which shapes and attributes it must accept
+    only_shape: Shape | None = None
+    fixed_attrs: Mapping[str, Any] = {}
+
+    def __init__(self, spec: Spec, column: Column, chip: Chip, checks_values: bool, span: Range | None) -> None:
+        self.spec, self.column, self.chip = spec, column, chip
+        self.roots = dict(bind(spec, column).outputs) if checks_values else {}
+        self.data = Data(spec, column, list(self.roots.values()), chip.soc.saturates, span)
+
+    @abstractmethod
+    def call(
+        self, inputs: dict[str, Any], attrs: dict[str, Any], options: Options, expected: list[Expected] | None = None
+    ) -> Reply: ...
+
+    def inferred_wrongly(self, reply: Reply, expected: list[Expected]) -> list[Finding]:
+        return []
+
+    def cases(self, attrs: Sequence[str], seed: int) -> Cases:
+        spec = self.spec if self.roots else self.spec.model_copy(update={"formula": None})
+        return cases_for(spec, self.column, {**self.fixed_attrs, **given_attrs(spec, attrs)}, seed)
+
+    def prepared(self, case: Case, seed: int) -> tuple[dict[str, Any], list[Expected]]:
+        try:
+            inputs = self.data.inputs(case, seed)
+            return inputs, self.expected(inputs, dict(case.attrs)) if self.roots else []
+        except (ValueError, IndexError) as error:
+            raise InputError.at(
+                "--shape", f"the formula has no value for the shapes {dict(case.shapes)}: {error}."
+            ) from None
 
     @cached_property
     def _by_item(self) -> bool:
@@ -99,25 +113,6 @@ class Bench:
         tensor = self.spec.input(name)
         return not (tensor.single or tensor.value_depend or values[name] is None or name in inserted_axes(self.spec))
 
-    def call(
-        self, inputs: dict[str, Any], attrs: dict[str, Any], options: Options, expected: list[Expected] | None = None
-    ) -> Reply:
-        lists = [as_list(inputs[t.name]) for t in self.spec.inputs if t.kind == "dynamic"]
-        shapes = iter([item.result.shape for item in expected or ()])
-        whole = self.whole_shape(inputs) if not expected and not self.roots else ()
-        outputs = [
-            [
-                next(shapes, like)
-                for like in ([a.shape for a in lists[0]] if tensor.kind == "dynamic" and lists else [whole])
-            ]
-            for tensor in self.spec.outputs
-        ]
-        call = Call(
-            self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, bool(expected)
-        )
-        kernel = self.kernel(frozenset(name for name, value in inputs.items() if value is None))
-        return request.run(self.host.library, self.subject.op, self.chip, kernel, call, options)
-
     def output_names(self, count: int) -> list[str]:
         """The port of each flat output."""
         lists = sum(tensor.kind == "dynamic" for tensor in self.spec.outputs)
@@ -132,16 +127,21 @@ class Bench:
         ]
 
     def run(self, case: Case, options: Options, seed: int, must_accept: bool, measure: bool = False) -> CaseResult:
-        attrs = dict(case.attrs)
-        try:
-            inputs = self.data.inputs(case, seed)
-            expected = self.expected(inputs, attrs) if self.roots else []
-        except (ValueError, IndexError) as error:
-            raise InputError.at(
-                "--shape", f"the formula has no value for the shapes {dict(case.shapes)}: {error}."
-            ) from None
-        reply = self.call(inputs, attrs, options, expected)
-        found = [*reply.findings, *self._inferred_wrongly(reply, expected)]
+        inputs, expected = self.prepared(case, seed)
+        reply = self.call(inputs, dict(case.attrs), options, expected)
+        return self.judged(case, inputs, expected, reply, options, must_accept, measure)
+
+    def judged(
+        self,
+        case: Case,
+        inputs: dict[str, Any],
+        expected: list[Expected],
+        reply: Reply,
+        options: Options,
+        must_accept: bool,
+        measure: bool = False,
+    ) -> CaseResult:
+        found = [*reply.findings, *self.inferred_wrongly(reply, expected)]
         if not must_accept:  # nothing says that it takes the shape or attributes that were guessed
             found = [
                 replace(f, severity="warning", rule="host-refuses-guess") if f.rule == "host-refuses" else f
@@ -165,12 +165,56 @@ class Bench:
             for name, value in inputs.items()
         }
         return CaseResult(
-            self.spec.op, self.chip.soc.name, self.column.dtypes, shapes, attrs, case.values, tuple(found),
+            self.spec.op, self.chip.soc.name, self.column.dtypes, shapes, case.attrs, case.values, tuple(found),
             reply.outputs is not None, checked, reply.get("key"), reply.get("blocks", 0), reply.get("counts", {}),
             tuple(measured),
         )  # fmt: skip
 
-    def _inferred_wrongly(self, reply: Reply, expected: list[Expected]) -> list[Finding]:
+
+class Bench(Trial):
+    """An operator of a folder, launched through its OpDef and tiling function."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        host: Host,
+        subject: Subject,
+        chip: Chip,
+        combination: Combination,
+        span: Range | None = None,
+    ) -> None:
+        super().__init__(subject.spec, subject.column(combination), chip, subject.checks_values(combination), span)
+        self.folder, self.host, self.subject, self.combination = folder, host, subject, combination
+        self.described = subject.described
+        self._kernels: dict[frozenset[str], Kernel] = {}
+
+    def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
+        if absent not in self._kernels:
+            self._kernels[absent] = build_kernel(
+                self.folder, self.host, self.subject.op, self.chip.soc, self.combination, absent
+            )
+        return self._kernels[absent]
+
+    def call(
+        self, inputs: dict[str, Any], attrs: dict[str, Any], options: Options, expected: list[Expected] | None = None
+    ) -> Reply:
+        lists = [as_list(inputs[t.name]) for t in self.spec.inputs if t.kind == "dynamic"]
+        shapes = iter([item.result.shape for item in expected or ()])
+        whole = self.whole_shape(inputs) if not expected and not self.roots else ()
+        outputs = [
+            [
+                next(shapes, like)
+                for like in ([a.shape for a in lists[0]] if tensor.kind == "dynamic" and lists else [whole])
+            ]
+            for tensor in self.spec.outputs
+        ]
+        call = Call(
+            self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, bool(expected)
+        )
+        kernel = self.kernel(frozenset(name for name, value in inputs.items() if value is None))
+        return request.run(self.host.library, self.subject.op, self.chip, kernel, call, options)
+
+    def inferred_wrongly(self, reply: Reply, expected: list[Expected]) -> list[Finding]:
         op, found = self.subject.op, []
         for item, shape in zip(expected, reply.get("inferred_shapes", []), strict=False):
             scalar_as_one = item.result.shape == () and shape == [1]

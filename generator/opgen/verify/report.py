@@ -91,9 +91,8 @@ class Report:
         """One fault is kept once, with the first case that showed it."""
         for found in findings:
             if not any((f.rule, f.file, f.line) == (found.rule, found.file, found.line) for f in self.findings):
-                self.findings.append(
-                    replace(found, message=f"{found.message} Seen with {seen_with}.") if seen_with else found
-                )
+                message = f"{found.message} Seen with {seen_with}."
+                self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
         if any(found.rule == "wrong-result" for found in self.findings):
             self.findings = [found for found in self.findings if found.rule != "imprecise"]
 

@@ -23,22 +23,8 @@ from opgen.targets.formats import FORMATS
 from opgen.targets.socs import SOCS, Chip, find_chip
 
 # CANN builds for these too, but there are no tables for them.
-_OTHER_SOCS = [
-    "ascend610",
-    "ascend610lite",
-    "ascend910_96",
-    "ascend910_95",
-    "ascend910_55",
-    "ascend350",
-    "bs9sx1a",
-    "bs9sx2a",
-    "mc61am21a",
-    "mc62",
-    "mc62cm12a",
-    "mc32dm11a",
-    "kirinx90",
-    "kirin9030",
-]
+_OTHER_SOCS = """ascend610 ascend610lite ascend910_96 ascend910_95 ascend910_55 ascend350 bs9sx1a bs9sx2a mc61am21a
+    mc62 mc62cm12a mc32dm11a kirinx90 kirin9030"""
 
 
 @dataclass(frozen=True)
@@ -117,6 +103,12 @@ def with_stored(declared: Spec, stored: Spec) -> Spec:
 def make_subject(op: Definition, stored: Spec | None, formula: str | None, broadcast: bool = False) -> Subject:
     spec = declared_spec(op) if stored is None else with_stored(declared_spec(op), stored)
     spec = spec.model_copy(update={"broadcast": spec.broadcast or broadcast})
+    spec, notes = with_meaning(spec, formula)
+    return Subject(op, spec, stored is not None and stored.formula is not None, notes)
+
+
+def with_meaning(spec: Spec, formula: str | None) -> tuple[Spec, tuple[str, ...]]:
+    """With the given formula, else its own, else the catalogue's; and notes on what was guessed."""
     notes, where = [], "opgen.yaml: formula"
     if formula is not None:
         spec, where = attach_formula(spec, formula, "--formula"), "--formula"
@@ -124,19 +116,19 @@ def make_subject(op: Definition, stored: Spec | None, formula: str | None, broad
         spec = guessed
         text = "; ".join(str(spec.formula).strip().splitlines())
         notes.append(
-            f"Values were checked against the catalogue's `{text}`. If {op.op} means something else, give --formula."
+            f"Values were checked against the catalogue's `{text}`. If {spec.op} means something else, give --formula."
         )
     if spec.formula is None:
-        near = catalogue.similar(op.op)
+        near = catalogue.similar(spec.op)
         hint = f" The catalogue's {near.name} is `{near.one_line}`." if near else ""
         notes.append(
-            f"The values of {op.op} were not checked, because no formula is known. Give one with --formula.{hint}"
+            f"The values of {spec.op} were not checked, because no formula is known. Give one with --formula.{hint}"
         )
     elif {d for tensor in spec.tensors for d in tensor.dtypes} <= set(FORMULA_DTYPES) and (
         problems := formula_problems(spec, where, judging=True)
     ):
         raise InputError(*problems)
-    return Subject(op, spec, stored is not None and stored.formula is not None, tuple(notes))
+    return spec, tuple(notes)
 
 
 def definition_findings(op: Definition, folder: Folder, others: Sequence[Definition]) -> Iterator[Finding]:
@@ -150,7 +142,7 @@ def definition_findings(op: Definition, folder: Folder, others: Sequence[Definit
     if op.shape_from_kernel:
         yield at_op("not-modelled", "OutputShapeDependOnCompute")
     for name in op.configs:
-        if name not in SOCS and name not in _OTHER_SOCS:
+        if name not in SOCS and name not in _OTHER_SOCS.split():
             chip = find_chip(name)
             yield at_op("unknown-soc", name, f'Write "{chip.soc.name}".' if chip else suggest(name, SOCS))
     named = {name for other in others for name in other.configs}
@@ -166,16 +158,18 @@ def prevents_a_run(found: Finding) -> bool:
     return found.is_error and found.code != "soc-mismatch"
 
 
-def choose_chips(op: Definition, asked: Sequence[str]) -> list[Chip]:
+def named_chips(asked: Sequence[str]) -> list[Chip]:
     chips = {word: find_chip(word) for word in asked}
     problems = [
         Problem("--soc", f"unknown SoC '{word}'. {suggest(word, SOCS)}") for word, chip in chips.items() if not chip
     ]
     if problems:
         raise InputError(*problems)
-    return list(dict.fromkeys(chip for chip in chips.values() if chip)) or [
-        SOCS[name].chip() for name in op.configs if name in SOCS
-    ]
+    return list(dict.fromkeys(chip for chip in chips.values() if chip))
+
+
+def choose_chips(op: Definition, asked: Sequence[str]) -> list[Chip]:
+    return named_chips(asked) or [SOCS[name].chip() for name in op.configs if name in SOCS]
 
 
 def choose_combinations(op: Definition, chip: Chip, asked: Sequence[str]) -> list[Combination]:

@@ -26,7 +26,8 @@ struct aclOpExecutor {
 
 namespace opgen {
 namespace {
-std::vector<std::pair<aclOpExecutor*, void*>> stream;
+std::vector<std::function<bool()>> stream;
+Site pendingLaunch; // the first <<<...>>> in it
 std::string recentError;
 bool deviceSet = false;
 
@@ -153,8 +154,41 @@ aclnnStatus Enqueue(void* workspace, uint64_t workspaceSize, aclOpExecutor* exec
     if (executor == nullptr) return Error(ACLNN_ERR_PARAM_NULLPTR, "the executor is null");
     const uint64_t needed = WorkspaceBytes(executor->call);
     if (needed > 0 && (workspaceSize < needed || !OnDevice(workspace, needed))) return Error(ACLNN_ERR_PARAM_INVALID, "the workspace is too small");
-    stream.emplace_back(executor, needed > soc.workspaceKernel ? static_cast<uint8_t*>(workspace) + soc.workspaceKernel : AllocateGlobal(0));
+    uint8_t* own = needed > soc.workspaceKernel ? static_cast<uint8_t*>(workspace) + soc.workspaceKernel : AllocateGlobal(0);
+    stream.push_back([executor = std::shared_ptr<aclOpExecutor>(executor), own] {
+        for (const auto& step : executor->before) step();
+        const bool finished = RunKernel(executor->call, *executor->kernel, own);
+        for (const auto& step : executor->after) step();
+        return finished;
+    });
     return ACLNN_SUCCESS;
+}
+
+void LaunchLater(std::function<void()> kernel, uint32_t blocks, Site site, std::vector<Passed> passed)
+{
+    StartProgram();
+    if (!deviceSet) return Report("no-device", site);
+    pendingLaunch = pendingLaunch.line == 0 ? site : pendingLaunch;
+    stream.push_back([=] { return LaunchNow(kernel, blocks, site, passed); });
+}
+
+// On a device these calls do not wait for a launch. The model reports that, and then waits, so that the run can go on.
+static void RequireIdle(const char* api)
+{
+    if (pendingLaunch.line != 0) {
+        Report("launch-not-awaited", pendingLaunch, {api});
+        aclrtSynchronizeStream(nullptr);
+    }
+}
+
+static aclError CopyNow(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind)
+{
+    if (bytes > capacity || (bytes > 0 && ((kind & 1 && !OnDevice(to, bytes)) || (kind & 2 && !OnDevice(from, bytes))))) {
+        return Error(ACL_ERROR_INVALID_PARAM, "aclrtMemcpy goes past its memory, or has the wrong direction");
+    }
+    NoteHostRead(from, bytes);
+    NoteHostWrite(to, bytes);
+    return std::memmove(to, from, bytes), ACL_SUCCESS;
 }
 } // namespace opgen
 
@@ -163,9 +197,12 @@ using namespace opgen;
 aclError aclInit(const char*) { return StartProgram(), ACL_SUCCESS; }
 aclError aclFinalize() { return ACL_SUCCESS; }
 aclError aclrtSetDevice(int32_t) { return StartProgram(), deviceSet = true, ACL_SUCCESS; }
-aclError aclrtResetDevice(int32_t) { return deviceSet = false, ACL_SUCCESS; }
+aclError aclrtResetDevice(int32_t) { return RequireIdle("aclrtResetDevice"), deviceSet = false, ACL_SUCCESS; }
 aclError aclrtCreateStream(aclrtStream* created) { return *created = &stream, deviceSet ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
-aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
+aclError aclrtDestroyStream(aclrtStream) { return RequireIdle("aclrtDestroyStream"), ACL_SUCCESS; }
+aclError aclrtCreateContext(aclrtContext* created, int32_t device) { return *created = &stream, aclrtSetDevice(device); }
+aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
+aclError aclrtSynchronizeDevice() { return aclrtSynchronizeStream(nullptr); }
 const char* aclGetRecentErrMsg() { return recentError.c_str(); }
 float aclFloat16ToFloat(aclFloat16 value) { return HalfToFloat(value); }
 aclFloat16 aclFloatToFloat16(float value) { return FloatToHalf(value); }
@@ -173,11 +210,9 @@ aclFloat16 aclFloatToFloat16(float value) { return FloatToHalf(value); }
 aclError aclrtSynchronizeStream(aclrtStream)
 {
     bool ran = true;
-    for (const auto& [executor, workspace] : std::exchange(stream, {})) {
-        for (const auto& step : executor->before) step();
-        ran = ran && RunKernel(executor->call, *executor->kernel, static_cast<uint8_t*>(workspace));
-        for (const auto& step : executor->after) step();
-        delete executor;
+    pendingLaunch = {};
+    for (const auto& task : std::exchange(stream, {})) {
+        ran = ran && task();
     }
     phase = "host";
     return ran ? ACL_SUCCESS : Error(ACLNN_ERR_RUNTIME_ERROR, "the kernel did not finish");
@@ -190,19 +225,27 @@ aclError aclrtMalloc(void** memory, size_t bytes, aclrtMemMallocPolicy)
     return ACL_SUCCESS;
 }
 
-aclError aclrtFree(void* memory) { return FreeDevice(memory) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
+aclError aclrtFree(void* memory) { return RequireIdle("aclrtFree"), FreeDevice(memory) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
 aclError aclrtMallocHost(void** memory, size_t bytes) { return *memory = std::malloc(bytes), ACL_SUCCESS; }
 aclError aclrtFreeHost(void* memory) { return std::free(memory), ACL_SUCCESS; }
 
 aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind)
 {
-    if (bytes > capacity || (bytes > 0 && ((kind & 1 && !OnDevice(to, bytes)) || (kind & 2 && !OnDevice(from, bytes))))) {
-        return Error(ACL_ERROR_INVALID_PARAM, "aclrtMemcpy goes past its memory, or has the wrong direction");
-    }
-    return std::memmove(to, from, bytes), ACL_SUCCESS;
+    if (kind == ACL_MEMCPY_DEVICE_TO_HOST) RequireIdle("aclrtMemcpy");
+    return CopyNow(to, capacity, from, bytes, kind);
 }
 
-aclError aclrtMemset(void* memory, size_t capacity, int32_t value, size_t bytes) { return memset_s(memory, capacity, value, bytes) == EOK ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM; }
+aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind, aclrtStream)
+{
+    stream.push_back([=] { return CopyNow(to, capacity, from, bytes, kind) == ACL_SUCCESS; });
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMemset(void* memory, size_t capacity, int32_t value, size_t bytes)
+{
+    NoteHostWrite(memory, bytes);
+    return memset_s(memory, capacity, value, bytes) == EOK ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
 
 aclTensor* aclCreateTensor(const int64_t* dims, uint64_t rank, aclDataType dtype, const int64_t* strides, int64_t offset, aclFormat format, const int64_t*, uint64_t, void* data)
 {

@@ -69,14 +69,14 @@ void CopyRowWithin(const CopyCall& call, const char* api, int64_t row, Site site
     NoteGarbageSource(to, call.rowBytes, GarbageSource(from, call.rowBytes, site));
     std::memmove(core->ub + to, core->ub + from, call.rowBytes);
     std::memmove(core->garbage + to, core->garbage + from, call.rowBytes);
-    counts.vectorCycles += (call.rowBytes + REPEAT - 1) / REPEAT;
+    ChargeVector((call.rowBytes + REPEAT - 1) / REPEAT);
 }
 } // namespace
 
 void Copy(const CopyCall& call, Site site)
 {
     const char* api = call.padded ? "DataCopyPad" : "DataCopy";
-    Begin(call.direction == CopyCall::IN ? MTE2 : call.direction == CopyCall::OUT ? MTE3 : VECTOR, site);
+    const Instruction instruction(call.direction == CopyCall::IN ? MTE2 : call.direction == CopyCall::OUT ? MTE3 : VECTOR, site);
     // Copies move bytes, and bool tensors are copied on every SoC although the pages leave that type out.
     Supported(call.api, call.type == Type::Bool || call.type == Type::Other ? Type::U8 : call.type, site);
     if (call.count > 0 && call.count * call.elementSize % BLOCK != 0) {
@@ -97,6 +97,11 @@ void Copy(const CopyCall& call, Site site)
     Aligned(api, call.source, BLOCK, site);
     if (call.direction != CopyCall::WITHIN) {
         counts.largestCopy = std::max<uint64_t>(counts.largestCopy, call.rows * call.rowBytes / call.elementSize);
+        const int64_t runs = call.otherPitch == call.rowBytes ? 1 : call.rows; // of bytes that lie together in GM
+        for (int64_t run = 0; run < runs; run++) {
+            ChargeCopy(call.global.at + run * call.otherPitch, call.rows / runs * call.rowBytes);
+        }
+        NoteType(call.global, call.type, call.elementSize);
     }
     for (int64_t row = 0; row < call.rows; row++) {
         (call.direction == CopyCall::IN ? CopyRowIn : call.direction == CopyCall::OUT ? CopyRowOut : CopyRowWithin)(call, api, row, site);
@@ -105,8 +110,9 @@ void Copy(const CopyCall& call, Site site)
 
 void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site)
 {
-    Begin(MTE3, site);
+    const Instruction instruction(MTE3, site);
     std::vector<uint8_t> data(count * size);
+    ChargeCopy(to.at, data.size());
     for (uint64_t at = 0; at < data.size(); at += size) {
         std::memcpy(&data[at], value, size);
     }

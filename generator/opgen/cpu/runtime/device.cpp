@@ -1,22 +1,67 @@
 // The memory that host code allocates on the device, and launches that may use all of it.
+#include <unistd.h>
+#include <fstream>
 #include "../include/model/direct.h"
 #include "operator.h"
 
 namespace opgen {
 namespace {
-struct Allocation {
-    size_t bytes;
-    int number;
-};
-std::map<uint8_t*, Allocation> allocations;
+std::map<uint8_t*, Region> allocations;
 uint64_t tilingKey = 0;
+int launches = 0;
+
+Region* AllocationAt(const void* memory, size_t bytes = 0)
+{
+    uint8_t* start = static_cast<uint8_t*>(const_cast<void*>(memory));
+    const auto after = allocations.upper_bound(start);
+    Region* found = after == allocations.begin() ? nullptr : &std::prev(after)->second;
+    return found != nullptr && start + bytes <= found->data + found->bytes ? found : nullptr;
+}
+
+// opgen judges the values by running the program again, with its own inputs in the first launch's pointer arguments.
+bool Substitute(const std::vector<Region*>& arguments)
+{
+    std::ifstream data("inputs", std::ios::binary);
+    for (const Substitution& given : settings.substitutions) {
+        Region* region = given.argument < arguments.size() ? arguments[given.argument] : nullptr;
+        if (region == nullptr || std::max<uint64_t>(given.bytes, 1) != region->bytes) {
+            return false;
+        }
+        region->bytes = given.bytes;
+        if (given.isInput) {
+            data.read(reinterpret_cast<char*>(region->data), given.bytes);
+        }
+    }
+    return true;
+}
+
+void HandBackOutputs(const std::vector<Region*>& arguments)
+{
+    std::ofstream results("outputs", std::ios::binary);
+    for (const Substitution& wanted : settings.substitutions) {
+        if (!wanted.isInput) {
+            CheckOutput(*arguments[wanted.argument]);
+            results.write(reinterpret_cast<char*>(arguments[wanted.argument]->data), wanted.bytes);
+        }
+    }
+    Emit("{\"substituted\":true,\"blocks\":" + std::to_string(BlockCount()) + ",\"counts\":" + CountsAsJson() + "}");
+}
+
+std::string DescribeArgument(const Region* region)
+{
+    if (region == nullptr) {
+        return "null";
+    }
+    return "[" + Quote(region->name) + "," + std::to_string(region->bytes) + "," + std::to_string(static_cast<int>(region->type)) + "," +
+           std::to_string(region->initialised && region->wasRead) + "," + std::to_string(!region->written.empty()) + "]";
+}
 } // namespace
 
 void* AllocateDevice(size_t bytes)
 {
     static int made = 0;
     uint8_t* memory = AllocateGlobal(bytes);
-    allocations[memory] = {bytes, ++made};
+    allocations[memory] = {"allocation " + std::to_string(++made), memory, bytes, 1, false, false};
     return memory;
 }
 
@@ -31,26 +76,64 @@ bool FreeDevice(void* memory)
     return true;
 }
 
-bool OnDevice(const void* memory, size_t bytes)
+bool OnDevice(const void* memory, size_t bytes) { return AllocationAt(memory, bytes) != nullptr; }
+
+void NoteHostWrite(void* memory, size_t bytes)
 {
-    uint8_t* start = static_cast<uint8_t*>(const_cast<void*>(memory));
-    const auto after = allocations.upper_bound(start);
-    return after != allocations.begin() && start + bytes <= std::prev(after)->first + std::prev(after)->second.bytes;
+    if (Region* region = AllocationAt(memory, bytes); region != nullptr && region->bytes == bytes) {
+        region->initialised = true;
+        region->written.clear();
+    }
+}
+
+void NoteHostRead(const void* memory, size_t bytes)
+{
+    if (const Region* region = AllocationAt(memory, bytes); region != nullptr && region->data == memory && launches > 0) {
+        Region part = *region;
+        part.bytes = bytes;
+        CheckOutput(part);
+    }
 }
 
 void SetTilingKey(uint64_t key) { tilingKey = key; }
 
-bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site)
+bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, const std::vector<Passed>& passed)
 {
     if (blocks == 0 || blocks > 65535) {
         Report("launch-blocks", site, {blocks});
         return false;
     }
-    for (const auto& [memory, allocation] : allocations) {
-        AddRegion({"allocation " + std::to_string(allocation.number), memory, allocation.bytes, 1, false, false});
+    std::vector<Region*> arguments;
+    for (const Passed& argument : passed) {
+        arguments.push_back(AllocationAt(argument.pointer));
+        if (arguments.back() != nullptr) {
+            arguments.back()->name = argument.name;
+            arguments.back()->isTensor = true;
+        } else if (argument.pointer != nullptr) {
+            Report("host-pointer", site, {argument.name});
+            return false;
+        }
+    }
+    const bool substitutes = !settings.substitutions.empty();
+    if (substitutes && !Substitute(arguments)) {
+        _exit(0);
+    }
+    for (auto& [memory, region] : allocations) {
+        AddRegion(std::move(region));
     }
     const bool finished = Launch({kernel, blocks, tilingKey});
+    for (Region& region : TakeRegions()) {
+        allocations[region.data] = std::move(region);
+    }
     phase = "host";
+    if (substitutes) {
+        finished ? HandBackOutputs(arguments) : void();
+        _exit(0);
+    }
+    if (launches++ < 2) {
+        Emit("{\"launch\":" + JsonList(arguments, DescribeArgument) + ",\"blocks\":" + std::to_string(blocks) + ",\"file\":" +
+             Quote(site.file) + ",\"line\":" + std::to_string(site.line) + ",\"finished\":" + std::to_string(finished) + "}");
+    }
     return finished;
 }
 } // namespace opgen

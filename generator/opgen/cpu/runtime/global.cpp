@@ -24,7 +24,7 @@ uint64_t Distance(const Region& region, const uint8_t* at)
 // The tensor that an access means, and the access's offset in it. Null if it must not be performed.
 Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes, bool write, Site site)
 {
-    if (pointer.base == nullptr) {
+    if (pointer.base == nullptr || regions.empty()) {
         Fail("null-global", site, {api});
     }
     const auto nearest = [](const uint8_t* at) {
@@ -115,7 +115,19 @@ void ReleaseGlobal(uint8_t* data, uint64_t bytes) { munmap(data - GUARD, bytes +
 
 void AddRegion(Region region) { regions.push_back(std::move(region)); }
 
-void ForgetRegions() { regions.clear(); }
+std::vector<Region> TakeRegions() { return std::exchange(regions, {}); }
+
+const std::vector<Region>& Regions() { return regions; }
+
+void NoteType(Global tensor, Type type, uint32_t size)
+{
+    for (Region& region : regions) {
+        if (region.type == Type::Other && Distance(region, tensor.base) == 0 && region.elementSize == 1) {
+            region.type = type;
+            region.elementSize = size;
+        }
+    }
+}
 
 void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage, SiteId& source, Unit unit, Site site)
 {
@@ -125,6 +137,8 @@ void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, u
     if (region == nullptr) {
         return;
     }
+    region->wasRead = true;
+    TraceTraffic(*region, offset, bytes, false);
     std::memcpy(to, region->data + offset, bytes);
     const uint64_t end = offset + bytes;
     const auto spoil = [&](uint64_t first, uint64_t last, SiteId why) {
@@ -162,6 +176,7 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     }
     const uint64_t end = offset + bytes;
     const bool atomic = core->atomic != 0 && unit == MTE3;
+    TraceTraffic(*region, offset, bytes, true);
     for (auto it = FirstOverlap(region->written, offset); it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
         const Span& span = it->second;
         const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});
@@ -194,8 +209,8 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
 
 void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site)
 {
-    Begin(SCALAR, site);
-    counts.scalarAccesses++;
+    const Instruction instruction(SCALAR, site);
+    ChargeScalar(true);
     uint8_t garbage[16] = {};
     SiteId source = 0;
     if (write) {
@@ -225,29 +240,27 @@ void EndEpoch()
     epoch++;
 }
 
-void CheckOutputs()
+void CheckOutput(const Region& region)
 {
-    for (Region& region : regions) {
-        uint64_t at = 0, missing = 0, first = 0, last = 0;
-        const auto gap = [&](uint64_t end) {
-            if (at < end && !region.initialised && Untouched(region.data + at, end - at)) {
-                first = missing == 0 ? at : first;
-                last = missing == 0 ? end : last;
-                missing += end - at;
-            }
-        };
-        for (auto it = region.written.begin(); region.isOutput && it != region.written.end() && it->first < region.bytes; ++it) {
-            gap(it->first);
-            at = it->second.end;
-            if (const SiteId source = it->second.garbageFrom) {
-                Report(source & RACED ? "read-of-other-core" : "garbage-in-output", SiteOf(source), {region.name, it->first / region.elementSize, Place(it->second.site)});
-            }
+    uint64_t at = 0, missing = 0, first = 0, last = 0;
+    const auto gap = [&](uint64_t end) {
+        if (at < end && !region.initialised && Untouched(region.data + at, end - at)) {
+            first = missing == 0 ? at : first;
+            last = missing == 0 ? end : last;
+            missing += end - at;
         }
-        gap(region.isOutput ? region.bytes : 0);
-        if (missing > 0) {
-            const uint32_t size = region.elementSize;
-            Report("unwritten-output", {}, {region.name, (missing + size - 1) / size, region.bytes / size, first / size, (last - 1) / size});
+    };
+    for (auto it = region.written.begin(); it != region.written.end() && it->first < region.bytes; ++it) {
+        gap(it->first);
+        at = it->second.end;
+        if (const SiteId source = it->second.garbageFrom) {
+            Report(source & RACED ? "read-of-other-core" : "garbage-in-output", SiteOf(source), {region.name, it->first / region.elementSize, Place(it->second.site)});
         }
+    }
+    gap(region.bytes);
+    if (missing > 0) {
+        const uint32_t size = region.elementSize;
+        Report("unwritten-output", {}, {region.name, (missing + size - 1) / size, region.bytes / size, first / size, (last - 1) / size});
     }
 }
 } // namespace opgen

@@ -21,8 +21,10 @@ struct Grid : Launched {
     std::mutex lock;
     std::condition_variable handedBack;
     Block* running = nullptr;
+    double lastArrival = 0, releasedAt = 0; // modelled, at the coming SyncAll and the one before
 };
 Grid* grid = nullptr;
+uint32_t blockCount = 0;
 
 void HandBack(bool forGood)
 {
@@ -43,6 +45,7 @@ void* RunBlock(void*)
         grid->kernel();
         CheckQueuesEmpty();
         CheckFlagsConsumed();
+        TraceBlockEnd();
     } catch (const Stop&) {
         grid->stopped = true;
     }
@@ -57,6 +60,7 @@ void Prepare(Core& fresh, int index)
     core->index = index;
     ResetLocal();
     ResetPipe();
+    StartClock();
     core->pipe = nullptr;
     core->flags.clear();
     std::memset(core->reservedEvents, 0, sizeof(core->reservedEvents));
@@ -95,7 +99,7 @@ bool Launch(const Launched& launched)
 {
     Grid own{launched};
     grid = &own;
-    const uint32_t blocks = launched.blocks;
+    const uint32_t blocks = blockCount = launched.blocks;
     phase = "kernel";
     std::vector<Block> all(blocks);
     std::unique_ptr<Core> spare;
@@ -109,6 +113,7 @@ bool Launch(const Launched& launched)
             }
         }
         EndEpoch();
+        grid->releasedAt = grid->lastArrival;
         const auto parked = std::find_if(all.begin(), all.end(), [](const Block& b) { return b.state != nullptr; });
         const auto gone = std::find_if(all.begin(), all.end(), [](const Block& b) { return b.ended; });
         waiting = parked != all.end();
@@ -117,10 +122,14 @@ bool Launch(const Launched& launched)
             grid->stopped = true;
         }
     }
-    if (!grid->stopped) {
-        CheckOutputs();
+    for (const Region& region : Regions()) {
+        if (region.isOutput && !grid->stopped) {
+            CheckOutput(region);
+        }
     }
-    ForgetRegions();
+    if (!grid->stopped) {
+        EmitTrace(Regions());
+    }
     return !grid->stopped;
 }
 
@@ -132,14 +141,16 @@ void SyncAll(bool hardware, Site site)
     }
     Barrier(EVERY_UNIT, site);
     grid->running->waitingAt = site;
+    grid->lastArrival = std::max(grid->lastArrival, Now());
     HandBack(false);
+    ResumeAfter(grid->releasedAt);
     if (grid->stopped) {
         throw Stop();
     }
 }
 
 int64_t BlockIndex() { return core->index; }
-int64_t BlockCount() { return grid->blocks; }
+int64_t BlockCount() { return blockCount; }
 uint64_t TilingKey() { return grid->key; }
 uint8_t* UserWorkspace(uint8_t* given) { return grid->workspace != nullptr ? grid->workspace : given; }
 

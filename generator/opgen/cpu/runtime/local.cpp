@@ -98,8 +98,8 @@ void UseHiddenScratch(const char* api, Site site)
 
 void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site)
 {
-    Begin(SCALAR, site);
-    counts.scalarAccesses++;
+    const Instruction instruction(SCALAR, site);
+    ChargeScalar(false);
     if (!Touch(write ? "SetValue" : "GetValue", SCALAR, tensor, 0, size, write, site)) {
         throw Stop();
     }

@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 #include "../include/model/abi.h"
 
@@ -16,18 +17,21 @@ namespace opgen {
 constexpr uint32_t BLOCK = 32;
 constexpr uint32_t REPEAT = 256;
 constexpr uint32_t MAX_UB = 256 * 1024;
+constexpr uint32_t RECENT = 1 << 14; // calls of each unit whose line and time are kept
 constexpr uint8_t POISON = 0xFD; // what fresh memory holds: NaN as half, -4e37 as float
 
 struct Soc {
     std::string name, shortName;
     int version, arch, cores, mhz, queueBuffers, mallocExtra;
     uint64_t ubReported, ubTotal, ubSafe, l1, workspaceHost, workspaceKernel;
+    double copyRate; // bytes a cycle, for one core
     bool splitCores, saturates, vectorInOrder, emptyCopyOk;
     std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"
 };
 struct Options {
     bool autoSync = true;
     bool reverseBlocks = false;
+    bool trace = false;
     // The harsher arithmetic of `opgen test --harsh`.
     int ulpError = 0;
     bool flushSubnormals = false;
@@ -51,6 +55,15 @@ SiteId IdOf(Site site);
 Site SiteOf(SiteId id);
 std::string Place(SiteId id);
 std::string Quote(const std::string& text);
+template <typename Items, typename Show>
+std::string JsonList(const Items& items, Show show)
+{
+    std::string text;
+    for (const auto& item : items) {
+        text += (text.empty() ? "" : ",") + show(item);
+    }
+    return "[" + text + "]";
+}
 void Emit(const std::string& json);
 void Report(const char* rule, Site site, std::initializer_list<Text> details = {});
 [[noreturn]] void Fail(const char* rule, Site site, std::initializer_list<Text> details = {});
@@ -100,9 +113,14 @@ struct Core {
     Clock issued = {};
     Clock known[UNITS] = {}; // at the start of each unit's next operation
     uint32_t lastAccess[2][UNITS][MAX_UB / BLOCK] = {}; // [is a write]
-    SiteId recentSites[UNITS][1 << 14] = {};
+    SiteId recentSites[UNITS][RECENT] = {};
     std::map<std::array<int, 3>, std::deque<SetFlag>> flags;
     uint8_t reservedEvents[UNITS][UNITS] = {};
+
+    // Modelled time, in cycles since the block began.
+    Clock firstCall = {};
+    double freeAt[UNITS] = {}, finishedAt[UNITS][RECENT], charged = 0;
+    int slot[UNITS] = {}; // which of its queue's buffers each unit took last
 
     void* pipe = nullptr;
     uint64_t allocated = 0;
@@ -121,7 +139,7 @@ extern Core* core;
 // What a run did, summed over its cores.
 struct Counts {
     uint64_t bytesRead = 0, bytesWritten = 0, scalarAccesses = 0, largestCopy = 0, ubBytes = 0;
-    double vectorCycles = 0;
+    double vectorCycles = 0, conflictCycles = 0, chargedBytes = 0;
 };
 extern Counts counts;
 
@@ -134,6 +152,22 @@ bool CheckOrder(Unit unit, uint64_t address, uint64_t bytes, bool write, Site si
 bool CheckOrderAfter(Unit unit, Unit earlier, uint32_t time, SiteId where, const char* memory, Site site);
 void CheckFlagsConsumed();
 const char* NameOf(Unit unit);
+
+// cost.cpp
+// One API call on a unit. What is charged while this lives is the call's time.
+struct Instruction {
+    Instruction(Unit on, Site at);
+    ~Instruction();
+    const Unit unit;
+    const Site site;
+};
+void ChargeVector(double cycles, double stalls = 0);
+double BankStalls(const VectorCall& call, bool readsDestination, double cyclesPerRepeat); // for each repeat
+void ChargeCopy(const uint8_t* start, uint64_t bytes);
+void ChargeScalar(bool inGlobalMemory);
+void StartClock();
+double Now();
+void ResumeAfter(double lastArrival);
 
 // local.cpp
 void ResetLocal();
@@ -164,6 +198,8 @@ struct Region {
     uint64_t bytes;
     uint32_t elementSize;
     bool initialised, isOutput;
+    bool isTensor = false, wasRead = false; // a tensor is an input or output, as opposed to workspace or tiling data
+    Type type = Type::Other;                // where only the kernel's copies tell it
     std::map<uint64_t, Span> written;
     std::map<std::pair<uint64_t, int>, SiteId> scalarLines; // by cache line and core, since the last SyncAll
 };
@@ -174,8 +210,18 @@ void AddRegion(Region region);
 void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage, SiteId& source, Unit unit, Site site);
 void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom, Unit unit, Site site);
 void EndEpoch();
-void CheckOutputs();
-void ForgetRegions();
+void CheckOutput(const Region& region);
+void NoteType(Global tensor, Type type, uint32_t size);
+const std::vector<Region>& Regions();
+std::vector<Region> TakeRegions();
+
+// trace.cpp
+void TraceCall(Unit unit, double start, double end, Site site);
+void TraceTraffic(const Region& region, uint64_t offset, uint64_t bytes, bool write);
+void TraceBuffer(const char* role, uint64_t address, uint64_t end, Site site);
+void TraceBlockEnd();
+void EmitTrace(const std::vector<Region>& regions);
+std::string CountsAsJson();
 
 // lanes.cpp
 struct LaneSet {
@@ -212,6 +258,6 @@ struct Launched {
     uint8_t *workspace = nullptr, *tiling = nullptr; // known only where the framework lays out the arguments
     uint64_t tilingBytes = 0;
 };
-// Runs every block. It returns false if the run was cut short.
+// Runs every block on the regions that were added. It returns false if the run was cut short.
 bool Launch(const Launched& launched);
 } // namespace opgen

@@ -63,7 +63,7 @@ void AddArguments(const Call& call, bool inputs, std::vector<uint8_t*>& argument
             }
             if (!inputs || !inPlace) {
                 AddRegion({param.option == ops::DYNAMIC ? param.name + "[" + std::to_string(i) + "]" : param.name, tensor.data,
-                           tensor.GetSize(), static_cast<uint32_t>(ge::GetSizeByDataType(tensor.dtype)), inputs || inPlace || cleared, !inputs});
+                           tensor.GetSize(), static_cast<uint32_t>(ge::GetSizeByDataType(tensor.dtype)), inputs || inPlace || cleared, !inputs, true});
             }
         }
         arguments.push_back(param.option == ops::DYNAMIC ? TensorList(first, ports[port].count) : ports[port].count > 0 ? first->data : nullptr);
@@ -248,6 +248,8 @@ bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace)
     arguments.push_back(workspace);
     arguments.push_back(Constant("the tiling data", call.tiling.GetData(), (call.tiling.GetDataSize() + 7) / 8 * 8));
     const auto entry = reinterpret_cast<void (*)(uint8_t**, uint64_t)>(dlsym(library, "opgen_entry"));
-    return Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace, arguments.back(), call.tiling.GetDataSize()});
+    const bool finished = Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace, arguments.back(), call.tiling.GetDataSize()});
+    TakeRegions();
+    return finished;
 }
 } // namespace opgen

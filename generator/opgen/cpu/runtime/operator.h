@@ -10,10 +10,18 @@ struct KernelBuild {
     std::vector<uint64_t> keys;
 };
 
+// A pointer argument of a <<<...>>> launch that opgen fills, or reads back.
+struct Substitution {
+    size_t argument;
+    uint64_t bytes;
+    bool isInput;
+};
+
 struct Settings {
     std::string type;
     int seconds = 10;
     std::vector<KernelBuild> kernels;
+    std::vector<Substitution> substitutions;
 };
 extern Settings settings;
 
@@ -26,18 +34,11 @@ void StartProgram();
 
 // device.cpp
 bool OnDevice(const void* memory, size_t bytes);
+void NoteHostWrite(void* memory, size_t bytes);
+void NoteHostRead(const void* memory, size_t bytes); // what the host reads, a kernel must have written
 
 // describe.cpp
 void Describe();
-template <typename Items, typename Show>
-std::string JsonList(const Items& items, Show show)
-{
-    std::string text;
-    for (const auto& item : items) {
-        text += (text.empty() ? "" : ",") + show(item);
-    }
-    return "[" + text + "]";
-}
 
 // operator.cpp
 const ops::OpDef& DefinitionOf(const std::string& type);

@@ -17,6 +17,8 @@ Local Place(Buffer::State state, int queue, uint64_t bytes, Site site)
     if (core->buffers.size() == MAX_BUFFERS) {
         Report("too-many-buffers", site, {MAX_BUFFERS});
     }
+    const Queue* owner = queue < 0 ? nullptr : &core->queues[queue];
+    TraceBuffer(!owner || owner->producer == owner->consumer ? "scratch" : owner->producer == MTE2 ? "in" : "out", address, core->allocated, site);
     core->buffers.push_back({state, address, core->allocated, queue, site});
     return {address, core->allocated, static_cast<int>(core->buffers.size()) - 1};
 }
@@ -112,6 +114,7 @@ Local Alloc(int id, Site site)
             buffer.state = Buffer::ALLOCATED;
             buffer.taken = site;
             Learn(queue.producer, buffer.handed);
+            core->slot[queue.producer] = index - queue.first;
             return TensorIn(index);
         }
     }
@@ -145,6 +148,7 @@ Local DeQue(int id, Unit consumer, Site site)
     core->buffers[index].state = Buffer::DEQUEUED;
     core->buffers[index].taken = site;
     Learn(consumer, core->buffers[index].handed);
+    core->slot[consumer] = index - queue.first;
     return TensorIn(index);
 }
 

@@ -16,7 +16,7 @@ public:
             const uint64_t block = i / 8 * call.dst.repeatStride + i % 8 * call.dst.blockStride;
             Move(block * BLOCK, i * size, BLOCK / size);
         }
-        counts.vectorCycles += call.lanes.count / 8;
+        ChargeVector(call.lanes.count / 8);
     }
 
     void Gather()
@@ -36,7 +36,7 @@ public:
             Aligned(call.api, {offset}, size, site);
             Move(i * size, offset);
         }
-        counts.vectorCycles += call.lanes.count / 5.0;
+        ChargeVector(call.lanes.count / 5.0);
     }
 
     uint64_t GatherMask()
@@ -55,7 +55,7 @@ public:
                     Move(kept++ * size, BLOCK * (uint64_t{src.repeatStride} * repeat + src.blockStride * (lane * size / BLOCK)) + lane * size % BLOCK);
                 }
             }
-            counts.vectorCycles += (call.lanes.count * size + REPEAT - 1) / REPEAT;
+            ChargeVector((call.lanes.count * size + REPEAT - 1) / REPEAT);
         }
         return kept;
     }
@@ -67,7 +67,7 @@ public:
         for (uint64_t i = 0; i < rows * cols; i++) {
             Move(i * size, ((fromRows == 1 ? 0 : i / cols) * fromCols + (fromCols == 1 ? 0 : i % cols)) * size);
         }
-        counts.vectorCycles += 2.0 * rows * cols * size / REPEAT;
+        ChargeVector(2.0 * rows * cols * size / REPEAT);
     }
 
     void Transpose()
@@ -82,7 +82,7 @@ public:
                 std::memcpy(memory + to + 2 * i, square + i % 16 * 16 + i / 16, 2);
             }
         }
-        counts.vectorCycles += 2;
+        ChargeVector(2);
     }
 
     void CreateVecIndex()
@@ -99,7 +99,7 @@ public:
             const float value = start + i;
             IsFloat(type) ? FromFloats(type, &value, to, 1) : FromInts(type, &whole, to, 1);
         }
-        counts.vectorCycles += (call.lanes.count * size + REPEAT - 1) / REPEAT;
+        ChargeVector((call.lanes.count * size + REPEAT - 1) / REPEAT);
     }
 
 private:
@@ -131,7 +131,7 @@ private:
 uint64_t Rearrange(const VectorCall& call, Site site)
 {
     const std::string_view name = call.api;
-    Begin(VECTOR, site);
+    const Instruction instruction(VECTOR, site);
     Supported(call.api, call.dst.type, site);
     Aligned(call.api, call.dst.tensor, BLOCK, site);
     Aligned(call.api, call.src[0].tensor, BLOCK, site);

@@ -22,7 +22,7 @@ public:
 
     void Run()
     {
-        Begin(VECTOR, site);
+        const Instruction instruction(VECTOR, site);
         if (!Supported(call.api, type, site) && !IsFloat(type)) {
             throw Stop();
         }
@@ -35,7 +35,7 @@ public:
             Report("parameter-range", site, {call.api, "repeat", lanes.repeats, 255});
             lanes.repeats &= 255;
         }
-        counts.vectorCycles += lanes.repeats * (scope == 'B' && size == 4 ? 1 : 7);
+        ChargeVector(lanes.repeats * (scope == 'B' && size == 4 ? 1 : 7));
         scope == 'R' ? Everything() : scope == 'W' ? EachRepeat() : EachGroup(scope == 'B' ? BLOCK / size : 2);
     }
 

@@ -112,10 +112,7 @@ void Serve(std::istream& in)
         for (const gert::Tensor& output : call.outputs) {
             results.write(reinterpret_cast<const char*>(output.data), output.GetSize());
         }
-        Emit("{\"shapes\":" + Shapes(call.outputs) + ",\"counts\":{\"gm_bytes_read\":" + std::to_string(counts.bytesRead) +
-             ",\"gm_bytes_written\":" + std::to_string(counts.bytesWritten) + ",\"scalar_accesses\":" + std::to_string(counts.scalarAccesses) +
-             ",\"largest_copy\":" + std::to_string(counts.largestCopy) + ",\"ub_bytes\":" + std::to_string(counts.ubBytes) +
-             ",\"vector_cycles\":" + std::to_string(counts.vectorCycles) + "}}");
+        Emit("{\"shapes\":" + Shapes(call.outputs) + ",\"counts\":" + CountsAsJson() + "}");
     }
 }
 } // namespace

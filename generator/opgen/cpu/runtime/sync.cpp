@@ -3,10 +3,6 @@
 #include "model.h"
 
 namespace opgen {
-namespace {
-constexpr uint32_t RECENT = sizeof(Core::recentSites[0]) / sizeof(SiteId);
-}
-
 const char* NameOf(Unit unit)
 {
     static const char* const NAMES[] = {"S", "V", "MTE2", "MTE3"};

@@ -26,7 +26,7 @@ public:
 
     void Run()
     {
-        Begin(VECTOR, site);
+        const Instruction instruction(VECTOR, site);
         CheckSupport();
         for (const Operand* operand : {&call.dst, &call.src[0], &call.src[1], &call.extra}) {
             Aligned(call.api, operand->tensor, BLOCK, site);
@@ -94,6 +94,12 @@ private:
         }
     }
 
+    void Charge(int64_t repeats) const
+    {
+        const double cycles = CyclesPerRepeat(operation, widest == 2 ? Type::F16 : Type::F32);
+        ChargeVector(repeats * cycles, repeats * BankStalls(call, ReadsDestination(operation), cycles));
+    }
+
     uint64_t DstBytes(uint64_t count) const { return compares ? (count + 7) / 8 : count * SizeOf(call.dst.type); }
     bool ReusesBits() const { return selects && call.mode == SELECT_FROM_FIRST_REPEAT; }
 
@@ -115,7 +121,7 @@ private:
             throw Stop();
         }
         CheckOverlap(count, perRepeat);
-        counts.vectorCycles += (count + perRepeat - 1) / perRepeat * CyclesPerRepeat(operation, widest == 2 ? Type::F16 : Type::F32);
+        Charge((count + perRepeat - 1) / perRepeat);
         const uint32_t step = ReusesBits() ? perRepeat : CHUNK;
         for (int64_t done = 0; done < count; done += step) {
             const uint32_t n = std::min<int64_t>(step, count - done);
@@ -162,7 +168,7 @@ private:
         if (dense && (!compares || lanes.inLast == lanes.perRepeat)) {
             return RunCount(int64_t{lanes.repeats - 1} * lanes.perRepeat + lanes.inLast);
         }
-        counts.vectorCycles += lanes.repeats * CyclesPerRepeat(operation, widest == 2 ? Type::F16 : Type::F32);
+        Charge(lanes.repeats);
         const uint32_t bitBytes = lanes.perRepeat / 8;
         for (int repeat = 0; repeat < lanes.repeats; repeat++) {
             alignas(8) uint8_t data[3][REPEAT] = {}, garbage[3][REPEAT] = {};

@@ -3,7 +3,8 @@
 
 #define __global__
 #define __ubuf__
-#define __vector__
+#define __host__
+#define __vector__ __aicore__
 #define __inline__ inline
 #define __forceinline__ inline
 #define GM_ADDR __gm__ uint8_t*

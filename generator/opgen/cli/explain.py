@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from opgen.cli import options, verdict
+
+
+def command(
+    directory: options.Directory = Path(),
+    shape: Annotated[str | None, typer.Option("--shape", help="The shape to run. Default: 8,2048.")] = None,
+    socs: options.Socs = None,
+    dtypes: options.DTypes = None,
+    attrs: options.AttrValues = None,
+    op: options.Operator = None,
+    formula: options.Formula = None,
+    span: options.Span = None,
+    seed: options.Seed = 0,
+    html: Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a page with charts.")] = None,
+    language: options.Language = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show what a kernel does in one run: its tiling, buffers, pipeline and modelled cost."""
+    from opgen.explain.run import explain
+    from opgen.explain.summary import summary
+    from opgen.language import translate
+    from opgen.spec.flags import split_list
+    from opgen.verify.settings import Settings
+    from opgen.verify.wording import worded
+
+    lang = options.language(language)
+    settings = Settings(
+        split_list(socs), split_list(dtypes), attrs or (), op, formula,
+        shape=options.parse_shape(shape), span=options.parse_range(span), seed=seed,
+    )  # fmt: skip
+    options.check_writable(html)
+    explanation = explain(directory, settings, with_errors=html is not None)
+    report, cost = worded(explanation.report, lang), explanation.cost
+    if html and cost:
+        from opgen.explain.page import page
+
+        html.write_text(page(explanation, lang), encoding="utf-8")
+    if as_json:
+        typer.echo(json.dumps(replace(explanation, report=report).as_json(), indent=1))
+    elif cost is None:
+        verdict.show_report(report, lang)
+    else:
+        verdict.show_findings(report)
+        case = explanation.case
+        typer.secho(f"{case.op}, {cost.chip.name}{f': {case}' if case.dtypes else ''}", bold=True)
+        verdict.show_rows([(f"  {translate(k, lang)}", translate(v, lang)) for k, v in summary(cost).items()])
+        typer.echo(translate("The costliest lines, in modelled cycles over all cores", lang))
+        places = cost.costliest_lines
+        verdict.show_rows([(f"  {p.cycles:>11,.0f}", f"{p.file}:{p.line}", cost.source_of(p)[:80]) for p in places])
+        typer.echo(translate(cost.as_json()["note"], lang))
+        if html:
+            typer.echo(translate(f"Wrote {html}", lang))
+    raise typer.Exit(1 if report.has_faults else 0 if cost else 3)

@@ -1,0 +1,83 @@
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opgen.cli import options, verdict
+
+if TYPE_CHECKING:
+    from opgen.exercise.blanks import Blank
+    from opgen.hinting import Work
+
+
+def command(
+    directory: options.Directory = Path(),
+    solution: Annotated[bool, typer.Option("--solution", help="Show the answer beside your text.")] = False,
+    names: options.Blanks = None,
+    language: options.Language = None,
+) -> None:
+    """Give the next step: for the first blank of an exercise, or else for the first finding."""
+    from opgen.exercise.blanks import blanks, blanks_named
+    from opgen.hinting import Work
+    from opgen.language import translate
+    from opgen.spec.flags import split_list
+
+    work = Work(directory, options.language(language))
+    say = partial(translate, lang=work.lang)
+    chosen = blanks_named(split_list(names)) if names else [blank.name for blank, _, _ in work.open[:1]]
+    if solution:
+        return _show_solutions(work, list(chosen), say)
+    for blank, file, line in work.open[:1] if not names else ():
+        typer.secho(f"{file}:{line}: {say(blank.title)}", bold=True)
+    for name in chosen:
+        _show_steps(work, blanks()[name], say)
+    if not chosen:
+        _show_first_finding(directory, work, say)
+
+
+def _show_steps(work: Work, blank: Blank, say: Callable[[str], str]) -> None:
+    typer.echo(say(blank.prompt))
+    calls = work.calls_in_answer() if blank.name == "compute" else []
+    for number, step in enumerate([*blank.steps, *[f"One answer uses {', '.join(calls)}."] * bool(calls)], 1):
+        typer.echo(f"  {number}. {say(step)}")
+
+
+def _show_first_finding(directory: Path, work: Work, say: Callable[[str], str]) -> None:
+    from opgen.exercise.blanks import blanks
+    from opgen.verify.judge import judge
+    from opgen.verify.settings import Settings
+    from opgen.verify.wording import worded
+
+    with verdict.progress() as show:
+        report = worded(judge(directory, Settings(), show), work.lang)
+    if not report.findings:
+        verdict.show_report(report, work.lang)
+        return typer.echo(say("Nothing is left to fix. `opgen list --exercises` has the next one."))
+    first = min(report.findings, key=lambda found: not found.is_error)
+    verdict.show_finding(first, report.root)
+    usual = {"wrong-result": "compute", "unwritten-output": "tiling", "host-error": "tiling"}.get(first.code, "")
+    if blank := work.blank_at(first.file, first.line) or blanks().get(usual):
+        typer.secho(say(f"Look at {blank.title}."), bold=True)
+        _show_steps(work, blank, say)
+
+
+def _show_solutions(work: Work, chosen: list[str], say: Callable[[str], str]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    differing = [one for one in work.solutions() if one.blank.name in chosen or not chosen]
+    console = Console(width=shutil.get_terminal_size((200, 24)).columns)
+    for one in differing:
+        table = Table(title=Text(f"{say(one.blank.title)}, {one.file}"), title_justify="left")
+        for heading in ("Yours", "An answer"):
+            table.add_column(say(heading), overflow="fold")
+        table.add_row(Text(one.yours), Text(one.answer))
+        console.print(table)
+    if not differing:
+        typer.echo(say("Your code is the same as the answer."))

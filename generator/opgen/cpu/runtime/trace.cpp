@@ -1,0 +1,138 @@
+// What `opgen explain` shows of a launch. Every list is capped, so the trace stays small for a huge tensor.
+#include "model.h"
+
+namespace opgen {
+namespace {
+constexpr size_t MAX_EVENTS = 400, MAX_RUNS = 48;
+
+struct Event {
+    Unit unit;
+    int slot;
+    double start, end;
+};
+// Copies of one length that follow each other.
+struct Run {
+    uint64_t offset, bytes, count;
+};
+struct Traffic {
+    uint64_t bytes = 0, copies = 0;
+    std::vector<Run> runs;
+};
+struct CoreTrace {
+    double cycles = 0, busy[UNITS] = {};
+    std::map<std::pair<std::string, bool>, Traffic> traffic; // by tensor, and whether it is written
+};
+
+std::map<int, CoreTrace> cores;
+std::map<std::pair<SiteId, Unit>, double> cyclesByLine;
+std::vector<Event> events;
+std::vector<std::string> buffers;
+
+CoreTrace& Own() { return cores[core->index % soc.cores]; }
+
+std::string Row(std::initializer_list<Text> items)
+{
+    return JsonList(items, [](const Text& item) { return item.value; });
+}
+
+std::string Show(const std::pair<const std::pair<std::string, bool>, Traffic>& entry)
+{
+    const Traffic& traffic = entry.second;
+    const std::string runs = JsonList(traffic.runs, [](const Run& run) { return Row({run.offset, run.bytes, run.count}); });
+    return Row({Quote(entry.first.first), entry.first.second, traffic.bytes, traffic.copies, runs});
+}
+} // namespace
+
+void TraceCall(Unit unit, double start, double end, Site site)
+{
+    if (!options.trace) {
+        return;
+    }
+    Own().busy[unit] += end - start;
+    cyclesByLine[{IdOf(site), unit}] += end - start;
+    if (core->index != 0 || events.size() == MAX_EVENTS) {
+        return;
+    }
+    const auto last = std::find_if(events.rbegin(), events.rend(), [&](const Event& e) { return e.unit == unit; });
+    if (last != events.rend() && last->end == start && last->slot == core->slot[unit]) {
+        last->end = end;
+    } else {
+        events.push_back({unit, core->slot[unit], start, end});
+    }
+}
+
+void TraceTraffic(const Region& region, uint64_t offset, uint64_t bytes, bool write)
+{
+    if (!options.trace) {
+        return;
+    }
+    // The rows of one call are one tile.
+    static std::pair<const Traffic*, Clock> previous;
+    static bool listed = false;
+    Traffic& traffic = Own().traffic[{region.name, write}];
+    std::vector<Run>& runs = traffic.runs;
+    traffic.bytes += bytes;
+    if (std::exchange(previous, {&traffic, core->issued}) == std::make_pair<const Traffic*>(&traffic, Clock(core->issued))) {
+        runs.back().bytes += listed ? bytes : 0;
+        return;
+    }
+    if (runs.size() > 1 && runs.back().count == 1 && runs.back().bytes == runs[runs.size() - 2].bytes && listed) {
+        runs.pop_back();
+        runs.back().count++;
+    }
+    traffic.copies++;
+    if ((listed = runs.size() < MAX_RUNS)) {
+        runs.push_back({offset, bytes, 1});
+    }
+}
+
+void TraceBuffer(const char* role, uint64_t address, uint64_t end, Site site)
+{
+    if (options.trace && core->index == 0 && buffers.size() < 64) {
+        buffers.push_back(Row({Quote(role), address, end, Quote(site.file), site.line}));
+    }
+}
+
+void TraceBlockEnd()
+{
+    if (options.trace) {
+        Own().cycles += Now();
+    }
+}
+
+void EmitTrace(const std::vector<Region>& regions)
+{
+    if (!options.trace) {
+        return;
+    }
+    const auto showCore = [](const auto& entry) {
+        const double* busy = entry.second.busy;
+        return Row({entry.second.cycles, Row({busy[0], busy[1], busy[2], busy[3]}), JsonList(entry.second.traffic, Show)});
+    };
+    const auto showLine = [](const auto& entry) {
+        const Site site = SiteOf(entry.first.first);
+        return Row({Quote(site.file), site.line, static_cast<int>(entry.first.second), entry.second});
+    };
+    Emit("{\"trace\":{\"cores\":" + JsonList(cores, showCore) + ",\"lines\":" + JsonList(cyclesByLine, showLine) +
+         ",\"events\":" + JsonList(events, [](const Event& e) { return Row({static_cast<int>(e.unit), e.slot, e.start, e.end}); }) +
+         ",\"buffers\":" + JsonList(buffers, [](const std::string& row) { return row; }) +
+         ",\"tensors\":" + JsonList(regions, [](const Region& r) { return Row({Quote(r.name), r.bytes, r.elementSize, r.isTensor}); }) +
+         ",\"blocks\":" + std::to_string(BlockCount()) + ",\"counts\":" + CountsAsJson() + "}}");
+    options.trace = false; // of a program's launches, the first
+}
+
+std::string CountsAsJson()
+{
+    const std::pair<const char*, Text> fields[] = {
+        {"gm_bytes_read", counts.bytesRead},        {"gm_bytes_written", counts.bytesWritten},
+        {"scalar_accesses", counts.scalarAccesses}, {"largest_copy", counts.largestCopy},
+        {"ub_bytes", counts.ubBytes},               {"vector_cycles", counts.vectorCycles},
+        {"conflict_cycles", counts.conflictCycles}, {"charged_bytes", counts.chargedBytes},
+    };
+    std::string text;
+    for (const auto& [name, value] : fields) {
+        text += (text.empty() ? "{" : ",") + Quote(name) + ":" + value.value;
+    }
+    return text + "}";
+}
+} // namespace opgen

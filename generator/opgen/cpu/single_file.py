@@ -1,0 +1,145 @@
+"""Builds and runs one .asc file: a kernel, its <<<...>>> launch and main, as the course's first chapters have them."""
+
+from __future__ import annotations
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from opgen import cpp, outline
+from opgen.cpu import device_rules, request
+from opgen.cpu.diagnostics import first_error
+from opgen.cpu.examples import api_object
+from opgen.cpu.findings import Faulty, Finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.host import link
+from opgen.cpu.kernel import CUDA_FLAGS, RULES, STRICT_FLAGS, qualifier_checker, soc_macros
+from opgen.cpu.request import Array, Options, Reply
+from opgen.cpu.runtime import include_folder, model_version, runtime_folder
+from opgen.cpu.toolchain import cached, compiler
+from opgen.files import read_source
+from opgen.targets.socs import SOCS, Chip, Soc
+
+_LAUNCH = re.compile(r"((?:::)?(?:\w+\s*::\s*)*\w+(?:\s*<(?!<)[^;{}]*?>)?)\s*<<<([^;]*?)>>>\s*\(")
+_TIME_ALLOWANCE = 20_000_000  # as for a call with this many bytes, since main chooses its own sizes
+
+
+@dataclass(frozen=True)
+class Program:
+    path: Path
+    findings: tuple[Finding, ...]
+
+
+def single_files(path: Path) -> list[Path]:
+    """The file itself, or those in the folder that have a main. None for a folder with op_host."""
+    if path.is_file():
+        return [path] if path.suffix.lower() == ".asc" or "<<<" in read_source(path) else []
+    found = sorted(path.glob("*.[aA][sS][cC]")) if not (path / "op_host").is_dir() else []
+    return [file for file in found if re.search(r"\bmain\s*\(", read_source(file))]
+
+
+def socs_built(folder: Path) -> list[Soc]:
+    """From --npu-arch in CMakeLists.txt. An architecture stands for its first SoC."""
+    cmake = folder / "CMakeLists.txt"
+    archs = re.findall(r"dav-(\d+)", re.sub(r"#.*", "", read_source(cmake))) if cmake.is_file() else []
+    return [soc for arch in archs[:1] for soc in SOCS.values() if soc.npu_arch == int(arch)][:1]
+
+
+def kernel_names(source: Path) -> list[str]:
+    return [found.name for found in outline.definitions(read_source(source)) if "__global__" in found.head]
+
+
+def with_plain_launches(source: str) -> str:
+    """Each launch as a call that any C++ compiler takes. Every line keeps its number."""
+    code = outline.code_of(source)
+    for launch in reversed(list(_LAUNCH.finditer(code))):
+        arguments = code[launch.end() : outline.closing(code, launch.end() - 1)]
+        while (
+            flat := re.sub(r"\([^()]*\)|\{[^{}]*\}|<[^<>]*>", lambda m: m[0][1:-1].replace(",", " "), arguments)
+        ) != arguments:
+            arguments = flat
+        names = (
+            cpp.string((re.findall(r"[A-Za-z_]\w*", part) or ["an argument"])[-1]) for part in arguments.split(",")
+        )
+        call = f"OPGEN_LAUNCH(({', '.join(names)}), {' '.join(launch[1].split())})({' '.join(launch[2].split())}).With("
+        source = source[: launch.start()] + call + "\n" * launch[0].count("\n") + source[launch.end() :]
+    return source
+
+
+def model_flags(soc: Soc) -> list[object]:
+    sides = [word for side in ("kernel", "example", "host") for word in ("-isystem", include_folder(side))]
+    macros = (f"-D{macro}" for macro in (*soc_macros(soc), "OPGEN_KERNEL", "OPGEN_BESIDE_HOST"))
+    return [*sides, *macros, "-include", include_folder("example") / "opgen/api/launch.h"]
+
+
+def build_program(source: Path, soc: Soc) -> Program:
+    folder, name, clang = Folder(source.parent.absolute()), source.name, qualifier_checker()
+    closure = folder.closure([folder.root / name], [folder.root])
+    texts = {path: read_source(folder.root / path) for path in closure}
+    device_lines = {
+        path: {
+            line
+            for found in outline.definitions(text)
+            if found.on_device
+            for line in range(outline.line_at(text, found.start), outline.line_at(text, found.close) + 1)
+        }
+        for path, text in texts.items()
+    }
+
+    def make(out: Path) -> None:
+        staged = out.joinpath(*["up"] * (1 + max(path.count("../") for path in texts)))
+        for path, text in texts.items():
+            (staged / path).parent.mkdir(parents=True, exist_ok=True)
+            (staged / path).write_text(with_plain_launches(text), encoding="utf-8")
+        flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never"]
+        dump = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={out / 'gimple.txt'}"]
+        with ThreadPoolExecutor() as pool:
+            checked = clang and pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", name], staged)
+            result = compiler().run([*flags, *STRICT_FLAGS, *dump, "-xc++", "-c", name, "-o", out / "main.o"], staged)
+        if result.returncode != 0:
+            raise Faulty(first_error(result.stderr, staged))
+        found = list(device_rules.from_warnings(result.stderr))
+        if dump:
+            found += device_rules.from_gimple((out / "gimple.txt").read_text(errors="replace"), "".join(texts.values()))
+            (out / "gimple.txt").unlink()
+        found += device_rules.from_clang(checked.result().stderr) if checked else ()
+        placed = (replace(one, file=folder.relative(one.file)) for one in found)
+        on_device = [asdict(one) for one in dict.fromkeys(placed) if one.line in device_lines.get(one.file, ())]
+        (out / "findings.json").write_text(json.dumps(on_device))
+
+    with ThreadPoolExecutor() as pool:
+        parts = pool.submit(api_object), pool.submit(runtime_folder)
+        out = cached("single", [model_version(), clang, soc.name, name, texts, RULES, _OWN_TEXT], make)
+    program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so"])
+    return Program(program, tuple(Finding(**row) for row in json.loads((out / "findings.json").read_text())))
+
+
+def run_program(
+    program: Program,
+    chip: Chip,
+    options: Options,
+    arguments: Sequence[str] = (),
+    inputs: Sequence[tuple[int, Array]] = (),
+    outputs: Sequence[tuple[int, int]] = (),
+) -> tuple[Reply, int]:
+    """With `outputs`, each an argument's place and bytes, the first launch gets `inputs` and ends the run."""
+    with tempfile.TemporaryDirectory(prefix="opgen-") as name:
+        folder, size = Path(name), _TIME_ALLOWANCE + sum(array.nbytes for _, array in inputs)
+        words = request.settings(folder / "report", "", "", chip, options, (), size)
+        words += [word for place, array in inputs for word in (place, array.nbytes, 1)]
+        words += [word for place, count in outputs for word in (place, count, 0)]
+        (folder / "inputs").write_bytes(b"".join(array.tobytes() for _, array in inputs))
+        reply, status = request.execute(program.path, words, folder, size, arguments)
+        if reply.get("substituted"):
+            with (folder / "outputs").open("rb") as data:
+                reply.outputs = [np.fromfile(data, np.uint8, count) for _, count in outputs]
+    return reply, status
+
+
+_OWN_TEXT = Path(__file__).read_bytes()

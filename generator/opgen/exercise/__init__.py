@@ -1,0 +1,1 @@
+"""Exercises: the blanks of an exam, cut into generated code and found again in a learner's."""

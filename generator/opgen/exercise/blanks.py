@@ -1,0 +1,93 @@
+"""The blanks, and where each is in a C++ file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from opgen import outline
+from opgen.errors import InputError, suggest
+from opgen.files import read_source
+
+SUFFIXES = (".h", ".cpp", ".asc")
+PLACEHOLDERS = {"ge::graphStatus": "return ge::GRAPH_SUCCESS;", "bool": "return true;"}  # by TilingFunc's type
+
+
+@dataclass(frozen=True)
+class Blank:
+    name: str
+    title: str
+    prompt: str
+    steps: Sequence[str]
+    function: str = ""
+
+    @property
+    def marker(self) -> str:
+        return f"TODO({self.name})"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Offsets in a file: of the whole definition, and of the part that the learner writes."""
+
+    blank: Blank
+    start: int
+    first: int
+    last: int
+    end: int
+
+
+@cache
+def blanks() -> dict[str, Blank]:
+    rows = yaml.load(
+        Path(__file__).with_name("blanks.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    )
+    return {name: Blank(name, **row) for name, row in rows.items()}
+
+
+def blanks_named(words: Sequence[str]) -> tuple[str, ...]:
+    """All of them for no words."""
+    keys = [re.sub(r"[_-]", "", word.lower()).replace("tilingfunc", "tiling") for word in words]
+    for word, key in zip(words, keys, strict=True):
+        if key not in blanks():
+            raise InputError.at("--blank", f"there is no blank '{word}'. {suggest(key, blanks())}")
+    return tuple(name for name in blanks() if name in keys or not keys)
+
+
+def _blank_of(found: outline.Definition) -> Blank | None:
+    if not found.is_function:
+        return blanks()["fields"] if "TilingData" in found.name else None
+    if "__global__" in found.head:
+        return blanks()["entry"]
+    return next((blank for blank in blanks().values() if re.fullmatch(blank.function, found.name)), None)
+
+
+def places(text: str) -> Iterator[Place]:
+    for macro in re.finditer(r"(?s)\bBEGIN_TILING_DATA_DEF\s*\(\w+\)(.*?)END_TILING_DATA_DEF", outline.code_of(text)):
+        yield Place(blanks()["fields"], macro.start(), *macro.span(1), macro.end())
+    for found in outline.definitions(text):
+        if blank := _blank_of(found):
+            yield Place(blank, found.start, found.open + 1, found.close, found.close + 1)
+
+
+def sources_in(root: Path) -> list[Path]:
+    found = (path for side in ("op_host", "op_kernel") for path in sorted((root / side).glob("*")))
+    return [path for path in found if path.suffix in SUFFIXES and path.is_file()]
+
+
+def open_blanks(root: Path, sources: Sequence[Path] = ()) -> list[tuple[Blank, str, int]]:
+    """Each blank that has its marker and no code yet, with its file and line."""
+    found = []
+    for path in sources or sources_in(root):
+        text = read_source(path)
+        for place in places(text) if "TODO(" in text else ():
+            body = text[place.first : place.last]
+            if place.blank.marker in body and outline.code_of(body).strip() in ("", *PLACEHOLDERS.values()):
+                line = outline.line_at(text, place.first + body.index(place.blank.marker))
+                found.append((place.blank, path.absolute().relative_to(root.absolute()).as_posix(), line))
+    return sorted(found, key=lambda one: list(blanks()).index(one[0].name))

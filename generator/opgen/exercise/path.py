@@ -1,0 +1,32 @@
+"""The graded path of `opgen list --exercises`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from opgen.spec.names import op_type_for
+
+
+@dataclass(frozen=True)
+class Exercise:
+    level: int
+    name: str
+    about: str
+    new: str  # the two commands
+    test: str
+
+
+def exercises() -> list[Exercise]:
+    return [
+        Exercise(
+            row["level"],
+            row["name"],
+            row["about"],
+            f"opgen new {row['name']} {row['new']}",
+            f"opgen test {op_type_for(row['name'], True)} {row['test']}".strip(),
+        )
+        for row in yaml.safe_load(Path(__file__).with_name("path.yaml").read_bytes())
+    ]

@@ -1,0 +1,12 @@
+# A graded path. `new` is what follows `opgen new`, and `test` what follows `opgen test DIR`.
+- {level: 1, name: add, new: --dtype fp32 --blank compute, test: "--shape 8,2048", about: One vector call between two queues.}
+- {level: 1, name: mul, new: "--dtype fp16 --blank copyin,compute,copyout", test: "--shape 8,2048", about: The three stages of the pipeline.}
+- {level: 1, name: sub, new: --dtype fp32 --layout asc --exercise, test: "--shape 8,2048", about: "A whole kernel in one file, launched directly."}
+- {level: 2, name: sinh, new: --dtype fp16 --soc ascend310b --exercise, test: --exam, about: "The 2024 exam: every blank, with macro tiling."}
+- {level: 2, name: sigmoid, new: --dtype fp16 --exercise, test: --exam, about: "The 2025 exam, where Reciprocal is not exact enough."}
+- {level: 2, name: tanh, new: --dtype fp16 --tiling struct --exercise, test: --exam, about: "The 2026 package, with a tiling struct."}
+- {level: 3, name: relu, new: --dtype fp16 --exercise, test: "", about: "Tails: empty, tiny and unaligned tensors."}
+- {level: 3, name: log_sigmoid, new: "--dtype fp16,fp32,bf16 --blank compute", test: "", about: "Three dtypes, and accuracy over the whole range."}
+- {level: 4, name: div, new: --dtype fp32 --broadcast --exercise, test: "", about: Broadcasting by NumPy's rules.}
+- {level: 5, name: reduce_sum, new: --dtype fp32 --blank compute, test: "", about: A reduction along any axis.}
+- {level: 5, name: softmax, new: --dtype fp32 --blank compute, test: "", about: "Two reductions in a row, without overflow."}

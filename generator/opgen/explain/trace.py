@@ -1,0 +1,86 @@
+"""The trace of one launch, as cpu/runtime/trace.cpp writes it. Times are modelled, in cycles."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+UNITS = ("scalar", "compute", "copy in", "copy out")  # in the order of the model's Unit
+
+
+class Run(NamedTuple):
+    """Tiles of one length that follow each other."""
+
+    offset: int
+    bytes: int
+    tiles: int
+
+
+class Traffic(NamedTuple):
+    tensor: str
+    written: bool
+    bytes: int
+    copies: int
+    runs: list[Run]  # only the first few dozen
+
+
+class Core(NamedTuple):
+    cycles: float
+    busy: list[float]  # by unit
+    traffic: list[Traffic]
+
+
+class Event(NamedTuple):
+    unit: int
+    slot: int  # which of its queue's buffers
+    start: float
+    end: float
+
+
+class Buffer(NamedTuple):
+    role: str  # in, out or scratch
+    start: int
+    end: int
+    file: str
+    line: int
+
+
+class Line(NamedTuple):
+    file: str
+    line: int
+    unit: int
+    cycles: float
+
+
+class Tensor(NamedTuple):
+    name: str
+    bytes: int
+    element_size: int
+    is_operand: bool  # an input or output, as opposed to workspace or tiling data
+
+
+@dataclass(frozen=True)
+class Trace:
+    blocks: int
+    counts: Mapping[str, float]
+    cores: list[Core]
+    tensors: list[Tensor]
+    lines: list[Line]
+    events: list[Event]  # these two are the first block's
+    buffers: list[Buffer]
+
+    @classmethod
+    def read(cls, row: Mapping[str, Any]) -> Trace:
+        def traffic(tensor: str, written: int, count: int, copies: int, runs: list[list[int]]) -> Traffic:
+            return Traffic(tensor, bool(written), count, copies, [Run(*run) for run in runs])
+
+        return cls(
+            row["blocks"],
+            row["counts"],
+            [Core(cycles, busy, [traffic(*one) for one in moved]) for cycles, busy, moved in row["cores"]],
+            [Tensor(*one) for one in row["tensors"]],
+            [Line(*one) for one in row["lines"]],
+            [Event(*one) for one in row["events"]],
+            [Buffer(*one) for one in row["buffers"]],
+        )

@@ -1,0 +1,33 @@
+"""What a test is asked to do."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from opgen.errors import InputError
+
+MAX_ELEMENTS = 2**28
+
+
+@dataclass(frozen=True)
+class Settings:
+    socs: Sequence[str] = ()
+    dtypes: Sequence[str] = ()
+    attrs: Sequence[str] = ()
+    op: str | None = None
+    formula: str | None = None
+    broadcast: bool = False
+    shape: tuple[int, ...] | None = None
+    span: tuple[float, float] | None = None
+    seed: int = 0
+    auto_sync: bool = True
+    harsh: bool = False
+    examples: bool = False
+    unit_tests: bool = False
+    measure: bool = False  # keep each case's errors, for the accuracy table
+
+    def __post_init__(self) -> None:
+        if self.shape is not None and math.prod(max(size, 1) for size in self.shape) > MAX_ELEMENTS:
+            raise InputError.at("--shape", f"the limit is {MAX_ELEMENTS:,} elements.")

@@ -1,0 +1,76 @@
+"""Runs the cases of one operator, several at a time, and adds their results to a report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from opgen.cpu.request import Options
+from opgen.cpu.toolchain import JOBS
+from opgen.verify.bench import Trial
+from opgen.verify.cases import Case
+from opgen.verify.report import CaseResult, Report
+from opgen.verify.settings import Settings
+
+Progress = Callable[[str], None]
+
+
+class Sweep:
+    def __init__(self, settings: Settings, report: Report, progress: Progress) -> None:
+        self.settings, self.report, self.progress = settings, report, progress
+        self.hung = False
+
+    def test(self, trial: Trial) -> None:
+        pool = ThreadPoolExecutor(JOBS)
+        try:
+            results = self._results(trial, pool)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        for result in results:
+            self.report.cases.append(result)
+            self.report.add(result.findings, result)
+
+    def _results(self, trial: Trial, pool: ThreadPoolExecutor) -> list[CaseResult]:
+        cases = trial.cases(self.settings.attrs, self.settings.seed)
+        shape = self.settings.shape if trial.only_shape is None else trial.only_shape
+        if shape is not None:
+            return self._run_all(trial, pool, [cases.at(shape)])
+        probe = pool.submit(self._run, trial, cases.probe(trial.chip.cores), Options(self.settings.auto_sync))
+        general = [case for case in cases.general() if case.values == "ordinary" or not self.settings.span]
+        results = self._run_all(trial, pool, general)
+        if large := probe.result():
+            tile = int(large.counts.get("largest_copy", 4096)) or 4096
+            around = cases.around(tile, min(max(large.blocks, 1), trial.chip.cores))
+            results = [*self._run_all(trial, pool, around), *results, large]
+        return results
+
+    def _run_all(self, trial: Trial, pool: ThreadPoolExecutor, cases: Iterable[Case]) -> list[CaseResult]:
+        jobs = [
+            pool.submit(self._run, trial, case, options)
+            for i, case in enumerate(cases)
+            for options in self._options(trial, i, case)
+        ]
+        results = []
+        for job in jobs:
+            if result := job.result():
+                self.progress(f"{result.op}: {result}")
+                results.append(result)
+        return results
+
+    def _options(self, trial: Trial, index: int, case: Case) -> list[Options]:
+        """Cores run in both orders. Harsher arithmetic changes only values, so it skips the cases about shapes."""
+        usual = Options(self.settings.auto_sync, reverse_blocks=index % 2 == 1)
+        if not self.settings.harsh or (case.values == "ordinary" and not 500 < case.size < 2000):
+            return [usual]
+        modes = (False, True) if trial.chip.soc.saturates else (False,)
+        harsh = replace(usual, flush_subnormals=True)
+        return [usual, *(replace(harsh, ulp_error=step, saturate_float=mode) for step in (1, -1) for mode in modes)]
+
+    def _run(self, trial: Trial, case: Case, options: Options) -> CaseResult | None:
+        if self.hung:  # every further case would wait as long
+            return None
+        must_accept = self.settings.shape is not None or bool(trial.roots) or trial.described
+        result = trial.run(case, options, self.settings.seed, must_accept, self.settings.measure)
+        self.hung |= any(found.rule == "timeout" for found in result.findings)
+        return result
