@@ -11,6 +11,7 @@ from opgen.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 os.environ.setdefault("OPGEN_CACHE", str(ROOT / ".cache/opgen"))
+os.environ["LC_ALL"] = "C.UTF-8"  # a Chinese locale would change the messages
 
 
 class Cli:

@@ -13,6 +13,8 @@ from conftest import ROOT, edit
 from opgen.cpu import request
 from opgen.cpu.examples import api_object
 from opgen.cpu.runtime import include_folder, runtime_folder
+from opgen.cpu.single_file import model_flags, with_plain_launches
+from opgen.targets.socs import SOCS
 from opgen.verify.examples import aclnn_header
 from opgen.verify.session import Session
 from opgen.verify.subject import make_subject
@@ -95,8 +97,15 @@ def run_its_tests(folder, machine):
         package / "report", session.host.library, subject.op.op, benches[0].chip, request.Options(), kernels, 10**9
     )
     (package / "request").write_text(" ".join(map(str, words)))
+    environment = environment_for(folder, machine, package)
+    setup = [sys.executable, "setup.py", "-q", "build_ext", "--inplace"]
+    subprocess.run(setup, cwd=folder / "torch_extension", env=environment, check=True)
+    return run_pytest(folder, environment)
+
+
+def environment_for(folder, machine, package):
     extension = (folder / "torch_extension").absolute()
-    environment = os.environ | {
+    return os.environ | {
         "ASCEND_HOME_PATH": str(machine),
         "ASCEND_CUSTOM_OPP_PATH": str(package),
         "LD_LIBRARY_PATH": str(machine / "lib64"),
@@ -104,9 +113,9 @@ def run_its_tests(folder, machine):
         "OPGEN_MODEL": str(runtime_folder() / "libmodel.so"),
         "OPGEN_REQUEST": str(package / "request"),
     }
-    subprocess.run(
-        [sys.executable, "setup.py", "-q", "build_ext", "--inplace"], cwd=extension, env=environment, check=True
-    )
+
+
+def run_pytest(folder, environment):
     return subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "tests"], cwd=folder, env=environment, capture_output=True, text=True
     )
@@ -128,3 +137,21 @@ def test_every_kind_of_parameter_and_a_wrong_kernel(cli, machine):
     assert result.returncode == 0 and "4 passed" in result.stdout, result.stdout + result.stderr
     edit(folder / "op_kernel/mixed.cpp", "Exp(", "Abs(")
     assert "2 failed, 2 passed" in run_its_tests(folder, machine).stdout
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("name", ["leaky_relu", "mse_loss"])
+def test_the_direct_launch(cli, machine, name):
+    """The model and g++ stand in for the toolkit's compiler, so the CMake file is not used."""
+    from torch.utils import cpp_extension
+
+    folder, soc = cli.new(name, "--layout", "asc", "--torch").absolute(), SOCS["ascend910b"]
+    Path("plain.cpp").write_text(with_plain_launches(next(folder.glob("*/csrc/*.asc")).read_text()))
+    includes = [f"-I{path}" for path in (*cpp_extension.include_paths(), machine / "torch_npu/include")]
+    libraries = [f"-L{cpp_extension.library_paths()[0]}", "-lc10", "-ltorch_cpu", machine / "lib64/libascendcl.so"]
+    build(*includes, *model_flags(soc), "plain.cpp", *libraries, "-o", next(folder.glob("*/*_ops")) / "_binding.so")
+    words = request.settings(folder / "report", "", "", soc.chip(), request.Options(), (), 10**9)
+    (folder / "request").write_text(" ".join(map(str, words)))
+    result = run_pytest(folder, environment_for(folder, machine, folder))
+    assert result.returncode == 0 and "4 passed" in result.stdout, result.stdout + result.stderr
+    assert '"rule"' not in (folder / "report").read_text()

@@ -54,6 +54,8 @@ class Comparison:
             if at.size == 0:
                 return []
             got, wanted = actual.ravel()[at], expected.ravel()[at]
+            if self.saturates and self.dtype == "float16":
+                wanted = np.clip(wanted, -TOLERANCES["float16"].largest, TOLERANCES["float16"].largest)
             error = np.nan_to_num(np.abs(got.astype(float) - wanted.astype(float)), nan=np.inf, posinf=np.inf)
             doubts = doubt(self.root, self.values, self.saturates_float)
             bound = np.broadcast_to(doubts.bound, expected.shape).ravel()[at]

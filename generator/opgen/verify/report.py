@@ -13,6 +13,11 @@ from opgen.targets.dtypes import DTYPES
 _NOT_JUDGED = ("not-modelled", "ill-conditioned")
 
 
+def _same_fault(a: Finding, b: Finding) -> bool:
+    """A length of 0 runs through every call of a tile, and is still one fault."""
+    return (a.rule, a.file) == (b.rule, b.file) and (a.line == b.line or a.rule == "empty-copy")
+
+
 @dataclass(frozen=True)
 class Measured:
     """How far one output of one case is from the reference."""
@@ -90,7 +95,7 @@ class Report:
     def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
         """One fault is kept once, with the first case that showed it."""
         for found in findings:
-            if not any((f.rule, f.file, f.line) == (found.rule, found.file, found.line) for f in self.findings):
+            if not any(_same_fault(found, known) for known in self.findings):
                 message = f"{found.message} Seen with {seen_with}."
                 self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
         if any(found.rule == "wrong-result" for found in self.findings):

@@ -1,0 +1,51 @@
+"""--lang zh."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from opgen import outline
+from opgen.cpu.findings import rules
+from opgen.exercise.blanks import blanks
+from opgen.exercise.path import exercises
+from opgen.language import phrase_file, translate
+
+CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+def test_every_rule_has_a_message_with_the_same_parts():
+    def parts(messages):
+        return {rule: set(re.findall(r"\{\d\}", text)) for rule, text in messages.items()}
+
+    assert parts(phrase_file("rules")) == parts({rule: row[2] for rule, row in rules().items()})
+
+
+def test_every_prompt_and_step_is_translated():
+    texts = [text for blank in blanks().values() for text in (blank.prompt, *blank.steps)]
+    assert not [text for text in texts + [one.about for one in exercises()] if not CHINESE.search(translate(text))]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["sinh --soc 310p,910,910b --torch", "add --dtype int8 --broadcast --soc 310p", "add_n", "unknown", "argmax",
+     "reduce_prod --layout asc", "softmax --layout ops-nn --torch", "mse_loss", "rms_norm", "While"],
+)  # fmt: skip
+def test_only_the_comments_change_and_none_stays_english(cli, arguments):
+    for lang in ("en", "zh"):
+        cli("new", *arguments.split(), "--lang", lang, "-o", lang)
+    for path in (path for path in Path("zh").rglob("*") if path.suffix in (".h", ".cpp", ".asc")):
+        text, english = path.read_text("utf-8"), Path("en", *path.parts[1:]).read_text("utf-8")
+        assert "".join(outline.code_of(text).split()) == "".join(outline.code_of(english).split())
+        prose = (c for c in re.findall(r"// (.*)", text) if not re.match(r"namespace|ascend|(\w+: )?\w+ = |\w+: ", c))
+        assert not [comment for comment in prose if not CHINESE.search(comment)]
+
+
+def test_a_chinese_locale_is_the_default_for_findings_and_hints(cli, double, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    (found,) = cli.report(double(), "--formula", "3 * x", "--shape", "256", status=1)["findings"]
+    assert found["code"] == "wrong-result" and "256 个元素中" in found["message"] and "expected" not in found["message"]
+    folder = cli.new("sinh", "--exercise")
+    assert "填写空白处" in (folder / "TASK.md").read_text("utf-8") and "核函数看不到形状" in cli("hint", folder).stdout
+    assert "kernel cannot see" in cli("hint", folder, "--lang", "EN").stdout
+    cli("hint", folder, "--lang", "fr", status=2)
