@@ -78,7 +78,7 @@ def entries() -> dict[str, Entry]:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[_-]", "", name.lower()).removesuffix("custom")
+    return re.sub(r"[_-]", "", name.lower()).removesuffix("customtemplate").removesuffix("custom")
 
 
 @cache
@@ -87,7 +87,7 @@ def _by_key() -> dict[str, Entry]:
 
 
 def find(name: str) -> Entry | None:
-    """Case, underscores and a trailing Custom are ignored. V2 is not: it often means other maths."""
+    """Case, underscores and a trailing Custom or CustomTemplate are ignored. V2 is not: it often means other maths."""
     return _by_key().get(_key(name))
 
 

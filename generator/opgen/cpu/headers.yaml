@@ -4,6 +4,8 @@ kernel:
   kernel/kernel_operator.h:
     - kernel_operator.h
     - kernel_operator_intf.h
+    - kernel_operator_dump_tensor_intf.h
+    - kernel_operator_dump_tensor_intf_impl.h
     - kernel_operator_list_tensor_intf.h
     - kernel_tiling/kernel_tiling.h
     - kernel_tensor.h

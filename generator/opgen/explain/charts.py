@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import warnings
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -58,9 +59,12 @@ def cut(axes: Axes, cost: Cost, say: Say) -> None:
         for run in share.runs:
             for count in [run.tiles] if merged else [1] * run.tiles:
                 bars.append((at, count * run.bytes / size))
-                colours.append(_TAIL if run.bytes < cost.tile_bytes else _SHADES["copy in"][len(bars) % 2])
+                colours.append(_TAIL if run.bytes < cost.tile_bytes else _SHADES["copy in"][len(bars) % 2 * (not merged)])
                 at += bars[-1][1]
         axes.broken_barh([*bars, (at, share.bytes / size - at)], (row - 0.4, 0.8), facecolors=[*colours, _GREY])
+    if merged and shares[0].copies <= _MOST_TILES / 10:
+        ends = accumulate(run.bytes / size for run in shares[0].runs for _ in range(run.tiles))
+        axes.vlines(list(ends), -0.5, len(shares), colors="white", linewidth=0.6)
     _legend(axes, {say("full tiles"): _SHADES["copy in"][0], say("tail"): _TAIL})
     axes.set(xlabel=say(f"elements of {cost.main[0].name} that each core handles, in order"), ylabel=say("core"))
     axes.set(ylim=(len(shares) - 0.5, -0.5), xlim=(0, None))

@@ -106,7 +106,7 @@ def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | E
     return next(file.trials(program, chip, main), as_it_is)
 
 
-def explain(path: Path, settings: Settings, with_errors: bool = False) -> Explanation:
+def explain(path: Path, settings: Settings, with_errors: bool = False, checks_values: bool = True) -> Explanation:
     """On the first SoC and dtype column that the settings leave."""
     sources = single_files(path)
     report = Report(sources[0].parent.absolute() if sources else Folder.find(path).root)
@@ -125,7 +125,7 @@ def explain(path: Path, settings: Settings, with_errors: bool = False) -> Explan
         return trial
     shape = next(shape for shape in (trial.only_shape, settings.shape, DEFAULT_SHAPE) if shape is not None)
     case = trial.cases(settings.attrs, settings.seed).at(shape)
-    inputs, expected = trial.prepared(case, settings.seed)
+    inputs, expected = trial.prepared(case, settings.seed) if checks_values else (trial.data.inputs(case, 0), [])
     reply = trial.call(inputs, dict(case.attrs), Options(settings.auto_sync, trace=True), expected)
     report.cases.append(trial.judged(case, inputs, expected, reply, Options(), True))
     report.add(report.cases[-1].findings)

@@ -200,7 +200,7 @@ class Bench(Trial):
     ) -> Reply:
         lists = [as_list(inputs[t.name]) for t in self.spec.inputs if t.kind == "dynamic"]
         shapes = iter([item.result.shape for item in expected or ()])
-        whole = self.whole_shape(inputs) if not expected and not self.roots else ()
+        whole = () if expected else self.whole_shape(inputs)
         outputs = [
             [
                 next(shapes, like)
