@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated, Any
@@ -67,7 +69,14 @@ def _options(
 
 
 def main() -> None:
+    # Imports make many objects and no garbage, so looking for it then, and again at exit, only costs time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Typer would read every command's signature first.
+    app.registered_commands = [
+        c for c in app.registered_commands if [c.name] == sys.argv[1:2]
+    ] or app.registered_commands
     app(prog_name="opgen")

@@ -3,6 +3,7 @@ from __future__ import annotations
 import shlex
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,7 +53,6 @@ def command(
     force: options.Force = False,
 ) -> None:
     """Write an operator: tiling, host, kernel, examples and build files. The defaults are fp16,fp32 on ascend910b."""
-    from opgen.exercise.blanks import blanks_named
     from opgen.order import Order, place
     from opgen.project import fill_package, write_project
     from opgen.render.style import Style
@@ -61,8 +61,11 @@ def command(
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
     request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
-    wanted = blanks_named(split_list(blanks)) if exercise or blanks else ()
-    style = Style(templates=templates, torch=torch, lang=options.language(language), blanks=wanted)
+    style = Style(templates=templates, torch=torch, lang=options.language(language))
+    if exercise or blanks:
+        from opgen.exercise.blanks import blanks_named
+
+        style = replace(style, blanks=blanks_named(split_list(blanks)))
     placed = place(Order(request, spec_file, op, layout, into, category, holder, output, force, style), chooser())
     if placed.style.packages:
         created = fill_package(placed.root, placed.spec, placed.style, dry_run)

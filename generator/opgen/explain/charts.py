@@ -59,7 +59,9 @@ def cut(axes: Axes, cost: Cost, say: Say) -> None:
         for run in share.runs:
             for count in [run.tiles] if merged else [1] * run.tiles:
                 bars.append((at, count * run.bytes / size))
-                colours.append(_TAIL if run.bytes < cost.tile_bytes else _SHADES["copy in"][len(bars) % 2 * (not merged)])
+                colours.append(
+                    _TAIL if run.bytes < cost.tile_bytes else _SHADES["copy in"][len(bars) % 2 * (not merged)]
+                )
                 at += bars[-1][1]
         axes.broken_barh([*bars, (at, share.bytes / size - at)], (row - 0.4, 0.8), facecolors=[*colours, _GREY])
     if merged and shares[0].copies <= _MOST_TILES / 10:

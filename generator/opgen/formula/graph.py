@@ -31,6 +31,7 @@ _LEVELS = {
     "reduce": Level.TENSOR,
     "position": Level.TENSOR,
     "buffer": Level.TENSOR,
+    "fold": Level.TENSOR,
     "fill": Level.TENSOR,
     "bits": Level.TENSOR,
 }

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from opgen.formula.graph import Node
+from opgen.formula.graph import Node, node
+from opgen.lowering.banks import ONE_CYCLE, Sides
 from opgen.lowering.order import Event
 from opgen.lowering.program import View
 from opgen.lowering.vector import is_scalar
@@ -14,12 +15,14 @@ from opgen.targets.dtypes import DTYPES
 
 _PREFIXES = {"float32": "t", "float16": "h", "bfloat16": "b", "int32": "i", "int64": "w", "int16": "s", "mask": "mask"}
 _MAX_KEPT_CONSTANTS = 3  # each takes a slot for good, and so shortens the tile
+_MAX_BYTES_FOR_SIDES = 48  # of scratch; past that, a shorter tile costs more than a bank conflict
 
 
 @dataclass(frozen=True)
 class Slot:
     width: int  # bytes per element
     index: int
+    side: int
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Named:
 
     name: str
     dtype: str
+    side: int | None = field(default=None, compare=False)
 
 
 Place = Slot | Named
@@ -51,7 +55,9 @@ class Buffers:
         """`named` holds the values whose place is given."""
         self.places: dict[Node, Place] = dict(named)
         self.uses = Counter(value for event in events for value in reads(event))
-        self.counts: Counter[int] = Counter()
+        self.slots: list[Slot] = []
+        self.spares: dict[Node, Slot] = {}  # where each fold may work
+        self.sides = Sides()
         self.views: dict[tuple[Slot, str], None] = {}
         fills = [
             e.node
@@ -93,8 +99,9 @@ class Buffers:
         last = {self.holder(value): i for i, event in enumerate(events) for value in reads(event)}
         last |= dict.fromkeys([*map(self.holder, alive), *self.kept], len(events))
         free: list[Slot] = []
+        self._relate_sides(events)
         for value in self.kept:
-            self.places[value] = self._take(width_of(value.dtype), [])
+            self.places[value] = self._take(value)
         for i, event in enumerate(events):
             result = self.holder(event.node)
             dead = [
@@ -102,22 +109,43 @@ class Buffers:
                 for v in dict.fromkeys(map(self.holder, reads(event)))
                 if last[v] == i and isinstance(p := self.places[v], Slot)
             ]
-            in_place = event.node.op not in ("fold", "spread")
+            in_place = event.node.op != "spread"
+            if event.node.op == "fold":
+                self.spares[event.node] = self._take(node("spare", [event.node], "float32"), dead, free)
+                dead.append(self.spares[event.node])
             if event.kind in ("compute", "move") and not is_scalar(result) and result not in self.places:
                 if event.node.op == "axpy":
                     self.places[result] = self.places[event.node.args[0]]
                     dead = [slot for slot in dead if slot != self.places[result]]
                 else:
-                    self.places[result] = self._take(width_of(result.dtype), dead if in_place else [], free)
+                    self.places[result] = self._take(result, dead if in_place else [], free)
             free += dead
 
-    def _take(self, width: int, *pools: list[Slot]) -> Slot:
-        for pool in pools:
-            if slot := next((slot for slot in pool if slot.width == width), None):
-                pool.remove(slot)
-                return slot
-        self.counts[width] += 1
-        return Slot(width, self.counts[width] - 1)
+    def _relate_sides(self, events: list[Event]) -> None:
+        for value, place in self.places.items():
+            if isinstance(place, Named) and place.side is not None:
+                self.sides.relate(value, None, place.side)
+        calls = [event.node for event in events if event.kind == "compute" and event.node.op in ONE_CYCLE]
+        for call in (call for call in calls if call.op == "axpy"):
+            self.sides.relate(self.holder(call), self.holder(call.args[0]), 0)
+        for call in calls:
+            sources = {self.holder(arg): None for arg in call.args if not is_scalar(arg) and arg.dtype != "mask"}
+            if len(sources) == 2:
+                first, second = sources
+                self.sides.relate(first, second, 1)
+
+    def _take(self, value: Node, *pools: list[Slot]) -> Slot:
+        width, side = width_of(value.dtype), self.sides.of(value)
+        any_side = side is None or width == 1 or self.scratch_bytes >= _MAX_BYTES_FOR_SIDES
+        fitting = ((s, pool) for pool in pools for s in pool if s.width == width and (any_side or s.side == side))
+        slot, pool = next(fitting, (None, []))
+        if slot is None:
+            slot = Slot(width, sum(other.width == width for other in self.slots), 0 if any_side else side or 0)
+            self.slots.append(slot)
+        else:
+            pool.remove(slot)
+        self.sides.relate(value, None, slot.side)
+        return slot
 
     def place(self, value: Node) -> Place:
         return self.places[self.holder(value)]
@@ -142,18 +170,18 @@ class Buffers:
         )
 
     def declared(self) -> tuple[View, ...]:
-        def offset(slot: Slot) -> int:
-            return (
-                sum(width * count for width, count in self.counts.items() if width > slot.width)
-                + slot.width * slot.index
-            )
-
+        """Side 0 comes first, then the gap and side 1. One-byte slots come last, since they would shift the sides."""
+        offsets, at, past_gap = {}, 0, False
+        for slot in sorted(self.slots, key=lambda slot: (slot.width == 1, slot.side, -slot.width)):
+            past_gap |= slot.side == 1
+            offsets[slot] = at, past_gap
+            at += slot.width
         views = (
-            View(self.operand(s, d), "uint8_t" if d == "mask" else DTYPES[d].cpp, offset(s))
+            View(self.operand(s, d), "uint8_t" if d == "mask" else DTYPES[d].cpp, *offsets[s])
             for s, d in list(self.views)
         )
         return tuple(sorted(views, key=lambda view: (view.offset, view.name)))
 
     @property
     def scratch_bytes(self) -> int:
-        return sum(width * count for width, count in self.counts.items())
+        return sum(slot.width for slot in self.slots)

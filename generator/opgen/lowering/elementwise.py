@@ -34,7 +34,7 @@ def lower_elementwise(typed: Typed, column: Column, soc: Soc, terms: HostTerms) 
         sums[so_far] = total
         zero = machine.tensor(number(0, so_far.dtype))
         added = machine.binary("add", so_far, machine.value(node("input", (), kind, name)))
-        stages[f"Clear{pascal_case(name)}"] = schedule([(total, zero)], soc, terms, {}, {})
-        stages[f"Add{pascal_case(name)}"] = schedule([(total, added)], soc, terms, {}, {so_far: total})
+        stages[f"Clear{pascal_case(name)}"] = schedule([(total, zero)], machine, terms, {})
+        stages[f"Add{pascal_case(name)}"] = schedule([(total, added)], machine, terms, {so_far: total})
     # The stages share the scratch buffer, so a constant survives in it only if Compute is alone.
-    return {"Compute": schedule(results, soc, terms, machine.notes, sums, keep_constants=not sums), **stages}
+    return {"Compute": schedule(results, machine, terms, sums, keep_constants=not sums), **stages}

@@ -77,6 +77,8 @@ class Machine(VectorBuilder):
         if n.op in ("buffer", "position", "spread"):
             value = {"position": "Positions", "spread": "Spread"}.get(n.op, n.value)
             return node(n.op, [self.values[arg] for arg in n.args], machine_type(n.dtype), value)
+        if n.op == "fold":
+            return node("fold", [self.tensor(self.values[n.args[0]])], "float32", n.value)
         if n.op == "cast":
             return self.cast(n)
         lazy = n.op in (*_WRAPPING, *_BITWISE, "where", "choose")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from opgen.errors import InputError, Problem
 from opgen.formula.graph import leaves, node
 from opgen.formula.typed import const, is_const, needs, specialise
+from opgen.lowering.banks import BANK_GAP
 from opgen.lowering.elementwise import lower_elementwise
 from opgen.lowering.host import HostTerms
 from opgen.lowering.program import Program, Unsupported
@@ -20,6 +21,7 @@ from opgen.targets.socs import SOCS, Soc
 TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
 _MAX_SKELETON_STREAMS = 12
 _MAX_RESULTS = 8
+_MAX_BYTES_FOR_LONG_STEP = 128
 # The tiling fields of every pattern. Attributes and the user's fields keep clear of them.
 _FIELDS = """totalLength blockLength tileLength scratchBytes itemCount itemLength rank dims strides rowAlign reducedDims
     rowAxis keptWidth reducedWidth groupLength pieceLength groups pieces inLength inBuffers levels shapeMode"""
@@ -54,6 +56,13 @@ class Plan:
     def courses(self) -> tuple[Course, ...]:
         return self.variants[0].courses
 
+    def step(self, buffers: int) -> int:
+        """Cores and tiles start on multiples of this. One-byte elements need twice as many for 512 bytes."""
+        tiled = (*self.loads, *self.sums, *self.stores)
+        bytes_too = any(DTYPES[v.column.dtypes[tensor.name]].size == 1 for v in self.variants for tensor in tiled)
+        widest = max(self.tile_bytes(v.column, buffers) + v.scratch_bytes for v in self.variants)
+        return 2 * TILE_STEP if bytes_too and widest <= _MAX_BYTES_FOR_LONG_STEP else TILE_STEP
+
     def sum_bytes(self, column: Column) -> int:
         return sum(8 if column.dtypes[tensor.name] == "int64" else 4 for tensor in self.sums)
 
@@ -71,7 +80,9 @@ def make_plan(spec: Spec) -> Plan:
     plan = _skeleton(spec, terms) if spec.formula is None else _from_formula(spec, terms)
     for variant in plan.variants:
         per_element = plan.tile_bytes(variant.column, spec.tiling.buffers) + variant.scratch_bytes
-        room = variant.soc.ub_safe // TILE_STEP // (2 if plan.courses else 1)  # results take up to half
+        room = (
+            (variant.soc.ub_safe - 2 * BANK_GAP) // TILE_STEP // (2 if plan.courses else 1)
+        )  # results take up to half
         if per_element > room:
             raise InputError.at(
                 "formula",

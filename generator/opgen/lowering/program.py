@@ -20,6 +20,7 @@ class View:
     name: str
     type: str
     offset: int  # in bytes per element of a tile
+    past_gap: bool
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 The reductions that depend only on earlier ones form a pass. A pass recomputes what it needs from the input tile and
 the earlier results, and folds. Then `Rows` writes the outputs of the whole shape, and `Results` the reduced ones.
+Where a whole reduction fits one tile, `AtOnce` does the passes and `Rows` together, and so recomputes nothing.
 """
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 
 from opgen.formula import shapes
@@ -18,7 +19,6 @@ from opgen.lowering.machine import Machine
 from opgen.lowering.program import Program, Unsupported
 from opgen.lowering.rewrites import simplify
 from opgen.lowering.schedule import schedule
-from opgen.lowering.vector import number
 from opgen.naming import camel_case
 from opgen.spec.model import Column
 from opgen.targets.dtypes import DTYPES
@@ -51,6 +51,15 @@ class Course:
     def results(self) -> int:
         return sum(len(step.folds) for step in self.passes)
 
+    @property
+    def inputs(self) -> frozenset[str]:
+        return self.whole_inputs.union(*(step.inputs for step in self.passes))
+
+    @property
+    def rereads(self) -> bool:
+        """Whether more than one stage needs the inputs."""
+        return len(self.passes) + bool(self.whole) > 1
+
 
 def _basic(how: Reduction, value: Node) -> Node:
     """Any reduction, from sum, max, min and prod of floats."""
@@ -76,13 +85,17 @@ def _basic(how: Reduction, value: Node) -> Node:
     return fold(how.kind, value)
 
 
-def _with_spreads(roots: list[Node], whole: list[bool], numbers: dict[Node, int], notes: Notes) -> list[Node]:
-    """Reductions become the buffers that hold their results, spread over the tile where that is the shape needed."""
+def _with_spreads(
+    roots: list[Node], whole: list[bool], numbers: dict[Node, int], folded: Container[Node], notes: Notes
+) -> list[Node]:
+    """A reduction becomes a fold, or the buffer of an earlier result. It spreads where a tile is due."""
     extent = shapes.extents(roots)
     small: dict[Node, Node] = {}
     large: dict[Node, Node] = {}
     for n in extent:
-        if n.op == "reduce":
+        if n in folded:
+            small[n] = node("fold", [large[n.args[0]]], "float", (n.value.kind.upper(), numbers[n]))
+        elif n.op == "reduce":
             small[n] = node("buffer", (), "float", numbers[n])
         elif not extent[n].whole:
             small[n] = n.with_args(small[arg] for arg in n.args)
@@ -93,6 +106,21 @@ def _with_spreads(roots: list[Node], whole: list[bool], numbers: dict[Node, int]
         if n in notes:
             notes.update({made[n]: notes[n] for made in (small, large) if n in made})
     return [(large if is_whole else small)[root] for root, is_whole in zip(roots, whole, strict=True)]
+
+
+def _counts(roots: list[Node], of_tile: bool) -> dict[Node, str]:
+    """Each value has a tile's `count` of elements or a group's `results`. A constant has what its readers need."""
+    order, counts = walk(roots), dict[Node, str]()
+    for n in order:
+        of_args = {counts[arg] for arg in n.args if arg.level > Level.UNIFORM}
+        large = n.op in ("input", "position", "spread") or ("count" in of_args and n.op != "fold")
+        counts[n] = "count" if large else "results" if n.op in ("buffer", "fold") or "results" in of_args else ""
+    needed_large = set(roots) if of_tile else set()
+    for n in reversed(order):
+        counts[n] = counts[n] or ("count" if n in needed_large else "results")
+        if n.op == "fold" or (counts[n] == "count" and n.op != "spread"):
+            needed_large.update(n.args)
+    return counts
 
 
 class _Lowering:
@@ -117,55 +145,35 @@ class _Lowering:
         for n in walk(roots.values()):
             depth[n] = max((depth[arg] for arg in n.args), default=0) + (n.op == "reduce")
         numbers = {n: i for i, n in enumerate(n for n in depth if n.op == "reduce")}
-        passes = tuple(
-            self.folding(f"{prefix}Pass{level}", [n for n in numbers if depth[n] == level], numbers)
-            for level in range(1, max(depth.values()) + 1)
-        )
-        whole = [name for name in names if name not in reduced]
-        inputs = self.storing(f"{prefix}Rows", {name: roots[name] for name in whole}, True, numbers)
-        self.storing(f"{prefix}Results", {name: roots[name] for name in reduced}, False, numbers)
-        return Course(prefix, mode.choices, passes, tuple(whole), inputs, tuple(reduced.items()))
+        passes = []
+        for level in range(1, max(depth.values()) + 1):
+            folded = [n for n in numbers if depth[n] == level]
+            inputs = self.stage(f"{prefix}Pass{level}", folded, {}, numbers)
+            passes.append(
+                Pass(f"{prefix}Pass{level}", tuple((numbers[n], n.value.kind.upper()) for n in folded), inputs)
+            )
+        whole = {name: root for name, root in roots.items() if name not in reduced}
+        inputs = self.stage(f"{prefix}Rows", [], whole, numbers)
+        self.stage(f"{prefix}Results", [], {name: roots[name] for name in reduced}, numbers)
+        course = Course(prefix, mode.choices, tuple(passes), tuple(whole), inputs, tuple(reduced.items()))
+        if course.rereads:
+            self.stage(f"{prefix}AtOnce", list(numbers), whole, numbers)
+        return course
 
-    def folding(self, stage: str, reductions: list[Node], numbers: dict[Node, int]) -> Pass:
-        machine = Machine(self.soc, self.column.dtypes, self.notes)
-        sources = _with_spreads([n.args[0] for n in reductions], [True] * len(reductions), numbers, self.notes)
-        values = [machine.tensor(machine.value(source)) for source in sources]
-        uses = Counter([*values, *(arg for n in walk(values) for arg in n.args)])
-        results = []
-        for n, value in zip(reductions, values, strict=True):
-            if uses[value] > 1 or not value.args or value.op == "view":  # a fold overwrites what it is given
-                value = node("mul", [value, number(1, "float32")], "float32", numbers[n])
-            fold = node("fold", [value], "float32", f"Fold<{n.value.kind.upper()}>")
-            machine.notes[fold] = self.notes.get(n, "")
-            results.append((f"result{numbers[n]}_", fold))
-        self.add(stage, results, machine)
-        return Pass(
-            stage, tuple((numbers[n], n.value.kind.upper()) for n in reductions), frozenset(leaves(sources, "input"))
-        )
-
-    def storing(self, stage: str, outputs: dict[str, Node], whole: bool, numbers: dict[Node, int]) -> frozenset[str]:
-        machine = Machine(self.soc, self.column.dtypes, self.notes)
-        roots = _with_spreads(list(outputs.values()), [whole] * len(outputs), numbers, self.notes)
-        stored = zip(outputs, roots, strict=True)
-        self.add(
-            stage,
-            [(f"{camel_case(name)}Result", machine.stored(root, self.column.dtypes[name])) for name, root in stored],
-            machine,
-        )
+    def stage(
+        self, name: str, folded: list[Node], outputs: dict[str, Node], numbers: dict[Node, int]
+    ) -> frozenset[str]:
+        """Adds a stage that folds these reductions and computes these outputs. It returns the inputs that it reads."""
+        machine, of_tile = Machine(self.soc, self.column.dtypes, self.notes), not name.endswith("Results")
+        whole = [False] * len(folded) + [of_tile] * len(outputs)
+        roots = _with_spreads([*folded, *outputs.values()], whole, numbers, folded, self.notes)
+        results = [(f"result{numbers[n]}_", machine.value(root)) for n, root in zip(folded, roots, strict=False)]
+        for output, root in zip(outputs, roots[len(folded) :], strict=True):
+            results.append((f"{camel_case(output)}Result", machine.stored(root, self.column.dtypes[output])))
+        counts = _counts([value for _, value in results], of_tile)
+        buffers = {n: f"result{n.value}_" for n in counts if n.op == "buffer"}
+        self.stages[name] = schedule(results, machine, self.terms, buffers, counts.__getitem__)
         return frozenset(leaves(roots, "input"))
-
-    def add(self, stage: str, results: list[tuple[str, Node]], machine: Machine) -> None:
-        order = walk(value for _, value in results)
-        counts: dict[Node, str] = {}
-        for n in order:
-            of_args = {counts[arg] for arg in n.args if arg.level > Level.UNIFORM}
-            of_tile = n.op in ("input", "position", "spread") or "count" in of_args
-            counts[n] = "count" if of_tile else "results" if n.op == "buffer" or "results" in of_args else ""
-        otherwise = "results" if stage.endswith("Results") else "count"
-        buffers = {n: f"result{n.value}_" for n in order if n.op == "buffer"}
-        self.stages[stage] = schedule(
-            results, self.soc, self.terms, machine.notes, buffers, lambda n: counts[n] or otherwise
-        )
 
 
 def lower_reduction(

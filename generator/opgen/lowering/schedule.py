@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 from opgen.cpp import literal
 from opgen.formula.graph import Node, Notes, node, walk
+from opgen.lowering.banks import side_of_input
 from opgen.lowering.buffers import Buffers, Named, Place, Slot, base, reads, width_of
 from opgen.lowering.host import HostTerms
+from opgen.lowering.machine import Machine
 from opgen.lowering.order import Event, linearise
 from opgen.lowering.program import Program, Step, Unsupported
 from opgen.lowering.vector import CALLS, EXACT, SCALAR_OPERATORS, is_scalar
@@ -21,17 +23,19 @@ _MODES = {"rint": ("NONE", "RINT"), EXACT: ("NONE", "RINT", "TRUNC"), "trunc": (
 
 def schedule(
     results: Sequence[tuple[str, Node]],
-    soc: Soc,
+    machine: Machine,
     terms: HostTerms,
-    notes: Notes,
     buffers: Mapping[Node, str],
     count_of: Callable[[Node], str] = lambda _: "count",
     keep_constants: bool = False,
 ) -> Program:
     """Compute each result into the named tensor. `buffers` names the tensors behind `buffer` nodes."""
-    roots = [value for _, value in results]
-    named = {n: Named(f"{camel_case(n.value)}Local", n.dtype) for n in walk(roots) if n.op == "input"}
-    named |= {n: Named(name, n.dtype) for n, name in buffers.items()}
+    roots, soc, tensors = [value for _, value in results], machine.soc, list(machine.dtypes)
+    inputs = (n for n in walk(roots) if n.op == "input")
+    named = {n: Named(f"{camel_case(n.value)}Local", n.dtype, side_of_input(n.value, tensors)) for n in inputs}
+    for n, name in buffers.items():  # a running sum lies opposite its list
+        side = 1 - side_of_input(n.value.value, tensors) if isinstance(n.value, Node) else None
+        named[n] = Named(name, n.dtype, side)
     for name, value in results:
         if value.op != "view":
             named.setdefault(value, Named(name, value.dtype))
@@ -40,7 +44,7 @@ def schedule(
     events = _fuse_axpy(events, plan, roots, soc)
     plan.assign(events, roots)
 
-    writer = _Writer(soc, terms, notes, plan, count_of)
+    writer = _Writer(soc, terms, machine.notes, plan, count_of)
     writer.scalars(walk(roots))
     writer.constants()
     for event in events:
@@ -180,7 +184,11 @@ class _Writer:
             name, args = "Axpy", [*map(self.operand, n.args), count]
         elif n.op == "convert":
             name, args = "Cast", [self.operand(n), self.operand(n.args[0]), self.round_mode(n), count]
-        elif n.op in ("fold", "spread", "position"):  # the reduction template has a function for each
+        elif n.op == "fold":  # the reduction template has a function for this and the next two
+            spare, source = self.plan.spares[n], n.args[0]
+            name, args = f"Fold<{n.value[0]}>", [self.operand(n), self.operand(source)]
+            args += [] if spare == self.plan.place(source) else [self.plan.operand(spare, "float32")]
+        elif n.op in ("spread", "position"):
             name, args = n.value, [self.operand(n), *map(self.operand, n.args)]
         else:
             name, args = CALLS[n.op][is_scalar(n.args[-1])], [self.operand(n), *map(self.operand, n.args)]

@@ -126,6 +126,10 @@ class VectorBuilder:
                 return self.convert(inner, dtype, EXACT)
         if (value.dtype, dtype) == ("float32", "float16") and (half := self.as_half(value, rounding=True)):
             return half
+        if (value.dtype, dtype, value.op) == ("float32", "float16", "select") and self.selects_per_element:
+            mask, *arms = value.args
+            if any(self.as_half(arm, rounding=True) for arm in arms):  # so that the choice is made in fp16
+                return self.select(mask, *(self.convert(arm, dtype, mode) for arm in arms))
         return node("convert", [self.tensor(value)], dtype, mode)
 
     def all_half(self, values: list[Node], rounding: bool, depth: int = 0) -> list[Node] | None:

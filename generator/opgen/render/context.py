@@ -14,11 +14,8 @@ from opgen.render.direct import DirectView
 from opgen.render.example import Example
 from opgen.render.host import HostView
 from opgen.render.kernel import KernelView
-from opgen.render.manual import Manual
-from opgen.render.pytorch import TorchView
 from opgen.render.reduction import ReductionView
 from opgen.render.style import Style
-from opgen.render.unit_tests import UnitTests
 from opgen.spec.binding import formula_of
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
@@ -32,12 +29,12 @@ def markdown_text(text: str) -> str:
 
 
 def context_for(spec: Spec, style: Style) -> dict[str, Any]:
+    """Views that few layouts need are imported only for those, since imports are most of `opgen new`'s time."""
     context = {
         "spec": spec,
         "style": style,
         "repository": style.repository,
         "signature": Signature(spec),
-        "manual": Manual(spec),
         "formula": [statement.text for statement in formula_of(spec).statements] if spec.formula else [],
         "stem": naming.snake_case(spec.op),
         "tiling_type": f"{spec.op}TilingData",
@@ -48,18 +45,23 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "translate": translate,
         "say": partial(translate, lang=style.lang),
     }
+    if style.repository or spec.graph_only:
+        from opgen.render.manual import Manual
+
+        context["manual"] = Manual(spec)
     if spec.graph_only:
         return context
     kernel = KernelView(spec, make_plan(spec), direct=style.layout == "asc")
     reduction = ReductionView(kernel) if kernel.plan.courses else None
     host, example = HostView(kernel, reduction), Example(spec)
-    return context | {
-        "plan": kernel.plan,
-        "kernel": kernel,
-        "reduction": reduction,
-        "host": host,
-        "example": example,
-        "direct": DirectView(host) if kernel.direct else None,
-        "ut": UnitTests(host, example),
-        "torch": TorchView(host, example, style.layout) if style.torch else None,
-    }
+    context.update(plan=kernel.plan, kernel=kernel, reduction=reduction, host=host, example=example)
+    context.update(direct=DirectView(host) if kernel.direct else None, torch=None)
+    if style.repository:
+        from opgen.render.unit_tests import UnitTests
+
+        context["ut"] = UnitTests(host, example)
+    if style.torch:
+        from opgen.render.pytorch import TorchView
+
+        context["torch"] = TorchView(host, example, style.layout)
+    return context

@@ -7,6 +7,7 @@ passes the model as objects. Python chooses the files; each is a stub that inclu
 from __future__ import annotations
 
 import contextlib
+import os
 import shutil
 import tempfile
 import threading
@@ -72,7 +73,10 @@ def render(files: Mapping[str, str], context: Mapping[str, Any], pack: Path | No
     jinja = {"trim_blocks": True, "lstrip_blocks": True, "bytecode_cache": compiled}
     settings = {"root": "out", "_new_lines": "\n", "_jinja2_env_vars": jinja}
     with tempfile.TemporaryDirectory() as folder, _WORKING_DIRECTORY:
-        shutil.copytree(TEMPLATES, Path(folder, "templates"), copy_function=shutil.copyfile)
+        if pack is None and os.name == "posix":  # Windows lets few users make links
+            Path(folder, "templates").symlink_to(TEMPLATES.absolute())
+        else:
+            shutil.copytree(TEMPLATES, Path(folder, "templates"), copy_function=shutil.copyfile)
         if pack is not None:
             _overlay(pack, Path(folder, "templates"))
         stubs = Path(folder, "{{cookiecutter.root}}")

@@ -1,19 +1,14 @@
-"""What is done to rendered files: blanks, Chinese comments, the licence header and the repositories' formatting."""
+"""What is done to rendered files: Chinese comments, the licence header and the repositories' formatting."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
 
 from opgen import cpp
-from opgen.errors import InputError
-from opgen.exercise.blanks import SUFFIXES, blanks, places
-from opgen.exercise.cutting import cut, with_dependants
 from opgen.formatting import CPP_SUFFIXES, formatted
 from opgen.language import with_chinese_comments
-from opgen.render.engine import File, render
+from opgen.render.engine import File
 from opgen.render.style import Style
 
 _HASH_COMMENTS = (".txt", ".py", ".sh", ".yaml")
@@ -31,19 +26,6 @@ def with_header(path: str, file: File, style: Style) -> File:
     else:
         return file
     return replace(file, data=f"{header}\n".encode() + file.data)
-
-
-def as_exercise(files: dict[str, File], context: Mapping[str, Any], style: Style, with_sheet: bool) -> dict[str, File]:
-    texts = {
-        path: file.data.decode() for path, file in files.items() if path.endswith(SUFFIXES) and "examples/" not in path
-    }
-    names = with_dependants(texts, style.blanks)
-    if not names:
-        raise InputError.at("--blank", f"this operator has no {', '.join(style.blanks)}. Choose other blanks.")
-    homes = {place.blank.name: path for path, text in texts.items() for place in places(text)}
-    listed = {"blanks": [(blanks()[name], homes[name]) for name in names]}
-    sheet = render({"TASK.md": "exercise/TASK.md.j2"}, {**context, **listed}, style.templates) if with_sheet else {}
-    return files | {path: File(cut(text, names).encode()) for path, text in texts.items()} | sheet
 
 
 def finished(files: dict[str, File], style: Style) -> dict[str, File]:

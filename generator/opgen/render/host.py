@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from opgen import cpp
 from opgen.formula.scalar import round_to
-from opgen.lowering.plan import TILE_STEP
 from opgen.naming import camel_case, pascal_case
 from opgen.render.kernel import KernelView
 from opgen.render.reduction import ReductionView
@@ -61,7 +60,6 @@ class AttrRead:
 
 
 class HostView:
-    tile_step = TILE_STEP
     max_items = MAX_ITEMS
 
     def __init__(self, kernel: KernelView, reduction: ReductionView | None) -> None:
@@ -79,7 +77,8 @@ class HostView:
         self.lead = self.shaped[0]
         self.singles = [port for port in inputs if self.spec.input(port.name).single and port not in self.shaped]
         self.inserted = inserted_axes(self.spec)
-        self.ub_reserved = max(soc.ub_reported - soc.ub_safe for soc in kernel.socs)
+        self.ub_reserved = max(soc.ub_reported - soc.ub_safe for soc in kernel.socs) + kernel.gap_bytes
+        self.tile_step = self.plan.step(self.spec.tiling.buffers)
         self.tile_bytes = kernel.types.on_host(
             lambda column: self.plan.tile_bytes(column, self.spec.tiling.buffers) or 1
         )
@@ -185,11 +184,13 @@ class HostView:
     def _pattern_fields(self) -> list[Field]:
         fields = [
             Field("totalLength", "uint64_t", "total", "elements in all"),
-            Field("blockLength", "uint64_t", "blockLength", "elements for each core; the last may get fewer"),
             Field("tileLength", "uint32_t", "static_cast<uint32_t>(tileLength)", "elements in the UB at a time"),
         ]
         if self.plan.by_item:
             fields[0] = Field("itemLength", "uint64_t", "itemLength", "elements in each tensor of a list", MAX_ITEMS)
+            fields.append(
+                Field("blockLength", "uint64_t", "blockLength", "elements for each core; the last may get fewer")
+            )
             fields.append(Field("itemCount", "uint32_t", "static_cast<uint32_t>(itemCount)", "tensors in each list"))
         for stream in self.kernel.sums:
             count = f"context->GetIrInputInstanceInfo({self.spec.inputs.index(stream.tensor)})->GetInstanceNum()"

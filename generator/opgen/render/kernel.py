@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 from opgen.formula.graph import node
 from opgen.formula.typed import make
+from opgen.lowering.banks import BANK_GAP, side_of_input
 from opgen.lowering.plan import Plan
 from opgen.lowering.program import Program
 from opgen.naming import camel_case, pascal_case
@@ -21,24 +22,8 @@ from opgen.targets.socs import Soc
 Body = TypeVar("Body")
 
 # Names that Init and the entry use themselves. A tensor called so gets a suffix there.
-_OWN_NAMES = frozenset(
-    [
-        "op",
-        "pipe",
-        "start",
-        "tilingData",
-        "T",
-        "T2",
-        "T3",
-        "S",
-        "Run",
-        "Stored",
-        "Least",
-        "SHARED",
-        "BUFFER_NUM",
-        "schMode",
-    ]
-)
+_OWN_NAMES = """op pipe start steps tilingData T T2 T3 S Run Stored Least SHARED ALIGN BANK_GAP BUFFER_NUM SCRATCH_BYTES
+    schMode device resultLength partialsLength floats memory"""
 
 
 @dataclass(frozen=True)
@@ -110,6 +95,8 @@ def _branches(cases: Iterable[tuple[str, str, Body]]) -> tuple[Branch[Body], ...
 
 
 class KernelView:
+    bank_gap = BANK_GAP
+
     def __init__(self, spec: Spec, plan: Plan, direct: bool = False) -> None:
         """`direct` is for a launch with <<<...>>>, where the host knows the dtypes as template parameters too."""
         self.spec, self.plan, self.direct = spec, plan, direct
@@ -131,12 +118,13 @@ class KernelView:
         self.sum_queues = self._queues(self.sums, "VECIN", room)
         self.out_queues = self._queues(self.stores, "VECOUT", room)
         self.queues = [*self.in_queues, *self.sum_queues, *self.out_queues]
+        self.far_queues = [queue for queue in self.queues if self.is_far(queue.streams[0]) and not queue.packed]
         self.programs = [program for variant in plan.variants for program in variant.stages.values()]
         self.scratch_bytes = self.types.on_host(lambda c: max(v.scratch_bytes for v in plan.variants if v.column == c))
 
     @staticmethod
     def _address(port: Port) -> str:
-        return f"{port.slot}Addr" if port.slot in _OWN_NAMES or port.slot.endswith("_") else port.slot
+        return f"{port.slot}Addr" if port.slot in _OWN_NAMES.split() or port.slot.endswith("_") else port.slot
 
     def _streams(self, ports: list[Port], tensors: Sequence[Input | Output]) -> list[Stream]:
         streams = []
@@ -156,6 +144,27 @@ class KernelView:
         if len(streams) > room:
             return [Queue("allInputs" if position == "VECIN" else "allOutputs", position, tuple(streams))]
         return [Queue(stream.name, position, (stream,)) for stream in streams]
+
+    def is_far(self, stream: Stream) -> bool:
+        """Whether its queue lies on the other side of the banks from the rest."""
+        names = [tensor.name for tensor in self.spec.inputs]
+        return (
+            isinstance(stream.tensor, Input)
+            and bool(self.spec.formula)
+            and side_of_input(stream.tensor.name, names) == 1
+        )
+
+    @property
+    def gap_between_queues(self) -> bool:
+        return bool(self.far_queues or self.sums)
+
+    @property
+    def gap_in_scratch(self) -> bool:
+        return any(view.past_gap for program in self.programs for view in program.views)
+
+    @property
+    def gap_bytes(self) -> int:
+        return BANK_GAP * (self.gap_between_queues + self.gap_in_scratch)
 
     def by_soc(self, body: Callable[[Soc], Body]) -> tuple[Branch[Body], ...]:
         # CANN 8 defines only __CCE_AICORE__, and CANN 9 prefers __NPU_ARCH__.
@@ -193,8 +202,8 @@ class KernelView:
     def having(self, api: str, dtype: str) -> tuple[Branch[bool], ...]:
         return self.by_soc(lambda soc: soc.has(api, dtype))
 
-    def stage_counts_results(self, name: str) -> bool:
-        return any(variant.stages[name].mentions("results") for variant in self.plan.variants)
+    def stage_counts(self, name: str, what: str) -> bool:
+        return any(variant.stages[name].mentions(what) for variant in self.plan.variants)
 
     def calls(self, name: str) -> bool:
         return any(program.calls(name) for program in self.programs)

@@ -9,7 +9,7 @@ from opgen.naming import snake_case
 from opgen.render.context import context_for
 from opgen.render.direct import refuse_what_needs_a_framework
 from opgen.render.engine import File, render
-from opgen.render.finish import as_exercise, finished, with_header
+from opgen.render.finish import finished, with_header
 from opgen.render.record import STATE_FOLDER
 from opgen.render.style import Style
 from opgen.spec.load import dump
@@ -159,7 +159,11 @@ def generated_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
         else:
             plan = _project(spec, stem, style, first) | (_project_build(plugins) if first else {})
         own = render(plan | (_torch(stem, style) if style.torch and first else {}), context, style.templates)
-        files |= as_exercise(own, context, style, with_sheet=first and not style.packages) if style.blanks else own
+        if style.blanks:
+            from opgen.render.exercise import as_exercise
+
+            own = as_exercise(own, context, style, with_sheet=first and not style.packages)
+        files |= own
     return finished(files, style)
 
 

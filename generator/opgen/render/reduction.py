@@ -27,8 +27,8 @@ class Strategy:
 
 
 STRATEGIES = (
-    Strategy(1, "SHORT_ROWS", "many rows in one tile"),
-    Strategy(2, "WHOLE_ROW", "a row stays in the UB for every pass"),
+    Strategy(1, "SHORT_ROWS", "one or more whole rows fit a tile"),
+    Strategy(2, "WHOLE_ROW", "a row takes several tiles, and stays in the UB for every pass"),
     Strategy(3, "LONG_ROW", "a row is read again, a tile at a time, in each pass"),
     Strategy(4, "SHORT_COLUMNS", "the last axis is kept, and the reduced ones fit a tile"),
     Strategy(5, "LONG_COLUMNS", "the last axis is kept, and the reduced ones take several tiles"),
@@ -45,12 +45,12 @@ class ReductionView:
         self.axis = nodes_of(self.spec, "reduce")[0].value.axis
         literal = self.axis if isinstance(self.axis, tuple) else None
         self.has_columns = literal is None or (bool(literal) and -1 not in literal)
-        self.has_short_rows = literal is None or sorted(literal) != list(range(len(literal)))
+        self.rereads = any(course.rereads for course in self.courses)
         self.sharing = kernel.by_soc(lambda soc: soc.has("SyncAll.hard"))
         self.shares = any(branch.body for branch in self.sharing) and self.spec.tiling.max_cores != 1
         self.shares &= not kernel.direct  # which has no workspace
         self.results = max(course.results for course in self.courses)
-        self.kinds = {kind for course in self.courses for step in course.passes for _, kind in step.folds}
+        self.kinds = sorted({kind for course in self.courses for step in course.passes for _, kind in step.folds})
         whole = {name for course in self.courses for name in course.whole}
         self.whole_stores = [stream for stream in kernel.stores if stream.tensor.name in whole]
         self.in_bytes = self._bytes(kernel.loads)
@@ -74,7 +74,7 @@ class ReductionView:
             s
             for s in STRATEGIES
             if (self.has_columns or "COLUMNS" not in s.name)
-            and (self.has_short_rows or s.key != 1)
+            and (self.rereads or s.name != "WHOLE_ROW")
             and (self.shares or not s.shared)
         ]
 

@@ -10,7 +10,6 @@ from typing import Any
 from opgen import cpp
 from opgen.formula.graph import Node, node, rewrite
 from opgen.formula.small import Small, evaluate_small
-from opgen.lowering.plan import TILE_STEP
 from opgen.render.example import Argument, Example
 from opgen.render.host import HostView
 from opgen.render.reduction import STRATEGIES
@@ -38,7 +37,7 @@ class UnitTests:
 
     def __init__(self, host: HostView, example: Example) -> None:
         self.host, self.example = host, example
-        self.spec, self.plan, self.kernel = host.spec, host.plan, host.kernel
+        self.spec, self.plan, self.kernel, self.step = host.spec, host.plan, host.kernel, host.tile_step
         # An elementwise result stays right when all the data repeat, unless the formula counts them.
         self.repeats = _REPEATS if self.plan.pattern == "elementwise" and not host.uses("SizeOf") else 1
 
@@ -109,13 +108,13 @@ class UnitTests:
     @property
     def blocks(self) -> int:
         total = self.total * self.repeats * (len(self.example.of(self.host.lead)) if self.plan.by_item else 1)
-        return 1 if self.host.reduction else math.ceil(total / (2 * TILE_STEP))
+        return 1 if self.host.reduction else math.ceil(total / (2 * self.step))
 
     @property
     def tiling(self) -> list[tuple[str, str]]:
         """Each field, or item of one, with its value. The tiles are small, so that there are several."""
         total, items = self.total * self.repeats, len(self.example.of(self.host.lead))
-        values: dict[str, Any] = {"totalLength": total, "blockLength": 2 * TILE_STEP, "tileLength": TILE_STEP}
+        values: dict[str, Any] = {"totalLength": total, "blockLength": 2 * self.step, "tileLength": self.step}
         values |= {"itemLength": [total] * items, "itemCount": items}
         values |= {f"{s.name}ListSize": len(self.example.of(self._port(s.tensor.name))) for s in self.kernel.sums}
         values["scratchBytes"] = self._scratch_bytes
@@ -156,7 +155,7 @@ class UnitTests:
         kept_width = self.whole[self._axes[kept[0]]] if kept else 1
         along = bool(reduced) and (reduced[0] == 0 or not self._by_rows)
         reduced_width = self.whole[self._axes[reduced[0]]] if along else 1
-        group, piece = (1, TILE_STEP) if self._by_rows else (32, 1)
+        group, piece = (1, self.step) if self._by_rows else (32, 1)
         mode = (all(self._term(test) == taken for test, taken in course.choices) for course in self.plan.courses)
         return {
             "groups": math.ceil(kept_width / group) * (self.total // self.reduced_count // kept_width),
@@ -166,7 +165,7 @@ class UnitTests:
             "groupLength": group,
             "pieceLength": piece,
             "rowAxis": next(iter(kept if self._by_rows else reduced), 0),
-            "inLength": TILE_STEP,
+            "inLength": self.step,
             "inBuffers": self.spec.tiling.buffers,
             "levels": self.reduced_count.bit_length(),
             "reducedDims": sum(1 << i for i in reduced),

@@ -39,8 +39,9 @@ LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site 
 SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes, int repeat, uint8_t* data, uint8_t* garbage, bool write, SiteId source, Site site)
 {
     const uint32_t size = SizeOf(operand.type), perBlock = BLOCK / size;
+    const bool full = lanes.FullIn(repeat);
     for (uint32_t first = 0, end = 0; first < lanes.perRepeat; first = end) {
-        end = first + 1;
+        end = !full ? first + 1 : operand.blockStride == 1 ? lanes.perRepeat : std::min(first + perBlock, lanes.perRepeat);
         if (!lanes.On(repeat, first)) {
             continue;
         }

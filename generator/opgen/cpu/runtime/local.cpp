@@ -57,11 +57,8 @@ bool Aligned(const char* api, Local tensor, uint32_t alignment, Site site)
 
 bool AnyGarbage(const uint8_t* shadow, uint64_t bytes)
 {
-    uint8_t any = 0;
-    for (uint64_t i = 0; i < bytes; i++) {
-        any |= shadow[i];
-    }
-    return any != 0;
+    // The C library's memcmp uses the widest vectors that the machine has.
+    return bytes > 0 && (shadow[0] != 0 || std::memcmp(shadow, shadow + 1, bytes - 1) != 0);
 }
 
 SiteId GarbageSource(uint64_t address, uint64_t bytes, Site reader)

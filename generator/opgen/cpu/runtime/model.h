@@ -230,6 +230,7 @@ struct LaneSet {
     uint32_t perRepeat, inLast; // in counter mode the last repeat is partly used
     bool On(int repeat, uint32_t lane) const { return (bits[lane / 64] >> lane % 64 & 1) && (repeat + 1 < repeats || lane < inLast); }
     bool Full() const;
+    bool FullIn(int repeat) const { return Full() && (repeat + 1 < repeats || inLast == perRepeat); }
 };
 LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site site);
 // Moves the enabled lanes of one repeat between the UB and a packed copy. A read returns its garbage's source.

@@ -40,6 +40,8 @@ public:
     }
 
 private:
+    bool Replaces(float later, float first) const { return first == first && (later != later || (kind == '>' ? later > first : later < first)); }
+
     Partial Combine(const Partial& a, const Partial& b) const
     {
         if (!a.used || !b.used) {
@@ -53,7 +55,7 @@ private:
                 FromFloats(type, &result.value, reinterpret_cast<uint8_t*>(&bits), 1);
                 ToFloats(type, reinterpret_cast<uint8_t*>(&bits), &result.value, 1);
             }
-        } else if (a.value == a.value && (b.value != b.value || (kind == '>' ? b.value > a.value : b.value < a.value))) {
+        } else if (Replaces(b.value, a.value)) {
             result = b;
         }
         result.garbage = a.garbage || b.garbage;
@@ -148,11 +150,37 @@ private:
         }
     }
 
+    // The usual repeat of a BlockReduce, in loops that vectorise. It gives up on garbage.
+    bool FoldCleanBlocks(int repeat)
+    {
+        float values[64];
+        uint8_t garbage[REPEAT];
+        if (MoveRepeat(call.api, call.src[0], lanes, repeat, reinterpret_cast<uint8_t*>(values), garbage, false, 0, site) != 0) {
+            return false;
+        }
+        for (int count = 32; count >= 8; count /= 2) {
+            for (int i = 0; i < count; i++) {
+                const float a = values[2 * i], b = values[2 * i + 1];
+                values[i] = kind == '+' ? a + b : Replaces(b, a) ? b : a;
+            }
+        }
+        const uint64_t offset = uint64_t{call.dst.repeatStride} * repeat * BLOCK;
+        if (!Touch(call.api, VECTOR, call.dst.tensor, offset, BLOCK, true, site)) {
+            throw Stop();
+        }
+        FromFloats(type, values, core->ub + call.dst.tensor.address + offset, 8);
+        MarkGarbage(call.dst.tensor.address + offset, BLOCK, 0);
+        return true;
+    }
+
     void EachGroup(uint32_t group)
     {
         const uint32_t results = lanes.perRepeat / group;
         Aligned(call.api, call.dst.tensor, std::min(results * size, BLOCK), site);
         for (int repeat = 0; repeat < lanes.repeats; repeat++) {
+            if (scope == 'B' && type == Type::F32 && lanes.FullIn(repeat) && FoldCleanBlocks(repeat)) {
+                continue;
+            }
             Partial parts[REPEAT / 2];
             Read(repeat, parts);
             for (uint32_t i = 0; i < results; i++) {

@@ -186,7 +186,9 @@ private:
             }
             source = source == 0 && selects ? GarbageSource(at, bitBytes, site) : source;
             const Packed values{compares ? core->ub + at : data[2], call.sources > 0 ? data[0] : scalars, call.sources > 1 ? data[1] : scalars, core->ub + at, lanes.perRepeat};
-            Propagate(values, {compares ? core->garbage + at : garbage[2], garbage[0], garbage[1], core->garbage + at, lanes.perRepeat});
+            if (source != 0 || compares) {
+                Propagate(values, {compares ? core->garbage + at : garbage[2], garbage[0], garbage[1], core->garbage + at, lanes.perRepeat});
+            }
             Perform(values);
             if (!compares) {
                 MoveRepeat(call.api, call.dst, lanes, repeat, data[2], garbage[2], true, source, site);

@@ -1,0 +1,25 @@
+"""Rendered files as an exercise: with blanks, and a task sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from opgen.errors import InputError
+from opgen.exercise.blanks import SUFFIXES, blanks, places
+from opgen.exercise.cutting import cut, with_dependants
+from opgen.render.engine import File, render
+from opgen.render.style import Style
+
+
+def as_exercise(files: dict[str, File], context: Mapping[str, Any], style: Style, with_sheet: bool) -> dict[str, File]:
+    texts = {
+        path: file.data.decode() for path, file in files.items() if path.endswith(SUFFIXES) and "examples/" not in path
+    }
+    names = with_dependants(texts, style.blanks)
+    if not names:
+        raise InputError.at("--blank", f"this operator has no {', '.join(style.blanks)}. Choose other blanks.")
+    homes = {place.blank.name: path for path, text in texts.items() for place in places(text)}
+    listed = {"blanks": [(blanks()[name], homes[name]) for name in names]}
+    sheet = render({"TASK.md": "exercise/TASK.md.j2"}, {**context, **listed}, style.templates) if with_sheet else {}
+    return files | {path: File(cut(text, names).encode()) for path, text in texts.items()} | sheet

@@ -1,0 +1,26 @@
+"""What generated kernels do, counted on the model. Their modelled times are in benchmarks/kernels.py."""
+
+import json
+
+import pytest
+
+
+def counted(cli, folder, shape):
+    return json.loads(cli("explain", folder, "--shape", shape, "--json").stdout)
+
+
+@pytest.mark.parametrize("arguments", ["sinh --dtype fp32", "add --dtype fp16", "greater --dtype fp16"])
+def test_elementwise_kernels_move_the_minimum_evenly_and_without_conflicts(cli, arguments):
+    folder = cli.new(*arguments.split())
+    for shape, cores in (("1048577", 48), ("100003", None), ("4099", 1)):
+        found = counted(cli, folder, shape)
+        assert found["gm_bytes_read"] + found["gm_bytes_written"] == found["gm_bytes_minimum"]
+        assert min(found["elements_by_core"]) > 0.95 * max(found["elements_by_core"])
+        assert found["conflict_cycles"] == 0 and cores in (None, found["cores_used"])
+
+
+@pytest.mark.parametrize(("name", "cycles"), [("softmax", 12), ("rms_norm", 9)])
+def test_a_row_that_fits_a_tile_is_read_and_computed_once(cli, name, cycles):
+    found = counted(cli, cli.new(name, "--dtype", "fp16"), "1536,4096")
+    assert found["gm_bytes_read"] + found["gm_bytes_written"] < 1.02 * found["gm_bytes_minimum"]
+    assert found["vector_cycles"] < cycles * found["elements"] / 64 and found["scalar_accesses"] == 0
