@@ -14,10 +14,10 @@ from pathlib import Path
 from opgen import InputError, catalogue
 from opgen.cpu.toolchain import JOBS
 from opgen.explain.run import explain
-from opgen.project import write_project
 from opgen.render.style import Style
 from opgen.spec.flags import Request, spec_from_flags, split_list
 from opgen.verify.settings import Settings
+from opgen.workflow.project import write_project
 
 SHAPES = ((4096, 4096), (8, 2048))
 ROW = "{:<24} {:<6} {:<10} {:>9} {:>9} {:>8} {:>5} {:>7} {:>10} {:>9} {:>7} {:>7}"

@@ -2,11 +2,11 @@
 
 from opgen import catalogue
 from opgen.lowering.plan import can_lower
-from opgen.project import write_project
 from opgen.render.style import Style
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.spec.model import SocConfig, SocEntry
 from opgen.targets.socs import SOCS
+from opgen.workflow.project import write_project
 
 
 def widest(name, socs=tuple(SOCS), dtypes=None):

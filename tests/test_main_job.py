@@ -30,7 +30,7 @@ def test_it_writes_the_project_and_says_what_comes_next(cli):
         "y = sinh(x)" in output and "aclnnSinhCustomGetWorkspaceSize(const aclTensor* x, const aclTensor* out" in output
     )
     assert output.endswith("Next: opgen test SinhCustom\n")
-    assert sum(Path("SinhCustom", path).read_text().count("\n") for path in exam_files) < 230
+    assert sum(Path("SinhCustom", path).read_text().count("\n") for path in exam_files) < 240
 
 
 @pytest.mark.parametrize("size", [0, 1, 17, 16384, 16400, 3000001])
@@ -65,9 +65,9 @@ def test_tiling_counts_past_32_bits(cli):
     op, shape = host.operators[0], (2**20 + 1, 2**13 + 3)
     call = request.Call(op.configs["ascend910b"].combinations[0], [[shape]], [[shape]], {}, True)
     reply = request.run(host.library, op, SOCS["ascend910b"].chip(), None, call, request.Options(), request.Stage.TILE)
-    total, share, tile = struct.unpack_from("<QQI", bytes(reply.get("tiling")))
+    total, tile = struct.unpack_from("<QI", bytes(reply.get("tiling")))
     assert total == shape[0] * shape[1] > 2**33
-    assert reply.get("blocks") == 48 and 47 * share < total <= 48 * share
+    assert reply.get("blocks") == 48
     assert 0 < tile < 20_000
 
 

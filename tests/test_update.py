@@ -12,8 +12,8 @@ import pytest
 
 import opgen
 from conftest import ROOT, edit
-from opgen.project import update_project
 from opgen.spec.schema import SCHEMA, schema_text
+from opgen.workflow.project import update_project
 
 KERNEL, HOST = Path("op/op_kernel/sinh_custom.cpp"), Path("op/op_host/sinh_custom.cpp")
 

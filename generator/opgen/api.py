@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opgen.errors import InputError
-from opgen.importing import import_spec
-from opgen.project import write_project
 from opgen.render.style import Style
 from opgen.spec.flags import Request, split_list
 from opgen.spec.load import revalidated
 from opgen.spec.model import Spec
+from opgen.workflow.importing import import_spec
+from opgen.workflow.project import write_project
 
 if TYPE_CHECKING:
     from opgen.verify.report import Report

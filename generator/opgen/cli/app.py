@@ -76,7 +76,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Typer would read every command's signature first.
-    app.registered_commands = [
-        c for c in app.registered_commands if [c.name] == sys.argv[1:2]
-    ] or app.registered_commands
+    if named := [command for command in app.registered_commands if [command.name] == sys.argv[1:2]]:
+        app.registered_commands = named
     app(prog_name="opgen")

@@ -45,10 +45,10 @@ def command(
     force: options.Force = False,
 ) -> None:
     """msopgen's own command line, with a working kernel where the formula is known."""
-    from opgen.importing import import_spec
-    from opgen.project import update_project, write_project
     from opgen.render.style import Style
     from opgen.spec.flags import Request, split_list
+    from opgen.workflow.importing import import_spec
+    from opgen.workflow.project import update_project, write_project
 
     framework, notes = framework.strip().lower(), list[str]()
     if language.strip().lower() != "cpp":

@@ -12,7 +12,7 @@ from opgen.cli import options, verdict
 
 if TYPE_CHECKING:
     from opgen.exercise.blanks import Blank
-    from opgen.hinting import Work
+    from opgen.workflow.hinting import Work
 
 
 def command(
@@ -23,9 +23,9 @@ def command(
 ) -> None:
     """Give the next step: for the first blank of an exercise, or else for the first finding."""
     from opgen.exercise.blanks import blanks, blanks_named
-    from opgen.hinting import Work
     from opgen.language import translate
     from opgen.spec.flags import split_list
+    from opgen.workflow.hinting import Work
 
     work = Work(directory, options.language(language))
     say = partial(translate, lang=work.lang)

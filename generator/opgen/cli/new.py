@@ -14,9 +14,9 @@ from opgen.errors import InputError
 from opgen.naming import snake_case
 
 if TYPE_CHECKING:
-    from opgen.order import Placed
     from opgen.render.create import Created
     from opgen.spec.model import Spec
+    from opgen.workflow.order import Placed
 
 
 def command(
@@ -53,10 +53,10 @@ def command(
     force: options.Force = False,
 ) -> None:
     """Write an operator: tiling, host, kernel, examples and build files. The defaults are fp16,fp32 on ascend910b."""
-    from opgen.order import Order, place
-    from opgen.project import fill_package, write_project
     from opgen.render.style import Style
     from opgen.spec.flags import Request, split_list
+    from opgen.workflow.order import Order, place
+    from opgen.workflow.project import fill_package, write_project
 
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")

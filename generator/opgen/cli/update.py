@@ -16,7 +16,7 @@ def command(
     directory: options.Directory = Path(), templates: options.Templates = None, dry_run: options.DryRun = False
 ) -> None:
     """Regenerate from the edited opgen.yaml, and keep your edits. Conflicts get markers, and exit status 1."""
-    from opgen.project import update_project
+    from opgen.workflow.project import update_project
 
     show(update_project(directory, templates, dry_run), dry_run)
 

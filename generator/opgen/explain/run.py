@@ -15,7 +15,6 @@ from opgen.cpu.single_file import single_files
 from opgen.errors import CannotJudge
 from opgen.explain.cost import Cost
 from opgen.explain.trace import Trace
-from opgen.verify.bench import Expected, Trial, as_list
 from opgen.verify.compare import TOLERANCES, Comparison, ulp
 from opgen.verify.judge import first_blank
 from opgen.verify.report import CaseResult, Report
@@ -23,6 +22,7 @@ from opgen.verify.session import Session
 from opgen.verify.settings import Settings
 from opgen.verify.single_file import SingleFile
 from opgen.verify.subject import definition_findings, make_subject, prevents_a_run, specs_by_op
+from opgen.verify.trial import Expected, Trial, as_list
 
 DEFAULT_SHAPE = (8, 2048)
 _BINS, _SAMPLES = 160, 1 << 20

@@ -16,7 +16,7 @@ from opgen.formula.reference import Array
 from opgen.spec.model import Spec
 from opgen.spec.samples import attr_samples, column_attrs
 from opgen.targets.dtypes import DTYPES
-from opgen.verify.bench import Bench, as_list
+from opgen.verify.bench import Bench
 from opgen.verify.data import storage
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
@@ -29,6 +29,7 @@ from opgen.verify.subject import (
     specs_by_op,
     with_stored,
 )
+from opgen.verify.trial import as_list
 
 
 def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any]:

@@ -21,11 +21,11 @@ from opgen.spec.model import Column, Input, Output, SocEntry, Spec
 from opgen.spec.signature import column_label
 from opgen.targets.dtypes import BY_CODE, DTYPES, FORMULA_DTYPES, find_dtype
 from opgen.targets.socs import SOCS, Chip
-from opgen.verify.bench import Expected, Trial
 from opgen.verify.data import Range
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.settings import Settings
 from opgen.verify.subject import named_chips, with_meaning
+from opgen.verify.trial import Expected, Trial
 
 
 class LaunchTrial(Trial):

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS
-from opgen.verify.bench import Trial
 from opgen.verify.cases import Case
 from opgen.verify.report import CaseResult, Report
 from opgen.verify.settings import Settings
+from opgen.verify.trial import Trial
 
 Progress = Callable[[str], None]
 

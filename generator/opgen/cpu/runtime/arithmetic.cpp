@@ -49,34 +49,48 @@ int64_t IntegerPower(int64_t base, int64_t exponent)
     return result;
 }
 
-#define FLOATS(expression)                                                                     \
+#define FLOATS(expression)                                                                         \
     [](float* __restrict ds, const float* __restrict as, const float* __restrict bs, uint32_t n) { \
-        for (uint32_t i = 0; i < n; i++) {                                                     \
-            [[maybe_unused]] const float a = as[i], b = bs[i], d = ds[i];                      \
-            ds[i] = expression;                                                                \
-        }                                                                                      \
+        for (uint32_t i = 0; i < n; i++) {                                                         \
+            [[maybe_unused]] const float a = as[i], b = bs[i], d = ds[i];                          \
+            ds[i] = expression;                                                                    \
+        }                                                                                          \
     }
-#define INTS(expression)                                                                      \
+#define INTS(expression)                                                                           \
     [](int64_t* ds, const int64_t* as, const int64_t* bs, uint32_t n, [[maybe_unused]] int bits) { \
-        for (uint32_t i = 0; i < n; i++) {                                                    \
-            [[maybe_unused]] const int64_t a = as[i], b = bs[i], d = ds[i];                   \
-            ds[i] = expression;                                                               \
-        }                                                                                     \
+        for (uint32_t i = 0; i < n; i++) {                                                         \
+            [[maybe_unused]] const int64_t a = as[i], b = bs[i], d = ds[i];                        \
+            ds[i] = expression;                                                                    \
+        }                                                                                          \
     }
 // The library's cycle counts are not published. These are rough counts of the basic calls inside each.
-#define LIBRARY_CALL(name, cycles, expression) {name, {Operation::LIBRARY, 2 * cycles, cycles, FLOATS(expression), nullptr}}
+#define LIBRARY_CALL(name, cycles, expression)                                        \
+    {                                                                                 \
+        name, { Operation::LIBRARY, 2 * cycles, cycles, FLOATS(expression), nullptr } \
+    }
 
 const std::unordered_map<std::string, Operation>& Operations()
 {
     using O = Operation;
-    static const O add{O::PLAIN, 1, 1, FLOATS(a + b), INTS(a + b)}, multiply{O::PLAIN, 1, 1, FLOATS(a * b), INTS(a * b)};
+    static const O add{O::PLAIN, 1, 1, FLOATS(a + b), INTS(a + b)},
+        multiply{O::PLAIN, 1, 1, FLOATS(a * b), INTS(a * b)};
     static const O larger{O::PLAIN, 1, 1, FLOATS(Larger(a, b)), INTS(std::max(a, b))};
     static const O smaller{O::PLAIN, 1, 1, FLOATS(Smaller(a, b)), INTS(std::min(a, b))};
     static const std::unordered_map<std::string, O> TABLE = {
-        {"Add", add}, {"Adds", add}, {"Mul", multiply}, {"Muls", multiply},
-        {"Max", larger}, {"Maxs", larger}, {"Min", smaller}, {"Mins", smaller},
+        {"Add", add},
+        {"Adds", add},
+        {"Mul", multiply},
+        {"Muls", multiply},
+        {"Max", larger},
+        {"Maxs", larger},
+        {"Min", smaller},
+        {"Mins", smaller},
         {"Sub", {O::PLAIN, 1, 1, FLOATS(a - b), INTS(a - b)}},
-        {"Div", {O::INEXACT, 4, 2, FLOATS(a / b), INTS(b == 0 ? 0 : b == -1 ? -a : a / b)}},
+        {"Div",
+         {O::INEXACT, 4, 2, FLOATS(a / b),
+          INTS(b == 0  ? 0 :
+               b == -1 ? -a :
+                         a / b)}},
         {"Exp", {O::INEXACT, 4, 2, FLOATS(std::exp(a)), nullptr}},
         {"Ln", {O::INEXACT, 4, 2, FLOATS(std::log(a)), nullptr}},
         {"Sqrt", {O::INEXACT, 4, 2, FLOATS(std::sqrt(a)), nullptr}},
@@ -95,21 +109,39 @@ const std::unordered_map<std::string, Operation>& Operations()
         {"Axpy", {O::ACCUMULATES, 1, 1, FLOATS(d + a * b), INTS(d + a * b)}},
         {"MulAddDst", {O::ACCUMULATES, 2, 2, FLOATS(d + a * b), INTS(d + a * b)}},
         {"FusedMulAdd", {O::ACCUMULATES, 2, 2, FLOATS(a * d + b), INTS(a * d + b)}},
-        {"Duplicate", {O::MOVES, 1, 1}}, {"Copy", {O::MOVES, 1, 1}}, {"Cast", {O::MOVES, 1, 1}},
-        {"Compare", {O::COMPARES, 1, 1}}, {"CompareScalar", {O::COMPARES, 1, 1}}, {"Select", {O::SELECTS, 1, 1}},
+        {"Duplicate", {O::MOVES, 1, 1}},
+        {"Copy", {O::MOVES, 1, 1}},
+        {"Cast", {O::MOVES, 1, 1}},
+        {"Compare", {O::COMPARES, 1, 1}},
+        {"CompareScalar", {O::COMPARES, 1, 1}},
+        {"Select", {O::SELECTS, 1, 1}},
         // The library's Sinh and Tanh use the plain formulas, and so lose accuracy near zero.
         LIBRARY_CALL("Sinh", 8, 0.5f * std::exp(a) - 0.5f * std::exp(-a)),
         LIBRARY_CALL("Tanh", 9, 1 - 2 / (std::exp(2 * Smaller(a, 20)) + 1)),
-        LIBRARY_CALL("Cosh", 8, std::cosh(a)), LIBRARY_CALL("Sin", 24, std::sin(a)), LIBRARY_CALL("Cos", 24, std::cos(a)),
-        LIBRARY_CALL("Tan", 30, std::tan(a)), LIBRARY_CALL("Asin", 30, std::asin(a)), LIBRARY_CALL("Acos", 30, std::acos(a)),
-        LIBRARY_CALL("Atan", 30, std::atan(a)), LIBRARY_CALL("Asinh", 10, std::asinh(a)),
-        LIBRARY_CALL("Acosh", 8, std::acosh(a)), LIBRARY_CALL("Atanh", 8, std::atanh(a)),
-        LIBRARY_CALL("Erf", 24, std::erf(a)), LIBRARY_CALL("Erfc", 30, std::erfc(a)), LIBRARY_CALL("Log", 2, std::log(a)),
-        LIBRARY_CALL("Log2", 3, std::log2(a)), LIBRARY_CALL("Log10", 3, std::log10(a)),
-        LIBRARY_CALL("Floor", 1, std::floor(a)), LIBRARY_CALL("Ceil", 1, std::ceil(a)), LIBRARY_CALL("Round", 1, std::rint(a)),
-        LIBRARY_CALL("Trunc", 1, std::trunc(a)), LIBRARY_CALL("Frac", 2, a - std::trunc(a)),
-        LIBRARY_CALL("Sign", 6, (a > 0) - (a < 0)), LIBRARY_CALL("Lgamma", 60, std::lgamma(a)),
-        LIBRARY_CALL("Sigmoid", 7, 1 / (1 + std::exp(-a))), LIBRARY_CALL("Silu", 4, a / (1 + std::exp(-a))),
+        LIBRARY_CALL("Cosh", 8, std::cosh(a)),
+        LIBRARY_CALL("Sin", 24, std::sin(a)),
+        LIBRARY_CALL("Cos", 24, std::cos(a)),
+        LIBRARY_CALL("Tan", 30, std::tan(a)),
+        LIBRARY_CALL("Asin", 30, std::asin(a)),
+        LIBRARY_CALL("Acos", 30, std::acos(a)),
+        LIBRARY_CALL("Atan", 30, std::atan(a)),
+        LIBRARY_CALL("Asinh", 10, std::asinh(a)),
+        LIBRARY_CALL("Acosh", 8, std::acosh(a)),
+        LIBRARY_CALL("Atanh", 8, std::atanh(a)),
+        LIBRARY_CALL("Erf", 24, std::erf(a)),
+        LIBRARY_CALL("Erfc", 30, std::erfc(a)),
+        LIBRARY_CALL("Log", 2, std::log(a)),
+        LIBRARY_CALL("Log2", 3, std::log2(a)),
+        LIBRARY_CALL("Log10", 3, std::log10(a)),
+        LIBRARY_CALL("Floor", 1, std::floor(a)),
+        LIBRARY_CALL("Ceil", 1, std::ceil(a)),
+        LIBRARY_CALL("Round", 1, std::rint(a)),
+        LIBRARY_CALL("Trunc", 1, std::trunc(a)),
+        LIBRARY_CALL("Frac", 2, a - std::trunc(a)),
+        LIBRARY_CALL("Sign", 6, (a > 0) - (a < 0)),
+        LIBRARY_CALL("Lgamma", 60, std::lgamma(a)),
+        LIBRARY_CALL("Sigmoid", 7, 1 / (1 + std::exp(-a))),
+        LIBRARY_CALL("Silu", 4, a / (1 + std::exp(-a))),
         LIBRARY_CALL("Swish", 4, a / (1 + std::exp(-b * a))),
         LIBRARY_CALL("Gelu", 12, a / (1 + std::exp(-1.5957691f * (a + 0.044715f * a * a * a)))),
         LIBRARY_CALL("Fmod", 8, std::fmod(a, b)),
@@ -231,7 +263,10 @@ const Operation& OperationFor(const char* api)
 
 bool IsHighLevel(const Operation& operation) { return operation.kind == Operation::LIBRARY; }
 bool ReadsDestination(const Operation& operation) { return operation.kind == Operation::ACCUMULATES; }
-double CyclesPerRepeat(const Operation& operation, Type type) { return type == Type::F16 ? operation.halfCycles : operation.floatCycles; }
+double CyclesPerRepeat(const Operation& operation, Type type)
+{
+    return type == Type::F16 ? operation.halfCycles : operation.floatCycles;
+}
 
 void Compute(const Operation& operation, const VectorCall& call, const Packed& data)
 {
@@ -239,7 +274,10 @@ void Compute(const Operation& operation, const VectorCall& call, const Packed& d
     if (operation.kind == Operation::MOVES) {
         std::memmove(data.dst, data.a, data.count * size);
     } else if (operation.kind == Operation::SELECTS) {
-        (size == 4 ? SelectLanes<uint32_t> : size == 2 ? SelectLanes<uint16_t> : size == 8 ? SelectLanes<uint64_t> : SelectLanes<uint8_t>)(data);
+        (size == 4 ? SelectLanes<uint32_t> :
+         size == 2 ? SelectLanes<uint16_t> :
+         size == 8 ? SelectLanes<uint64_t> :
+                     SelectLanes<uint8_t>)(data);
     } else if (IsFloat(call.src[0].type) && (operation.floats != nullptr || operation.kind == Operation::COMPARES)) {
         ComputeFloats(operation, call, data);
     } else {

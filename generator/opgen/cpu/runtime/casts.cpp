@@ -12,8 +12,12 @@ double ToWhole(double value, int mode)
     }
     const double toward = static_cast<double>(static_cast<int64_t>(value)), rest = std::fabs(value - toward);
     const bool odd = static_cast<int64_t>(value) & 1;
-    const bool away = rest != 0 && (mode == FLOOR ? value < 0 : mode == CEIL ? value > 0 : mode == ROUND ? rest >= 0.5 :
-                                    mode == TRUNC ? false : mode == ODD ? !odd : rest > 0.5 || (rest == 0.5 && odd));
+    const bool away = rest != 0 && (mode == FLOOR ? value < 0 :
+                                    mode == CEIL  ? value > 0 :
+                                    mode == ROUND ? rest >= 0.5 :
+                                    mode == TRUNC ? false :
+                                    mode == ODD   ? !odd :
+                                                    rest > 0.5 || (rest == 0.5 && odd));
     return std::copysign(std::fabs(toward) + away, value);
 }
 
@@ -25,7 +29,8 @@ double ToGrid(double value, Type type, int mode)
         return value;
     }
     const double step = std::ldexp(1.0, std::max(std::ilogb(value), least) - digits + 1);
-    const double largest = std::ldexp(2 - std::ldexp(1.0, 1 - digits), 1 - least), rounded = ToWhole(value / step, mode) * step;
+    const double largest = std::ldexp(2 - std::ldexp(1.0, 1 - digits), 1 - least),
+                 rounded = ToWhole(value / step, mode) * step;
     const bool mayOverflow = mode == FLOOR ? value < 0 : mode == CEIL ? value > 0 : mode != TRUNC && mode != ODD;
     return mayOverflow ? rounded : std::clamp(rounded, -largest, largest);
 }
@@ -51,8 +56,11 @@ void Convert(const VectorCall& call, const Packed& data)
         const auto [low, high] = Limits(to);
         for (uint32_t i = 0; i < count; i++) {
             const double whole = IsFloat(from) ? ToWhole(floats[i], call.mode) : 0;
-            ints[i] = !IsFloat(from) ? std::clamp(ints[i], low, high) : whole != whole ? 0 :
-                      whole >= static_cast<double>(high) ? high : whole <= low ? low : static_cast<int64_t>(whole);
+            ints[i] = !IsFloat(from)                     ? std::clamp(ints[i], low, high) :
+                      whole != whole                     ? 0 :
+                      whole >= static_cast<double>(high) ? high :
+                      whole <= low                       ? low :
+                                                           static_cast<int64_t>(whole);
         }
         return FromInts(to, ints, data.dst, count);
     }

@@ -28,12 +28,14 @@ void Pad(const CopyCall& call, uint64_t row, uint64_t rowEnd, Site site)
 void CopyRowIn(const CopyCall& call, const char* api, int64_t row, Site site)
 {
     const uint64_t left = call.leftPad * call.elementSize, right = call.rightPad * call.elementSize;
-    const uint64_t bytes = (left + call.rowBytes + right + BLOCK - 1) / BLOCK * BLOCK, address = call.local.address + row * call.localPitch;
+    const uint64_t bytes = (left + call.rowBytes + right + BLOCK - 1) / BLOCK * BLOCK,
+                   address = call.local.address + row * call.localPitch;
     if (!Touch(api, MTE2, call.local, row * call.localPitch, bytes, true, site)) {
         throw Stop();
     }
     SiteId source = 0;
-    ReadGlobal(api, call.global, row * call.otherPitch, call.rowBytes, core->ub + address + left, core->garbage + address + left, source, MTE2, site);
+    ReadGlobal(api, call.global, row * call.otherPitch, call.rowBytes, core->ub + address + left,
+               core->garbage + address + left, source, MTE2, site);
     NoteGarbageSource(address, bytes, source);
     if (call.padded) {
         Pad(call, address, address + bytes, site);
@@ -55,7 +57,8 @@ void CopyRowOut(const CopyCall& call, const char* api, int64_t row, Site site)
             end++;
         }
         const SiteId source = mixed ? GarbageSource(address + first, end - first, site) : 0;
-        WriteGlobal(api, call.global, row * call.otherPitch + first, end - first, core->ub + address + first, source, MTE3, site);
+        WriteGlobal(api, call.global, row * call.otherPitch + first, end - first, core->ub + address + first, source,
+                    MTE3, site);
     }
 }
 
@@ -76,11 +79,15 @@ void CopyRowWithin(const CopyCall& call, const char* api, int64_t row, Site site
 void Copy(const CopyCall& call, Site site)
 {
     const char* api = call.padded ? "DataCopyPad" : "DataCopy";
-    const Instruction instruction(call.direction == CopyCall::IN ? MTE2 : call.direction == CopyCall::OUT ? MTE3 : VECTOR, site);
+    const Instruction instruction(call.direction == CopyCall::IN  ? MTE2 :
+                                  call.direction == CopyCall::OUT ? MTE3 :
+                                                                    VECTOR,
+                                  site);
     // Copies move bytes, and bool tensors are copied on every SoC although the pages leave that type out.
     Supported(call.api, call.type == Type::Bool || call.type == Type::Other ? Type::U8 : call.type, site);
     if (call.count > 0 && call.count * call.elementSize % BLOCK != 0) {
-        Report("copy-rounds-down", site, {call.count, call.count * call.elementSize, call.rowBytes / call.elementSize, BLOCK / call.elementSize});
+        Report("copy-rounds-down", site,
+               {call.count, call.count * call.elementSize, call.rowBytes / call.elementSize, BLOCK / call.elementSize});
     } else if ((call.rows == 0 || call.rowBytes == 0) && !soc.emptyCopyOk) {
         Report("empty-copy", site, {api, soc.name});
     }
@@ -88,10 +95,13 @@ void Copy(const CopyCall& call, Site site)
         return;
     }
     if (call.rows > MAX_ROWS || call.rowBytes > MAX_PADDED_ROW) {
-        Report("parameter-range", site, {api, call.rows > MAX_ROWS ? "blockCount" : "blockLen", call.rows > MAX_ROWS ? call.rows : call.rowBytes, call.rows > MAX_ROWS ? MAX_ROWS : MAX_PADDED_ROW});
+        Report("parameter-range", site,
+               {api, call.rows > MAX_ROWS ? "blockCount" : "blockLen", call.rows > MAX_ROWS ? call.rows : call.rowBytes,
+                call.rows > MAX_ROWS ? MAX_ROWS : MAX_PADDED_ROW});
     }
     if (std::max(call.leftPad, call.rightPad) * call.elementSize > BLOCK) {
-        Report("parameter-range", site, {api, "padding in bytes", std::max(call.leftPad, call.rightPad) * call.elementSize, BLOCK});
+        Report("parameter-range", site,
+               {api, "padding in bytes", std::max(call.leftPad, call.rightPad) * call.elementSize, BLOCK});
     }
     Aligned(api, call.local, BLOCK, site);
     Aligned(api, call.source, BLOCK, site);
@@ -104,7 +114,9 @@ void Copy(const CopyCall& call, Site site)
         NoteType(call.global, call.type, call.elementSize);
     }
     for (int64_t row = 0; row < call.rows; row++) {
-        (call.direction == CopyCall::IN ? CopyRowIn : call.direction == CopyCall::OUT ? CopyRowOut : CopyRowWithin)(call, api, row, site);
+        (call.direction == CopyCall::IN  ? CopyRowIn :
+         call.direction == CopyCall::OUT ? CopyRowOut :
+                                           CopyRowWithin)(call, api, row, site);
     }
 }
 

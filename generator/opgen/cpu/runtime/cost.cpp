@@ -4,12 +4,12 @@
 
 namespace opgen {
 namespace {
-constexpr double CALL_CYCLES = 16;        // to start a vector call
-constexpr double COPY_CYCLES = 100;       // to start a copy to or from GM
+constexpr double CALL_CYCLES = 16;  // to start a vector call
+constexpr double COPY_CYCLES = 100; // to start a copy to or from GM
 constexpr double SYNC_ALL_CYCLES = 1000;
-constexpr double UNALIGNED_SHARE = 0.7;   // of the bandwidth, for a copy that starts off a GM line
+constexpr double UNALIGNED_SHARE = 0.7; // of the bandwidth, for a copy that starts off a GM line
 constexpr uint64_t GM_LINE = 512;
-constexpr uint64_t BANK_GROUPS = 512;     // bytes, after which the UB's bank groups come round again
+constexpr uint64_t BANK_GROUPS = 512; // bytes, after which the UB's bank groups come round again
 constexpr double UB_ACCESS_CYCLES = 20, GM_ACCESS_CYCLES = 50; // of the scalar unit
 
 double FinishedAt(int unit, uint32_t call)
@@ -49,14 +49,17 @@ double BankStalls(const VectorCall& call, bool readsDestination, double cyclesPe
     const uint64_t a = first.tensor.address, b = second.tensor.address;
     double cycles = a != b && (a - b) % BANK_GROUPS != BANK_GROUPS / 2 ? 2 : 1;
     for (const Operand* operand : {&call.dst, &first, &second}) {
-        cycles = std::max(cycles, operand->blockStride % 8 != 0 || operand->blockStride == 0 ? 1.0 : operand->blockStride % 16 != 0 ? 4 : 8);
+        cycles = std::max(cycles, operand->blockStride % 8 != 0 || operand->blockStride == 0 ? 1.0 :
+                                  operand->blockStride % 16 != 0                             ? 4 :
+                                                                                               8);
     }
     return soc.arch == 3510 ? 0 : std::max(cycles - cyclesPerRepeat, 0.0); // 950's banks are laid out otherwise
 }
 
 void ChargeCopy(const uint8_t* start, uint64_t bytes)
 {
-    const double charged = (bytes + BLOCK - 1) / BLOCK * BLOCK / (reinterpret_cast<uintptr_t>(start) % GM_LINE == 0 ? 1 : UNALIGNED_SHARE);
+    const double charged =
+        (bytes + BLOCK - 1) / BLOCK * BLOCK / (reinterpret_cast<uintptr_t>(start) % GM_LINE == 0 ? 1 : UNALIGNED_SHARE);
     counts.chargedBytes += charged;
     core->charged += charged / soc.copyRate;
 }

@@ -13,11 +13,17 @@ const auto Number = [](int64_t value) { return std::to_string(value); };
 
 std::string Param(const ops::OpParamDef& p)
 {
-    return Json({{"name", Quote(p.name)}, {"option", Number(p.option)}, {"dtypes", JsonList(p.dtypes, Number)},
-                 {"formats", JsonList(p.formats, Number)}, {"dtype_set", Number(p.dtypeSet)},
-                 {"format_set", Number(p.formatSet)}, {"follows", Quote(p.follows)},
-                 {"follow_type", Number(static_cast<int>(p.followType))}, {"value_depend", Number(p.valueDepend)},
-                 {"scalar", Number(p.scalar)}, {"shape_from_kernel", Number(p.shapeFromKernel)}});
+    return Json({{"name", Quote(p.name)},
+                 {"option", Number(p.option)},
+                 {"dtypes", JsonList(p.dtypes, Number)},
+                 {"formats", JsonList(p.formats, Number)},
+                 {"dtype_set", Number(p.dtypeSet)},
+                 {"format_set", Number(p.formatSet)},
+                 {"follows", Quote(p.follows)},
+                 {"follow_type", Number(static_cast<int>(p.followType))},
+                 {"value_depend", Number(p.valueDepend)},
+                 {"scalar", Number(p.scalar)},
+                 {"shape_from_kernel", Number(p.shapeFromKernel)}});
 }
 
 std::string Attr(const ops::OpAttrDef& a)
@@ -27,22 +33,30 @@ std::string Attr(const ops::OpAttrDef& a)
         std::snprintf(text, sizeof(text), "\"%.9g\"", value);
         return std::string(text);
     };
-    return Json({{"name", Quote(a.name)}, {"type", Quote(a.type)}, {"required", Number(a.required)},
-                 {"has_default", Number(a.hasDefault)}, {"text", Quote(a.text)}, {"ints", JsonList(a.ints, Number)},
+    return Json({{"name", Quote(a.name)},
+                 {"type", Quote(a.type)},
+                 {"required", Number(a.required)},
+                 {"has_default", Number(a.hasDefault)},
+                 {"text", Quote(a.text)},
+                 {"ints", JsonList(a.ints, Number)},
                  {"floats", JsonList(a.floats, exact)}});
 }
 
 std::string Config(const ops::OpAICoreConfig& config)
 {
     const auto pair = [](const auto& extra) { return "[" + Quote(extra.first) + "," + Quote(extra.second) + "]"; };
-    return Json({{"soc", Quote(config.name)}, {"inputs", JsonList(config.inputs, Param)},
-                 {"outputs", JsonList(config.outputs, Param)}, {"extras", JsonList(config.extras, pair)}});
+    return Json({{"soc", Quote(config.name)},
+                 {"inputs", JsonList(config.inputs, Param)},
+                 {"outputs", JsonList(config.outputs, Param)},
+                 {"extras", JsonList(config.extras, pair)}});
 }
 
 std::string Struct(const optiling::TilingDef& data)
 {
     const auto field = [&](const optiling::TilingDef::Field& f) {
-        return Json({{"type", Quote(f.type)}, {"name", Quote(f.name)}, {"length", Number(f.length)},
+        return Json({{"type", Quote(f.type)},
+                     {"name", Quote(f.name)},
+                     {"length", Number(f.length)},
                      {"nested", f.nested ? Struct(data.Nested(f)) : "null"}});
     };
     return Json({{"name", Quote(data.className_)}, {"fields", JsonList(data.fields_, field)}});
@@ -54,9 +68,13 @@ void Describe()
     for (const Definition& entry : Definitions()) {
         const ops::OpDef& def = entry.def;
         const Functions& functions = FunctionsOf(def.core_.type);
-        Emit(Json({{"op", Quote(def.core_.type)}, {"file", Quote(entry.file)}, {"line", Number(entry.line)},
-                   {"inputs", JsonList(def.inputs_, Param)}, {"outputs", JsonList(def.outputs_, Param)},
-                   {"attrs", JsonList(def.attrs_, Attr)}, {"configs", JsonList(def.core_.configs, Config)},
+        Emit(Json({{"op", Quote(def.core_.type)},
+                   {"file", Quote(entry.file)},
+                   {"line", Number(entry.line)},
+                   {"inputs", JsonList(def.inputs_, Param)},
+                   {"outputs", JsonList(def.outputs_, Param)},
+                   {"attrs", JsonList(def.attrs_, Attr)},
+                   {"configs", JsonList(def.core_.configs, Config)},
                    {"has_tiling", Number(functions.tiling != nullptr)},
                    {"host_inputs", JsonList(functions.hostInputs, Number)}}));
     }

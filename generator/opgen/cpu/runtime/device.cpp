@@ -52,8 +52,10 @@ std::string DescribeArgument(const Region* region)
     if (region == nullptr) {
         return "null";
     }
-    return "[" + Quote(region->name) + "," + std::to_string(region->bytes) + "," + std::to_string(static_cast<int>(region->type)) + "," +
-           std::to_string(region->initialised && region->wasRead) + "," + std::to_string(!region->written.empty()) + "]";
+    return "[" + Quote(region->name) + "," + std::to_string(region->bytes) + "," +
+           std::to_string(static_cast<int>(region->type)) + "," +
+           std::to_string(region->initialised && region->wasRead) + "," + std::to_string(!region->written.empty()) +
+           "]";
 }
 } // namespace
 
@@ -88,7 +90,8 @@ void NoteHostWrite(void* memory, size_t bytes)
 
 void NoteHostRead(const void* memory, size_t bytes)
 {
-    if (const Region* region = AllocationAt(memory, bytes); region != nullptr && region->data == memory && launches > 0) {
+    if (const Region* region = AllocationAt(memory, bytes);
+        region != nullptr && region->data == memory && launches > 0) {
         Region part = *region;
         part.bytes = bytes;
         CheckOutput(part);
@@ -131,8 +134,9 @@ bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, 
         _exit(0);
     }
     if (launches++ < 2) {
-        Emit("{\"launch\":" + JsonList(arguments, DescribeArgument) + ",\"blocks\":" + std::to_string(blocks) + ",\"file\":" +
-             Quote(site.file) + ",\"line\":" + std::to_string(site.line) + ",\"finished\":" + std::to_string(finished) + "}");
+        Emit("{\"launch\":" + JsonList(arguments, DescribeArgument) + ",\"blocks\":" + std::to_string(blocks) +
+             ",\"file\":" + Quote(site.file) + ",\"line\":" + std::to_string(site.line) +
+             ",\"finished\":" + std::to_string(finished) + "}");
     }
     return finished;
 }

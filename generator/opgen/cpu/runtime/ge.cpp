@@ -38,7 +38,9 @@ public:
     const std::vector<Tensor>& Outputs(Node& node)
     {
         if (done.count(&node) == 0) {
-            done[&node] = node.type == "Data" ? std::vector<Tensor>{Fed(node)} : node.type == "Const" ? std::vector<Tensor>{node.attrs["value"].tensor} : Compute(node);
+            done[&node] = node.type == "Data"  ? std::vector<Tensor>{Fed(node)} :
+                          node.type == "Const" ? std::vector<Tensor>{node.attrs["value"].tensor} :
+                                                 Compute(node);
         }
         return done[&node];
     }
@@ -46,7 +48,9 @@ public:
 private:
     Tensor Fed(const Node& node) const
     {
-        const size_t at = std::find_if(graph.inputs.begin(), graph.inputs.end(), [&](const Operator& op) { return op.node.get() == &node; }) - graph.inputs.begin();
+        const size_t at = std::find_if(graph.inputs.begin(), graph.inputs.end(),
+                                       [&](const Operator& op) { return op.node.get() == &node; }) -
+                          graph.inputs.begin();
         return at < inputs.size() && at < graph.inputs.size() ? inputs[at] : throw Failure{"a Data node has no input"};
     }
 
@@ -94,16 +98,20 @@ private:
             }
             opgen::AddPort(call, false, tensors);
         }
-        if ((functions.inferDataType && !opgen::InferDataTypes(call)) || (functions.inferShape && !opgen::InferShapes(call))) throw Failure{"inference failed"};
+        if ((functions.inferDataType && !opgen::InferDataTypes(call)) ||
+            (functions.inferShape && !opgen::InferShapes(call)))
+            throw Failure{"inference failed"};
         const opgen::KernelBuild* kernel = opgen::KernelFor(call);
         if (kernel == nullptr) throw Failure{node.type + " does not take these dtypes and formats"};
         if (!opgen::Tile(call)) throw Failure{"tiling failed"};
         opgen::AllocateOutputs(call);
-        if (!opgen::RunKernel(call, *kernel, opgen::AllocateGlobal(opgen::UserWorkspaceBytes(call)))) throw Failure{"the kernel did not finish"};
+        if (!opgen::RunKernel(call, *kernel, opgen::AllocateGlobal(opgen::UserWorkspaceBytes(call))))
+            throw Failure{"the kernel did not finish"};
         opgen::phase = "host";
         std::vector<Tensor> results;
         for (const gert::Tensor& t : call.outputs) {
-            results.emplace_back(TensorDesc(Shape(opgen::SizesOf(t.GetOriginShape())), t.format, t.dtype), t.data, t.GetSize());
+            results.emplace_back(TensorDesc(Shape(opgen::SizesOf(t.GetOriginShape())), t.format, t.dtype), t.data,
+                                 t.GetSize());
         }
         return results;
     }

@@ -18,7 +18,9 @@ uint64_t RoundUp(uint64_t bytes, uint64_t step) { return (bytes + step - 1) / st
 uint64_t Distance(const Region& region, const uint8_t* at)
 {
     const uintptr_t address = reinterpret_cast<uintptr_t>(at), start = reinterpret_cast<uintptr_t>(region.data);
-    return address < start ? start - address + 1 : address - start < region.bytes ? 0 : address - start - region.bytes + 1;
+    return address < start                ? start - address + 1 :
+           address - start < region.bytes ? 0 :
+                                            address - start - region.bytes + 1;
 }
 
 // The tensor that an access means, and the access's offset in it. Null if it must not be performed.
@@ -28,13 +30,16 @@ Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes
         Fail("null-global", site, {api});
     }
     const auto nearest = [](const uint8_t* at) {
-        return &*std::min_element(regions.begin(), regions.end(), [&](const Region& a, const Region& b) { return Distance(a, at) < Distance(b, at); });
+        return &*std::min_element(regions.begin(), regions.end(),
+                                  [&](const Region& a, const Region& b) { return Distance(a, at) < Distance(b, at); });
     };
     Region* region = nearest(pointer.base);
     offset += reinterpret_cast<uintptr_t>(pointer.at) - reinterpret_cast<uintptr_t>(region->data);
     const uint64_t end = offset + bytes, rounded = RoundUp(region->bytes, BLOCK);
     if (end < offset || end > (write || rounded == 0 ? rounded : rounded + soc.mallocExtra)) {
-        Report("past-tensor", site, {api, write ? "writes" : "reads", static_cast<int64_t>(offset), static_cast<int64_t>(end), region->name, region->bytes});
+        Report("past-tensor", site,
+               {api, write ? "writes" : "reads", static_cast<int64_t>(offset), static_cast<int64_t>(end), region->name,
+                region->bytes});
     } else if (write && end > region->bytes) {
         Report("write-in-rounding", site, {api, end - region->bytes, region->name, region->bytes});
     }
@@ -48,7 +53,10 @@ Spans::iterator FirstOverlap(Spans& spans, uint64_t offset)
 }
 
 // Bytes that no call wrote may still have been written through a raw pointer.
-bool Untouched(const uint8_t* data, uint64_t bytes) { return data[0] == POISON && std::memcmp(data, data + 1, bytes - 1) == 0; }
+bool Untouched(const uint8_t* data, uint64_t bytes)
+{
+    return data[0] == POISON && std::memcmp(data, data + 1, bytes - 1) == 0;
+}
 
 bool Concurrent(const Span& span) { return span.core != core->index && span.epoch == epoch; }
 
@@ -81,7 +89,9 @@ void Record(Spans& spans, uint64_t offset, const Span& span)
 void Accumulate(uint8_t* to, const uint8_t* from, uint64_t bytes)
 {
     const Type type = core->atomicType;
-    const auto combine = [](auto a, auto b) { return core->atomic == '+' ? a + b : core->atomic == '>' ? std::max(a, b) : std::min(a, b); };
+    const auto combine = [](auto a, auto b) {
+        return core->atomic == '+' ? a + b : core->atomic == '>' ? std::max(a, b) : std::min(a, b);
+    };
     for (uint64_t at = 0; at + SizeOf(type) <= bytes; at += SizeOf(type)) {
         if (IsFloat(type)) {
             float a, b;
@@ -129,7 +139,8 @@ void NoteType(Global tensor, Type type, uint32_t size)
     }
 }
 
-void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage, SiteId& source, Unit unit, Site site)
+void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage,
+                SiteId& source, Unit unit, Site site)
 {
     Region* region = Locate(api, from, offset, bytes, false, site);
     counts.bytesRead += bytes;
@@ -167,7 +178,8 @@ void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, u
     unwritten(at, end);
 }
 
-void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom, Unit unit, Site site)
+void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom,
+                 Unit unit, Site site)
 {
     Region* region = Locate(api, to, offset, bytes, true, site);
     counts.bytesWritten += bytes;
@@ -177,10 +189,12 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     const uint64_t end = offset + bytes;
     const bool atomic = core->atomic != 0 && unit == MTE3;
     TraceTraffic(*region, offset, bytes, true);
-    for (auto it = FirstOverlap(region->written, offset); it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
+    for (auto it = FirstOverlap(region->written, offset);
+         it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
         const Span& span = it->second;
         const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});
-        const bool same = !atomic && !span.atomic && std::memcmp(region->data + first, from + (first - offset), last - first) == 0;
+        const bool same =
+            !atomic && !span.atomic && std::memcmp(region->data + first, from + (first - offset), last - first) == 0;
         if (atomic) {
             garbageFrom = garbageFrom != 0 ? garbageFrom : span.garbageFrom;
         }
@@ -188,13 +202,16 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
             continue;
         }
         if (Concurrent(span)) {
-            Report(same ? "cores-write-alike" : "cores-overlap", site, {span.core, core->index, first / region->elementSize, (last - 1) / region->elementSize, region->name});
+            Report(
+                same ? "cores-write-alike" : "cores-overlap", site,
+                {span.core, core->index, first / region->elementSize, (last - 1) / region->elementSize, region->name});
         } else if (span.core == core->index && span.epoch == epoch && !same) {
             CheckOrderAfter(unit, span.unit, span.time, span.site, "GM", site);
         }
     }
     if (atomic) {
-        if (!region->initialised && Untouched(region->data + offset, std::min<uint64_t>(bytes, SizeOf(core->atomicType)))) {
+        if (!region->initialised &&
+            Untouched(region->data + offset, std::min<uint64_t>(bytes, SizeOf(core->atomicType)))) {
             Report("atomic-on-garbage", site, {region->name});
         }
         Accumulate(region->data + offset, from, bytes);
@@ -204,7 +221,8 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     if (unit == SCALAR) {
         region->scalarLines.emplace(std::make_pair(offset / CACHE_LINE, core->index), IdOf(site));
     }
-    Record(region->written, offset, {end, core->index, epoch, unit, core->issued[unit], IdOf(site), garbageFrom, atomic});
+    Record(region->written, offset,
+           {end, core->index, epoch, unit, core->issued[unit], IdOf(site), garbageFrom, atomic});
 }
 
 void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site)
@@ -217,7 +235,8 @@ void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site si
         return WriteGlobal("SetValue", tensor, 0, size, static_cast<uint8_t*>(value), 0, SCALAR, site);
     }
     std::memset(value, POISON, size);
-    ReadGlobal("GetValue", tensor, 0, std::min<uint32_t>(size, sizeof(garbage)), static_cast<uint8_t*>(value), garbage, source, SCALAR, site);
+    ReadGlobal("GetValue", tensor, 0, std::min<uint32_t>(size, sizeof(garbage)), static_cast<uint8_t*>(value), garbage,
+               source, SCALAR, site);
     if (source != 0) {
         Report(source & RACED ? "read-of-other-core" : "garbage-scalar", site);
     }
@@ -229,7 +248,8 @@ void EndEpoch()
     for (Region& region : regions) {
         for (const auto& [key, site] : region.scalarLines) {
             const uint64_t start = key.first * CACHE_LINE;
-            for (auto it = FirstOverlap(region.written, start); it != region.written.end() && it->first < start + CACHE_LINE; ++it) {
+            for (auto it = FirstOverlap(region.written, start);
+                 it != region.written.end() && it->first < start + CACHE_LINE; ++it) {
                 if (it->second.core != key.second && it->second.epoch == epoch) {
                     Report("shared-cache-line", SiteOf(site), {key.second, it->second.core, start, region.name});
                 }
@@ -254,13 +274,15 @@ void CheckOutput(const Region& region)
         gap(it->first);
         at = it->second.end;
         if (const SiteId source = it->second.garbageFrom) {
-            Report(source & RACED ? "read-of-other-core" : "garbage-in-output", SiteOf(source), {region.name, it->first / region.elementSize, Place(it->second.site)});
+            Report(source & RACED ? "read-of-other-core" : "garbage-in-output", SiteOf(source),
+                   {region.name, it->first / region.elementSize, Place(it->second.site)});
         }
     }
     gap(region.bytes);
     if (missing > 0) {
         const uint32_t size = region.elementSize;
-        Report("unwritten-output", {}, {region.name, (missing + size - 1) / size, region.bytes / size, first / size, (last - 1) / size});
+        Report("unwritten-output", {},
+               {region.name, (missing + size - 1) / size, region.bytes / size, first / size, (last - 1) / size});
     }
 }
 } // namespace opgen

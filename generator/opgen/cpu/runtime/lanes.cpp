@@ -4,7 +4,7 @@
 namespace opgen {
 namespace {
 uint64_t FirstBits(int64_t lanes) { return lanes >= 64 ? ~0ull : lanes <= 0 ? 0 : (1ull << lanes) - 1; }
-}
+} // namespace
 
 void SetMask(uint64_t high, uint64_t low)
 {
@@ -21,7 +21,9 @@ LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site 
     const uint32_t perRepeat = REPEAT / std::max(elementSize, 2u);
     const uint64_t all[2] = {FirstBits(perRepeat), FirstBits(perRepeat - 64ll)};
     if (lanes.form == Lanes::COUNT || core->maskCounts) {
-        const int64_t count = lanes.form == Lanes::REGISTER ? core->mask[0] : lanes.form == Lanes::BITS ? lanes.bits[0] : lanes.count;
+        const int64_t count = lanes.form == Lanes::REGISTER ? core->mask[0] :
+                              lanes.form == Lanes::BITS     ? lanes.bits[0] :
+                                                              lanes.count;
         const int repeats = static_cast<int>(std::min<int64_t>((count + perRepeat - 1) / perRepeat, MAX_UB));
         return {{all[0], all[1]}, repeats, perRepeat, static_cast<uint32_t>((count - 1) % perRepeat + 1)};
     }
@@ -36,19 +38,24 @@ LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site 
     return {{core->mask[0] & all[0], core->mask[1] & all[1]}, lanes.repeats, perRepeat, perRepeat};
 }
 
-SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes, int repeat, uint8_t* data, uint8_t* garbage, bool write, SiteId source, Site site)
+SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes, int repeat, uint8_t* data,
+                  uint8_t* garbage, bool write, SiteId source, Site site)
 {
     const uint32_t size = SizeOf(operand.type), perBlock = BLOCK / size;
     const bool full = lanes.FullIn(repeat);
     for (uint32_t first = 0, end = 0; first < lanes.perRepeat; first = end) {
-        end = !full ? first + 1 : operand.blockStride == 1 ? lanes.perRepeat : std::min(first + perBlock, lanes.perRepeat);
+        end = !full                    ? first + 1 :
+              operand.blockStride == 1 ? lanes.perRepeat :
+                                         std::min(first + perBlock, lanes.perRepeat);
         if (!lanes.On(repeat, first)) {
             continue;
         }
         while (end < lanes.perRepeat && (end % perBlock != 0 || operand.blockStride == 1) && lanes.On(repeat, end)) {
             end++;
         }
-        const uint64_t offset = BLOCK * (uint64_t{operand.repeatStride} * repeat + operand.blockStride * (first / perBlock)) + first % perBlock * size;
+        const uint64_t offset =
+            BLOCK * (uint64_t{operand.repeatStride} * repeat + operand.blockStride * (first / perBlock)) +
+            first % perBlock * size;
         const uint64_t address = operand.tensor.address + offset, bytes = (end - first) * size;
         if (!Touch(api, VECTOR, operand.tensor, offset, bytes, write, site)) {
             throw Stop();

@@ -1,4 +1,5 @@
-// Runs a kernel's blocks. Each has its own thread and core, but only one runs at a time, until it ends or reaches SyncAll.
+// Runs a kernel's blocks. Each has its own thread and core, but only one runs at a time, until it ends or reaches
+// SyncAll.
 #include <pthread.h>
 #include <condition_variable>
 #include <memory>

@@ -107,7 +107,8 @@ void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site
     }
     std::memcpy(value, core->ub + tensor.address, size);
     // Part of a word of mask bits may be meant, so only a value that is garbage throughout counts.
-    if (std::all_of(core->garbage + tensor.address, core->garbage + tensor.address + size, [](uint8_t bits) { return bits == 0xFF; })) {
+    if (std::all_of(core->garbage + tensor.address, core->garbage + tensor.address + size,
+                    [](uint8_t bits) { return bits == 0xFF; })) {
         Report("garbage-scalar", site);
     }
 }

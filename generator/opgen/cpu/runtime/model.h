@@ -18,7 +18,7 @@ constexpr uint32_t BLOCK = 32;
 constexpr uint32_t REPEAT = 256;
 constexpr uint32_t MAX_UB = 256 * 1024;
 constexpr uint32_t RECENT = 1 << 14; // calls of each unit whose line and time are kept
-constexpr uint8_t POISON = 0xFD; // what fresh memory holds: NaN as half, -4e37 as float
+constexpr uint8_t POISON = 0xFD;     // what fresh memory holds: NaN as half, -4e37 as float
 
 struct Soc {
     std::string name, shortName;
@@ -47,9 +47,11 @@ struct Text {
     Text(char* text) : value(text) {}
     Text(std::string text) : value(std::move(text)) {}
     template <typename N>
-    Text(N number) : value(std::to_string(number)) {}
+    Text(N number) : value(std::to_string(number))
+    {
+    }
 };
-struct Stop {}; // thrown where the device would hang or abort, so that the run cannot go on
+struct Stop {};          // thrown where the device would hang or abort, so that the run cannot go on
 using SiteId = uint16_t; // 0 is no site
 SiteId IdOf(Site site);
 Site SiteOf(SiteId id);
@@ -106,12 +108,12 @@ struct SetFlag {
 struct Core {
     int index = 0;
     alignas(64) uint8_t ub[MAX_UB];
-    uint8_t garbage[MAX_UB];           // the bits that hold nothing meaningful
+    uint8_t garbage[MAX_UB];            // the bits that hold nothing meaningful
     SiteId garbageFrom[MAX_UB / BLOCK]; // the call that first read them
     uint64_t touchedEnd = MAX_UB;
 
     Clock issued = {};
-    Clock known[UNITS] = {}; // at the start of each unit's next operation
+    Clock known[UNITS] = {};                            // at the start of each unit's next operation
     uint32_t lastAccess[2][UNITS][MAX_UB / BLOCK] = {}; // [is a write]
     SiteId recentSites[UNITS][RECENT] = {};
     std::map<std::array<int, 3>, std::deque<SetFlag>> flags;
@@ -207,8 +209,10 @@ constexpr SiteId RACED = 0x8000; // set in a garbage source: the bytes were anot
 uint8_t* AllocateGlobal(uint64_t bytes);
 void ReleaseGlobal(uint8_t* data, uint64_t bytes);
 void AddRegion(Region region);
-void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage, SiteId& source, Unit unit, Site site);
-void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom, Unit unit, Site site);
+void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage,
+                SiteId& source, Unit unit, Site site);
+void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom,
+                 Unit unit, Site site);
 void EndEpoch();
 void CheckOutput(const Region& region);
 void NoteType(Global tensor, Type type, uint32_t size);
@@ -228,13 +232,17 @@ struct LaneSet {
     uint64_t bits[2];
     int repeats;
     uint32_t perRepeat, inLast; // in counter mode the last repeat is partly used
-    bool On(int repeat, uint32_t lane) const { return (bits[lane / 64] >> lane % 64 & 1) && (repeat + 1 < repeats || lane < inLast); }
+    bool On(int repeat, uint32_t lane) const
+    {
+        return (bits[lane / 64] >> lane % 64 & 1) && (repeat + 1 < repeats || lane < inLast);
+    }
     bool Full() const;
     bool FullIn(int repeat) const { return Full() && (repeat + 1 < repeats || inLast == perRepeat); }
 };
 LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site site);
 // Moves the enabled lanes of one repeat between the UB and a packed copy. A read returns its garbage's source.
-SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes, int repeat, uint8_t* data, uint8_t* garbage, bool write, SiteId source, Site site);
+SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes, int repeat, uint8_t* data,
+                  uint8_t* garbage, bool write, SiteId source, Site site);
 
 // arithmetic.cpp
 struct Packed {

@@ -20,7 +20,10 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes)
 namespace opgen {
 namespace {
 template <typename T>
-std::string Bytes(const std::vector<T>& items) { return std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)); }
+std::string Bytes(const std::vector<T>& items)
+{
+    return std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T));
+}
 
 uint8_t* Constant(const char* name, const void* data, uint64_t bytes)
 {
@@ -49,24 +52,29 @@ uint8_t* TensorList(const gert::Tensor* tensors, size_t count)
 void AddArguments(const Call& call, bool inputs, std::vector<uint8_t*>& arguments)
 {
     const ops::OpDef& def = DefinitionOf(call.type);
-    const std::vector<gert::Tensor>&tensors = inputs ? call.inputs : call.outputs, &others = inputs ? call.outputs : call.inputs;
+    const std::vector<gert::Tensor>&tensors = inputs ? call.inputs : call.outputs,
+          &others = inputs ? call.outputs : call.inputs;
     const std::vector<gert::AnchorInstanceInfo>& ports = inputs ? call.inputPorts : call.outputPorts;
     for (size_t port = 0; port < ports.size(); port++) {
         const ops::OpParamDef& param = (inputs ? def.inputs_ : def.outputs_)[port];
         const gert::Tensor* first = tensors.data() + ports[port].start;
         for (size_t i = 0; i < ports[port].count; i++) {
             const gert::Tensor& tensor = first[i];
-            const bool inPlace = std::any_of(others.begin(), others.end(), [&](const gert::Tensor& t) { return t.data == tensor.data; });
+            const bool inPlace =
+                std::any_of(others.begin(), others.end(), [&](const gert::Tensor& t) { return t.data == tensor.data; });
             const bool cleared = !inputs && !inPlace && (param.cleared || call.clearsOutputs);
             if (cleared) {
                 std::memset(tensor.data, 0, tensor.GetSize());
             }
             if (!inputs || !inPlace) {
-                AddRegion({param.option == ops::DYNAMIC ? param.name + "[" + std::to_string(i) + "]" : param.name, tensor.data,
-                           tensor.GetSize(), static_cast<uint32_t>(ge::GetSizeByDataType(tensor.dtype)), inputs || inPlace || cleared, !inputs, true});
+                AddRegion({param.option == ops::DYNAMIC ? param.name + "[" + std::to_string(i) + "]" : param.name,
+                           tensor.data, tensor.GetSize(), static_cast<uint32_t>(ge::GetSizeByDataType(tensor.dtype)),
+                           inputs || inPlace || cleared, !inputs, true});
             }
         }
-        arguments.push_back(param.option == ops::DYNAMIC ? TensorList(first, ports[port].count) : ports[port].count > 0 ? first->data : nullptr);
+        arguments.push_back(param.option == ops::DYNAMIC ? TensorList(first, ports[port].count) :
+                            ports[port].count > 0        ? first->data :
+                                                           nullptr);
     }
 }
 
@@ -101,7 +109,9 @@ void TilingBufferTooShort(size_t needed, size_t capacity) { Report("tiling-too-l
 
 const ops::OpDef& DefinitionOf(const std::string& type)
 {
-    return std::find_if(Definitions().begin(), Definitions().end(), [&](const Definition& d) { return d.def.core_.type == type; })->def;
+    return std::find_if(Definitions().begin(), Definitions().end(),
+                        [&](const Definition& d) { return d.def.core_.type == type; })
+        ->def;
 }
 
 gert::Tensor MakeTensor(int dtype, int format, const std::vector<int64_t>& sizes, uint8_t* data)
@@ -117,13 +127,17 @@ gert::Tensor MakeTensor(int dtype, int format, const std::vector<int64_t>& sizes
     return tensor;
 }
 
-std::vector<int64_t> SizesOf(const gert::Shape& shape) { return {&shape[0], &shape[0] + std::min<size_t>(shape.GetDimNum(), 25)}; }
+std::vector<int64_t> SizesOf(const gert::Shape& shape)
+{
+    return {&shape[0], &shape[0] + std::min<size_t>(shape.GetDimNum(), 25)};
+}
 
 void AddPort(Call& call, bool isInput, const std::vector<gert::Tensor>& tensors)
 {
     std::vector<gert::Tensor>& flat = isInput ? call.inputs : call.outputs;
     std::vector<gert::AnchorInstanceInfo>& ports = isInput ? call.inputPorts : call.outputPorts;
-    const bool onHost = isInput && (DefinitionOf(call.type).inputs_[ports.size()].valueDepend || FunctionsOf(call.type).hostInputs.count(ports.size()));
+    const bool onHost = isInput && (DefinitionOf(call.type).inputs_[ports.size()].valueDepend ||
+                                    FunctionsOf(call.type).hostInputs.count(ports.size()));
     ports.push_back({flat.size(), tensors.size()});
     for (const gert::Tensor& tensor : tensors) {
         flat.push_back(tensor);
@@ -133,10 +147,14 @@ void AddPort(Call& call, bool isInput, const std::vector<gert::Tensor>& tensors)
 
 void AppendAttr(Call& call, const ops::OpAttrDef& value)
 {
-    const bool floats = value.type.find("float") != std::string::npos, bools = value.type.find("bool") != std::string::npos;
-    const std::string bytes = value.type == "string" ? value.text : floats ? Bytes(value.floats) :
-                              bools ? std::string(value.ints.begin(), value.ints.end()) : Bytes(value.ints);
-    call.attrs.Append(bytes, value.type[0] == 'l' ? static_cast<int64_t>(floats ? value.floats.size() : value.ints.size()) : -1);
+    const bool floats = value.type.find("float") != std::string::npos,
+               bools = value.type.find("bool") != std::string::npos;
+    const std::string bytes = value.type == "string" ? value.text :
+                              floats                 ? Bytes(value.floats) :
+                              bools                  ? std::string(value.ints.begin(), value.ints.end()) :
+                                                       Bytes(value.ints);
+    call.attrs.Append(
+        bytes, value.type[0] == 'l' ? static_cast<int64_t>(floats ? value.floats.size() : value.ints.size()) : -1);
 }
 
 bool InferShapes(Call& call)
@@ -163,7 +181,8 @@ bool Tile(Call& call)
 {
     phase = "tiling";
     const Functions& functions = FunctionsOf(call.type);
-    call.tiling.Reserve(std::max<size_t>(functions.tilingCapacity, TilingClasses().count(call.type) ? TilingClasses()[call.type]->GetDataSize() : 0));
+    call.tiling.Reserve(std::max<size_t>(
+        functions.tilingCapacity, TilingClasses().count(call.type) ? TilingClasses()[call.type]->GetDataSize() : 0));
     if (functions.tilingParse != nullptr) {
         gert::TilingParseContext context(call);
         call.compileInfo = functions.makeCompileInfo();
@@ -179,7 +198,8 @@ bool Tile(Call& call)
         TilingBufferTooShort(call.tiling.GetDataSize(), call.tiling.GetCapacity());
         return false;
     }
-    const bool nothingToDo = std::all_of(call.outputs.begin(), call.outputs.end(), [](const gert::Tensor& t) { return t.GetShapeSize() == 0; });
+    const bool nothingToDo = std::all_of(call.outputs.begin(), call.outputs.end(),
+                                         [](const gert::Tensor& t) { return t.GetShapeSize() == 0; });
     if ((call.blocks == 0 && !nothingToDo) || call.blocks > 65535) {
         Report("block-count", {}, {call.blocks});
         return false;
@@ -193,10 +213,12 @@ const KernelBuild* KernelFor(const Call& call)
         bool fits = true;
         for (size_t i = 0; i < kernel.dtypes.size(); i++) {
             const bool isInput = i < call.inputPorts.size();
-            const gert::AnchorInstanceInfo& port = isInput ? call.inputPorts[i] : call.outputPorts[i - call.inputPorts.size()];
+            const gert::AnchorInstanceInfo& port =
+                isInput ? call.inputPorts[i] : call.outputPorts[i - call.inputPorts.size()];
             for (size_t k = port.start; k < port.start + port.count; k++) {
                 const gert::Tensor& tensor = (isInput ? call.inputs : call.outputs)[k];
-                fits &= tensor.dtype == kernel.dtypes[i] && (tensor.format == kernel.formats[i] || kernel.formats[i] == ge::FORMAT_ND);
+                fits &= tensor.dtype == kernel.dtypes[i] &&
+                        (tensor.format == kernel.formats[i] || kernel.formats[i] == ge::FORMAT_ND);
             }
         }
         if (fits) {
@@ -208,13 +230,18 @@ const KernelBuild* KernelFor(const Call& call)
 
 uint64_t WorkspaceBytes(const Call& call) { return call.workspaceCount > 0 ? call.workspaces[0] : 0; }
 
-uint64_t UserWorkspaceBytes(const Call& call) { return std::max(WorkspaceBytes(call), soc.workspaceKernel) - soc.workspaceKernel; }
+uint64_t UserWorkspaceBytes(const Call& call)
+{
+    return std::max(WorkspaceBytes(call), soc.workspaceKernel) - soc.workspaceKernel;
+}
 
 void AllocateOutputs(Call& call)
 {
     const ops::OpDef& def = DefinitionOf(call.type);
     for (size_t port = 0; port < call.outputPorts.size(); port++) {
-        const size_t twin = std::find_if(def.inputs_.begin(), def.inputs_.end(), [&](const ops::OpParamDef& p) { return p.name == def.outputs_[port].name; }) - def.inputs_.begin();
+        const size_t twin = std::find_if(def.inputs_.begin(), def.inputs_.end(),
+                                         [&](const ops::OpParamDef& p) { return p.name == def.outputs_[port].name; }) -
+                            def.inputs_.begin();
         for (size_t i = 0; i < call.outputPorts[port].count; i++) {
             gert::Tensor& output = call.outputs[call.outputPorts[port].start + i];
             if (twin < call.inputPorts.size() && i < call.inputPorts[twin].count) {
@@ -248,7 +275,8 @@ bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace)
     arguments.push_back(workspace);
     arguments.push_back(Constant("the tiling data", call.tiling.GetData(), (call.tiling.GetDataSize() + 7) / 8 * 8));
     const auto entry = reinterpret_cast<void (*)(uint8_t**, uint64_t)>(dlsym(library, "opgen_entry"));
-    const bool finished = Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace, arguments.back(), call.tiling.GetDataSize()});
+    const bool finished = Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace,
+                                  arguments.back(), call.tiling.GetDataSize()});
     TakeRegions();
     return finished;
 }

@@ -18,7 +18,10 @@ Local Place(Buffer::State state, int queue, uint64_t bytes, Site site)
         Report("too-many-buffers", site, {MAX_BUFFERS});
     }
     const Queue* owner = queue < 0 ? nullptr : &core->queues[queue];
-    TraceBuffer(!owner || owner->producer == owner->consumer ? "scratch" : owner->producer == MTE2 ? "in" : "out", address, core->allocated, site);
+    TraceBuffer(!owner || owner->producer == owner->consumer ? "scratch" :
+                owner->producer == MTE2                      ? "in" :
+                                                               "out",
+                address, core->allocated, site);
     core->buffers.push_back({state, address, core->allocated, queue, site});
     return {address, core->allocated, static_cast<int>(core->buffers.size()) - 1};
 }
@@ -34,7 +37,8 @@ Queue& QueueOf(int id, const char* api, Site site)
 
 Buffer* BufferOf(int queue, Local tensor, const char* api, Site site)
 {
-    if (tensor.buffer >= 0 && tensor.buffer < static_cast<int>(core->buffers.size()) && core->buffers[tensor.buffer].queue == queue) {
+    if (tensor.buffer >= 0 && tensor.buffer < static_cast<int>(core->buffers.size()) &&
+        core->buffers[tensor.buffer].queue == queue) {
         return &core->buffers[tensor.buffer];
     }
     Fail("wrong-queue", site, {api});
@@ -81,7 +85,8 @@ int InitQueue(Unit producer, Unit consumer, int depth, int buffers, uint64_t byt
         Report("queue-position-full", site, {total, soc.queueBuffers, soc.name});
     }
     const int id = static_cast<int>(core->queues.size());
-    core->queues.push_back({producer, consumer, depth > 0 ? depth : buffers, static_cast<int>(core->buffers.size()), buffers});
+    core->queues.push_back(
+        {producer, consumer, depth > 0 ? depth : buffers, static_cast<int>(core->buffers.size()), buffers});
     for (int i = 0; i < buffers; i++) {
         Place(Buffer::FREE, id, bytes, site);
     }
@@ -169,7 +174,8 @@ int Idle(int id)
 {
     const Queue& queue = QueueOf(id, "HasIdleBuffer", lastSite);
     const auto first = core->buffers.begin() + queue.first;
-    return std::count_if(first, first + queue.buffers, [](const Buffer& buffer) { return buffer.state == Buffer::FREE; });
+    return std::count_if(first, first + queue.buffers,
+                         [](const Buffer& buffer) { return buffer.state == Buffer::FREE; });
 }
 
 void CheckQueuesEmpty()

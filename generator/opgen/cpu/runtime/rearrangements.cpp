@@ -42,7 +42,10 @@ public:
     uint64_t GatherMask()
     {
         // Built-in patterns 1 and 2 keep one lane in two, 3 to 6 one in four, and 7 all.
-        const int period = call.mode == 7 ? 1 : call.mode > 2 ? 4 : 2, phase = call.mode == 7 ? 0 : call.mode - (call.mode > 2 ? 3 : 1);
+        const int period = call.mode == 7 ? 1 :
+                           call.mode > 2  ? 4 :
+                                            2,
+                  phase = call.mode == 7 ? 0 : call.mode - (call.mode > 2 ? 3 : 1);
         const Operand &src = call.src[0], &pattern = call.extra;
         uint64_t kept = 0;
         for (int repeat = 0; repeat < call.lanes.repeats; repeat++) {
@@ -51,8 +54,11 @@ public:
                 Check(pattern.tensor, bits, (call.lanes.count + 7) / 8, false);
             }
             for (int64_t lane = 0; lane < call.lanes.count; lane++) {
-                if (call.mode == 0 ? core->ub[pattern.tensor.address + bits + lane / 8] >> lane % 8 & 1 : lane % period == phase) {
-                    Move(kept++ * size, BLOCK * (uint64_t{src.repeatStride} * repeat + src.blockStride * (lane * size / BLOCK)) + lane * size % BLOCK);
+                if (call.mode == 0 ? core->ub[pattern.tensor.address + bits + lane / 8] >> lane % 8 & 1 :
+                                     lane % period == phase) {
+                    Move(kept++ * size,
+                         BLOCK * (uint64_t{src.repeatStride} * repeat + src.blockStride * (lane * size / BLOCK)) +
+                             lane * size % BLOCK);
                 }
             }
             ChargeVector((call.lanes.count * size + REPEAT - 1) / REPEAT);
@@ -135,15 +141,19 @@ uint64_t Rearrange(const VectorCall& call, Site site)
     Supported(call.api, call.dst.type, site);
     Aligned(call.api, call.dst.tensor, BLOCK, site);
     Aligned(call.api, call.src[0].tensor, BLOCK, site);
-    if ((name == "Brcb" || name == "Gather") && call.dst.tensor.address == call.src[0].tensor.address && call.lanes.count > 8) {
+    if ((name == "Brcb" || name == "Gather") && call.dst.tensor.address == call.src[0].tensor.address &&
+        call.lanes.count > 8) {
         Report("overlap", site, {call.api, 0});
     }
     Mover mover(call, site);
     if (name == "GatherMask") {
         return mover.GatherMask();
     }
-    name == "Brcb" ? mover.Brcb() : name == "Gather" ? mover.Gather() : name == "Broadcast" ? mover.Broadcast() :
-    name == "Transpose" ? mover.Transpose() : mover.CreateVecIndex();
+    name == "Brcb"      ? mover.Brcb() :
+    name == "Gather"    ? mover.Gather() :
+    name == "Broadcast" ? mover.Broadcast() :
+    name == "Transpose" ? mover.Transpose() :
+                          mover.CreateVecIndex();
     return 0;
 }
 } // namespace opgen

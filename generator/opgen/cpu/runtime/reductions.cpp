@@ -31,7 +31,8 @@ public:
         }
         Aligned(call.api, call.src[0].tensor, BLOCK, site);
         lanes = Resolve(call.api, call.lanes, size, site);
-        if (call.lanes.form != Lanes::COUNT && !core->maskCounts && scope != 'R' && (lanes.repeats > 255 || lanes.repeats < 0)) {
+        if (call.lanes.form != Lanes::COUNT && !core->maskCounts && scope != 'R' &&
+            (lanes.repeats > 255 || lanes.repeats < 0)) {
             Report("parameter-range", site, {call.api, "repeat", lanes.repeats, 255});
             lanes.repeats &= 255;
         }
@@ -40,7 +41,10 @@ public:
     }
 
 private:
-    bool Replaces(float later, float first) const { return first == first && (later != later || (kind == '>' ? later > first : later < first)); }
+    bool Replaces(float later, float first) const
+    {
+        return first == first && (later != later || (kind == '>' ? later > first : later < first));
+    }
 
     Partial Combine(const Partial& a, const Partial& b) const
     {
@@ -79,7 +83,8 @@ private:
         source = MoveRepeat(call.api, call.src[0], lanes, repeat, data, garbage, false, source, site);
         ToFloats(type, data, values, lanes.perRepeat);
         for (uint32_t lane = 0; lane < lanes.perRepeat; lane++) {
-            parts[lane] = {values[lane], lane, lanes.On(repeat, lane), source != 0 && AnyGarbage(garbage + lane * size, size)};
+            parts[lane] = {values[lane], lane, lanes.On(repeat, lane),
+                           source != 0 && AnyGarbage(garbage + lane * size, size)};
         }
     }
 
@@ -89,7 +94,8 @@ private:
         if (!Touch(call.api, VECTOR, call.dst.tensor, element * size, size, true, site)) {
             throw Stop();
         }
-        index ? static_cast<void>(std::memcpy(core->ub + address, &part.index, size)) : FromFloats(type, &part.value, core->ub + address, 1);
+        index ? static_cast<void>(std::memcpy(core->ub + address, &part.index, size)) :
+                FromFloats(type, &part.value, core->ub + address, 1);
         MarkGarbage(address, size, part.garbage ? source : 0);
     }
 
@@ -155,7 +161,8 @@ private:
     {
         float values[64];
         uint8_t garbage[REPEAT];
-        if (MoveRepeat(call.api, call.src[0], lanes, repeat, reinterpret_cast<uint8_t*>(values), garbage, false, 0, site) != 0) {
+        if (MoveRepeat(call.api, call.src[0], lanes, repeat, reinterpret_cast<uint8_t*>(values), garbage, false, 0,
+                       site) != 0) {
             return false;
         }
         for (int count = 32; count >= 8; count /= 2) {

@@ -20,9 +20,9 @@ std::vector<Site> knownSites(1);
 void OnSignal(int signal)
 {
     char line[1024];
-    const int length = std::snprintf(
-        line, sizeof(line), "{\"signal\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d}\n", signal, phase,
-        std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line);
+    const int length =
+        std::snprintf(line, sizeof(line), "{\"signal\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d}\n", signal,
+                      phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line);
     _exit(write(reportFile, line, length) == length ? 70 : 71);
 }
 } // namespace

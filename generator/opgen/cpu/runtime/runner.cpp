@@ -48,7 +48,9 @@ void ReadAttrs(std::istream& in, Call& call)
 
 std::string Shapes(const std::vector<gert::Tensor>& tensors)
 {
-    return JsonList(tensors, [](const gert::Tensor& t) { return JsonList(SizesOf(t.GetOriginShape()), [](int64_t n) { return std::to_string(n); }); });
+    return JsonList(tensors, [](const gert::Tensor& t) {
+        return JsonList(SizesOf(t.GetOriginShape()), [](int64_t n) { return std::to_string(n); });
+    });
 }
 
 // The caller allocates the outputs. If it does not know their shapes, they are what InferShape says.
@@ -58,7 +60,8 @@ bool Infer(Call& call, bool shapesGiven)
     if (FunctionsOf(call.type).inferDataType != nullptr) {
         for (gert::Tensor& output : call.outputs) output.dtype = ge::DT_UNDEFINED;
         if (!InferDataTypes(call)) return false;
-        Emit("{\"inferred_dtypes\":" + JsonList(call.outputs, [](const gert::Tensor& t) { return std::to_string(t.dtype); }) + "}");
+        Emit("{\"inferred_dtypes\":" +
+             JsonList(call.outputs, [](const gert::Tensor& t) { return std::to_string(t.dtype); }) + "}");
         call.outputs = given;
     }
     if (FunctionsOf(call.type).inferShape != nullptr) {
@@ -68,7 +71,8 @@ bool Infer(Call& call, bool shapesGiven)
     }
     const bool unknown = std::any_of(call.outputs.begin(), call.outputs.end(), [](const gert::Tensor& t) {
         const std::vector<int64_t> sizes = SizesOf(t.GetOriginShape());
-        return t.GetOriginShape().GetDimNum() > gert::Shape::kMaxDimNum || std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; });
+        return t.GetOriginShape().GetDimNum() > gert::Shape::kMaxDimNum ||
+               std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; });
     });
     if (shapesGiven || unknown) {
         call.outputs = given;
@@ -79,9 +83,11 @@ bool Infer(Call& call, bool shapesGiven)
 void EmitTiling(Call& call)
 {
     const uint8_t* bytes = static_cast<const uint8_t*>(call.tiling.GetData());
-    Emit("{\"key\":" + std::to_string(call.key) + ",\"blocks\":" + std::to_string(call.blocks) + ",\"workspace\":" +
-         std::to_string(WorkspaceBytes(call)) + ",\"tiling\":" +
-         JsonList(std::vector<uint8_t>(bytes, bytes + call.tiling.GetDataSize()), [](int byte) { return std::to_string(byte); }) + "}");
+    Emit("{\"key\":" + std::to_string(call.key) + ",\"blocks\":" + std::to_string(call.blocks) +
+         ",\"workspace\":" + std::to_string(WorkspaceBytes(call)) + ",\"tiling\":" +
+         JsonList(std::vector<uint8_t>(bytes, bytes + call.tiling.GetDataSize()),
+                  [](int byte) { return std::to_string(byte); }) +
+         "}");
 }
 
 void Serve(std::istream& in)

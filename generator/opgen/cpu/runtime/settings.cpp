@@ -53,13 +53,16 @@ void LoadSettings(std::istream& in)
     settings.type = ReadText(in);
     rlim_t memory = 0;
     in >> settings.seconds >> memory;
-    in >> soc.name >> soc.shortName >> soc.version >> soc.arch >> soc.cores >> soc.mhz >> soc.queueBuffers >> soc.mallocExtra;
-    in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >> soc.copyRate;
+    in >> soc.name >> soc.shortName >> soc.version >> soc.arch >> soc.cores >> soc.mhz >> soc.queueBuffers >>
+        soc.mallocExtra;
+    in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >>
+        soc.copyRate;
     in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk;
     for (const std::string& api : ReadList<std::string>(in)) {
         soc.apis[api] = ReadList<std::string>(in);
     }
-    in >> options.autoSync >> options.reverseBlocks >> options.trace >> options.ulpError >> options.flushSubnormals >> options.saturateFloat;
+    in >> options.autoSync >> options.reverseBlocks >> options.trace >> options.ulpError >> options.flushSubnormals >>
+        options.saturateFloat;
     size_t kernels = 0;
     for (in >> kernels; kernels > 0; kernels--) {
         settings.kernels.push_back({ReadText(in), ReadList<int>(in), ReadList<int>(in), ReadList<uint64_t>(in)});

@@ -48,7 +48,8 @@ bool CheckOrderAfter(Unit unit, Unit earlier, uint32_t time, SiteId where, const
         core->known[unit][earlier] = time;
         return true;
     }
-    Report(unit == earlier ? "race-on-unit" : "race-between-units", site, {NameOf(unit), NameOf(earlier), Place(where), memory});
+    Report(unit == earlier ? "race-on-unit" : "race-between-units", site,
+           {NameOf(unit), NameOf(earlier), Place(where), memory});
     return false;
 }
 
@@ -67,7 +68,8 @@ bool CheckOrder(Unit unit, uint64_t address, uint64_t bytes, bool write, Site si
             for (uint32_t block = first; block < end; block++) {
                 latest = std::max(latest, times[block] == own ? 0 : times[block]);
             }
-            if (!CheckOrderAfter(unit, static_cast<Unit>(other), latest, core->recentSites[other][latest % RECENT], "UB", site)) {
+            if (!CheckOrderAfter(unit, static_cast<Unit>(other), latest, core->recentSites[other][latest % RECENT],
+                                 "UB", site)) {
                 return false;
             }
         }

@@ -38,7 +38,8 @@ std::string Row(std::initializer_list<Text> items)
 std::string Show(const std::pair<const std::pair<std::string, bool>, Traffic>& entry)
 {
     const Traffic& traffic = entry.second;
-    const std::string runs = JsonList(traffic.runs, [](const Run& run) { return Row({run.offset, run.bytes, run.count}); });
+    const std::string runs =
+        JsonList(traffic.runs, [](const Run& run) { return Row({run.offset, run.bytes, run.count}); });
     return Row({Quote(entry.first.first), entry.first.second, traffic.bytes, traffic.copies, runs});
 }
 } // namespace
@@ -72,7 +73,8 @@ void TraceTraffic(const Region& region, uint64_t offset, uint64_t bytes, bool wr
     Traffic& traffic = Own().traffic[{region.name, write}];
     std::vector<Run>& runs = traffic.runs;
     traffic.bytes += bytes;
-    if (std::exchange(previous, {&traffic, core->issued}) == std::make_pair<const Traffic*>(&traffic, Clock(core->issued))) {
+    if (std::exchange(previous, {&traffic, core->issued}) ==
+        std::make_pair<const Traffic*>(&traffic, Clock(core->issued))) {
         runs.back().bytes += listed ? bytes : 0;
         return;
     }
@@ -107,16 +109,18 @@ void EmitTrace(const std::vector<Region>& regions)
     }
     const auto showCore = [](const auto& entry) {
         const double* busy = entry.second.busy;
-        return Row({entry.second.cycles, Row({busy[0], busy[1], busy[2], busy[3]}), JsonList(entry.second.traffic, Show)});
+        return Row(
+            {entry.second.cycles, Row({busy[0], busy[1], busy[2], busy[3]}), JsonList(entry.second.traffic, Show)});
     };
     const auto showLine = [](const auto& entry) {
         const Site site = SiteOf(entry.first.first);
         return Row({Quote(site.file), site.line, static_cast<int>(entry.first.second), entry.second});
     };
     Emit("{\"trace\":{\"cores\":" + JsonList(cores, showCore) + ",\"lines\":" + JsonList(cyclesByLine, showLine) +
-         ",\"events\":" + JsonList(events, [](const Event& e) { return Row({static_cast<int>(e.unit), e.slot, e.start, e.end}); }) +
-         ",\"buffers\":" + JsonList(buffers, [](const std::string& row) { return row; }) +
-         ",\"tensors\":" + JsonList(regions, [](const Region& r) { return Row({Quote(r.name), r.bytes, r.elementSize, r.isTensor}); }) +
+         ",\"events\":" +
+         JsonList(events, [](const Event& e) { return Row({static_cast<int>(e.unit), e.slot, e.start, e.end}); }) +
+         ",\"buffers\":" + JsonList(buffers, [](const std::string& row) { return row; }) + ",\"tensors\":" +
+         JsonList(regions, [](const Region& r) { return Row({Quote(r.name), r.bytes, r.elementSize, r.isTensor}); }) +
          ",\"blocks\":" + std::to_string(BlockCount()) + ",\"counts\":" + CountsAsJson() + "}}");
     options.trace = false; // of a program's launches, the first
 }
@@ -124,10 +128,14 @@ void EmitTrace(const std::vector<Region>& regions)
 std::string CountsAsJson()
 {
     const std::pair<const char*, Text> fields[] = {
-        {"gm_bytes_read", counts.bytesRead},        {"gm_bytes_written", counts.bytesWritten},
-        {"scalar_accesses", counts.scalarAccesses}, {"largest_copy", counts.largestCopy},
-        {"ub_bytes", counts.ubBytes},               {"vector_cycles", counts.vectorCycles},
-        {"conflict_cycles", counts.conflictCycles}, {"charged_bytes", counts.chargedBytes},
+        {"gm_bytes_read", counts.bytesRead},
+        {"gm_bytes_written", counts.bytesWritten},
+        {"scalar_accesses", counts.scalarAccesses},
+        {"largest_copy", counts.largestCopy},
+        {"ub_bytes", counts.ubBytes},
+        {"vector_cycles", counts.vectorCycles},
+        {"conflict_cycles", counts.conflictCycles},
+        {"charged_bytes", counts.chargedBytes},
     };
     std::string text;
     for (const auto& [name, value] : fields) {

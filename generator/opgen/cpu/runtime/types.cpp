@@ -68,9 +68,16 @@ uint16_t FloatToBFloat(float value)
 uint32_t SizeOf(Type type)
 {
     switch (type) {
-        case Type::I8: case Type::U8: case Type::Bool: return 1;
-        case Type::F16: case Type::BF16: case Type::I16: case Type::U16: return 2;
-        case Type::I64: case Type::U64: case Type::F64: return 8;
+        case Type::I8:
+        case Type::U8:
+        case Type::Bool: return 1;
+        case Type::F16:
+        case Type::BF16:
+        case Type::I16:
+        case Type::U16: return 2;
+        case Type::I64:
+        case Type::U64:
+        case Type::F64: return 8;
         default: return 4;
     }
 }
@@ -147,12 +154,14 @@ void ToInts(Type type, const uint8_t* from, int64_t* to, uint32_t count)
 {
     switch (type) {
         case Type::I8: return Load<int8_t>(from, to, count);
-        case Type::U8: case Type::Bool: return Load<uint8_t>(from, to, count);
+        case Type::U8:
+        case Type::Bool: return Load<uint8_t>(from, to, count);
         case Type::I16: return Load<int16_t>(from, to, count);
         case Type::I32: return Load<int32_t>(from, to, count);
         default:
             return SizeOf(type) == 2 ? Load<uint16_t>(from, to, count) :
-                   SizeOf(type) == 4 ? Load<uint32_t>(from, to, count) : Load<int64_t>(from, to, count);
+                   SizeOf(type) == 4 ? Load<uint32_t>(from, to, count) :
+                                       Load<int64_t>(from, to, count);
     }
 }
 

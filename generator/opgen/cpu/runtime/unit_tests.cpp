@@ -28,7 +28,8 @@ class Listener : public testing::EmptyTestEventListener {
     {
         if (result.failed() && test != nullptr) {
             const bool own = result.file_name() != nullptr && result.file_name()[0] != '/';
-            Report("unit-test-fails", own ? Site(result.file_name(), result.line_number()) : Site(test->file(), test->line()),
+            Report("unit-test-fails",
+                   own ? Site(result.file_name(), result.line_number()) : Site(test->file(), test->line()),
                    {string(test->test_suite_name()) + "." + test->name(), string(result.summary()).substr(0, 600)});
         }
     }

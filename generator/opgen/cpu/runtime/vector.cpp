@@ -4,7 +4,8 @@
 namespace opgen {
 namespace {
 constexpr int SELECT_FROM_FIRST_REPEAT = 0; // SELMODE::VSEL_CMPMASK_SPR
-const char* const ROUND_MODES[] = {"CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+const char* const ROUND_MODES[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                   "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
 
 class Execution {
 public:
@@ -16,7 +17,8 @@ public:
         casts = name == "Cast";
         bitwise = name == "And" || name == "Or" || name == "Not" || name == "Copy";
         // Before 950 these count 16-bit lanes whatever the type, and so leave half of a wider tensor untouched.
-        if ((name == "And" || name == "Or") && soc.arch == 2201 && SizeOf(call.dst.type) == 4 && !IsFloat(call.dst.type)) {
+        if ((name == "And" || name == "Or") && soc.arch == 2201 && SizeOf(call.dst.type) == 4 &&
+            !IsFloat(call.dst.type)) {
             Report("wide-bitwise", site, {call.api});
             call.dst.type = call.src[0].type = call.src[1].type = Type::U16;
         }
@@ -33,7 +35,8 @@ public:
         }
         if (call.hasScalar) {
             const uint32_t size = SizeOf(type);
-            const uint32_t bytes = size * (call.lanes.form == Lanes::COUNT ? std::clamp<int64_t>(call.lanes.count, 1, CHUNK) : CHUNK);
+            const uint32_t bytes =
+                size * (call.lanes.form == Lanes::COUNT ? std::clamp<int64_t>(call.lanes.count, 1, CHUNK) : CHUNK);
             std::memcpy(scalars, &call.scalar, size);
             for (uint32_t done = size; done < bytes; done *= 2) {
                 std::memcpy(scalars + done, scalars, std::min(done, bytes - done));
@@ -63,10 +66,12 @@ private:
         }
         if (IsHighLevel(operation)) {
             const Local scratch = call.extra.tensor;
-            if (scratch.buffer == NO_BUFFER && soc.ubTotal < core->allocated + REPEAT && CyclesPerRepeat(operation, type) > 4) {
+            if (scratch.buffer == NO_BUFFER && soc.ubTotal < core->allocated + REPEAT &&
+                CyclesPerRepeat(operation, type) > 4) {
                 Report("no-room-for-library", site, {call.api, core->allocated, soc.ubTotal});
             } else if (scratch.buffer != NO_BUFFER && scratch.address < scratch.end && scratch.end <= MAX_UB) {
-                Touch(call.api, VECTOR, scratch, 0, std::min<uint64_t>(BLOCK, scratch.end - scratch.address), true, site);
+                Touch(call.api, VECTOR, scratch, 0, std::min<uint64_t>(BLOCK, scratch.end - scratch.address), true,
+                      site);
             }
             if (call.dst.tensor.address == call.src[0].tensor.address && CyclesPerRepeat(operation, type) > 4) {
                 Report("library-in-place", site, {call.api});
@@ -90,7 +95,8 @@ private:
         if (Has(row, ROUND_MODES[call.mode % 7])) {
             modes |= 1 << call.mode;
         } else {
-            Report(known.empty() ? "no-such-cast" : "no-such-round-mode", site, {NameOf(type), NameOf(call.dst.type), soc.name, ROUND_MODES[call.mode % 7], known});
+            Report(known.empty() ? "no-such-cast" : "no-such-round-mode", site,
+                   {NameOf(type), NameOf(call.dst.type), soc.name, ROUND_MODES[call.mode % 7], known});
         }
     }
 
@@ -112,7 +118,8 @@ private:
         if (compares && count % perRepeat != 0 && soc.arch != 3510) {
             Report("compare-rounds-down", site, {call.api, count, count * size, perRepeat});
         }
-        const uint64_t dst = call.dst.tensor.address, bitBytes = ((ReusesBits() ? std::min<int64_t>(count, perRepeat) : count) + 7) / 8;
+        const uint64_t dst = call.dst.tensor.address,
+                       bitBytes = ((ReusesBits() ? std::min<int64_t>(count, perRepeat) : count) + 7) / 8;
         bool exists = Touch(call.api, VECTOR, call.dst.tensor, 0, DstBytes(count), true, site);
         for (int i = 0; i < call.sources; i++) {
             exists &= Touch(call.api, VECTOR, call.src[i].tensor, 0, count * size, false, site);
@@ -125,14 +132,16 @@ private:
         const uint32_t step = ReusesBits() ? perRepeat : CHUNK;
         for (int64_t done = 0; done < count; done += step) {
             const uint32_t n = std::min<int64_t>(step, count - done);
-            const uint64_t to = dst + DstBytes(done), a = call.src[0].tensor.address + done * size, b = call.src[1].tensor.address + done * size;
+            const uint64_t to = dst + DstBytes(done), a = call.src[0].tensor.address + done * size,
+                           b = call.src[1].tensor.address + done * size;
             const uint64_t bits = call.extra.tensor.address + (ReusesBits() ? 0 : done / 8);
             SiteId source = call.sources > 0 ? GarbageSource(a, n * size, site) : 0;
             source = source == 0 && call.sources > 1 ? GarbageSource(b, n * size, site) : source;
             source = source == 0 && selects ? GarbageSource(bits, (n + 7) / 8, site) : source;
             source = source == 0 && ReadsDestination(operation) ? GarbageSource(to, DstBytes(n), site) : source;
             const auto in = [&](uint8_t* memory, const uint8_t* constant) {
-                return Packed{memory + to, call.sources > 0 ? memory + a : constant, call.sources > 1 ? memory + b : constant, selects ? memory + bits : nullptr, n};
+                return Packed{memory + to, call.sources > 0 ? memory + a : constant,
+                              call.sources > 1 ? memory + b : constant, selects ? memory + bits : nullptr, n};
             };
             if (source == 0) {
                 std::memset(core->garbage + to, 0, DstBytes(n));
@@ -163,7 +172,8 @@ private:
         bool dense = lanes.Full() && lanes.repeats > 0 && SizeOf(type) > 1;
         for (const Operand* operand : {&call.dst, &call.src[0], &call.src[1]}) {
             const bool used = operand->tensor.buffer != NO_BUFFER && !(compares && operand == &call.dst);
-            dense &= !used || (operand->blockStride == 1 && operand->repeatStride * BLOCK == lanes.perRepeat * SizeOf(operand->type));
+            dense &= !used || (operand->blockStride == 1 &&
+                               operand->repeatStride * BLOCK == lanes.perRepeat * SizeOf(operand->type));
         }
         if (dense && (!compares || lanes.inLast == lanes.perRepeat)) {
             return RunCount(int64_t{lanes.repeats - 1} * lanes.perRepeat + lanes.inLast);
@@ -180,14 +190,17 @@ private:
                 source = MoveRepeat(call.api, call.dst, lanes, repeat, data[2], garbage[2], false, source, site);
             }
             const Local bits = compares ? call.dst.tensor : call.extra.tensor;
-            const uint64_t offset = ReusesBits() ? 0 : repeat * bitBytes, at = compares || selects ? bits.address + offset : 0;
+            const uint64_t offset = ReusesBits() ? 0 : repeat * bitBytes,
+                           at = compares || selects ? bits.address + offset : 0;
             if ((compares || selects) && !Touch(call.api, VECTOR, bits, offset, bitBytes, compares, site)) {
                 throw Stop();
             }
             source = source == 0 && selects ? GarbageSource(at, bitBytes, site) : source;
-            const Packed values{compares ? core->ub + at : data[2], call.sources > 0 ? data[0] : scalars, call.sources > 1 ? data[1] : scalars, core->ub + at, lanes.perRepeat};
+            const Packed values{compares ? core->ub + at : data[2], call.sources > 0 ? data[0] : scalars,
+                                call.sources > 1 ? data[1] : scalars, core->ub + at, lanes.perRepeat};
             if (source != 0 || compares) {
-                Propagate(values, {compares ? core->garbage + at : garbage[2], garbage[0], garbage[1], core->garbage + at, lanes.perRepeat});
+                Propagate(values, {compares ? core->garbage + at : garbage[2], garbage[0], garbage[1],
+                                   core->garbage + at, lanes.perRepeat});
             }
             Perform(values);
             if (!compares) {
@@ -205,7 +218,8 @@ private:
             const uint8_t flip = call.api[0] == 'A' ? 0 : 0xFF;
             for (uint32_t i = 0; i < values.count * size; i++) {
                 const uint8_t a = garbage.a[i], b = garbage.b[i];
-                garbage.dst[i] = call.sources == 1 ? a : (a & b) | (a & (values.b[i] ^ flip)) | (b & (values.a[i] ^ flip));
+                garbage.dst[i] =
+                    call.sources == 1 ? a : (a & b) | (a & (values.b[i] ^ flip)) | (b & (values.a[i] ^ flip));
             }
             return;
         }

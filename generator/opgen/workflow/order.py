@@ -11,7 +11,6 @@ from opgen import catalogue
 from opgen.checkout import Checkout
 from opgen.errors import InputError, suggest
 from opgen.files import shipped
-from opgen.importing import Chooser, import_spec
 from opgen.naming import pascal_case, snake_case
 from opgen.render.layouts import as_laid_out
 from opgen.render.style import DEFAULT_HOLDER, LAYOUTS, Style
@@ -19,6 +18,7 @@ from opgen.spec.flags import Request, spec_from_flags
 from opgen.spec.model import Spec
 from opgen.spec.names import op_type_for
 from opgen.targets.repositories import REPOSITORIES
+from opgen.workflow.importing import Chooser, import_spec
 
 _GRAPH_EXAMPLES = ("While", "If", "Case")
 
@@ -60,7 +60,7 @@ def _checkout(order: Order) -> Checkout | None:
 
 def _in_package(order: Order, into: Path) -> Placed:
     from opgen.cpu.folder import Folder
-    from opgen.package import read_package
+    from opgen.workflow.package import read_package
 
     if not any(next(into.glob(f"{above}op_host"), None) for above in ("", "*/", "*/*/")):
         raise InputError.at(into, "this is not the root of ops-math or ops-nn, nor a project with op_host. Give one.")

@@ -15,11 +15,11 @@ from opgen.errors import InputError
 from opgen.exercise.blanks import SUFFIXES, Blank, blanks, open_blanks, places, sources_in
 from opgen.exercise.cutting import helpers_in, reached_from
 from opgen.files import read_source
-from opgen.package import read_package
 from opgen.render.layouts import generated_files
 from opgen.render.style import Style
 from opgen.spec.flags import Request
 from opgen.spec.load import stored_specs
+from opgen.workflow.package import read_package
 
 
 @dataclass(frozen=True)

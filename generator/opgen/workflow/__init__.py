@@ -1,0 +1,1 @@
+"""What joins the other packages, for the command line and for Python."""
