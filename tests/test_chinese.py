@@ -41,6 +41,14 @@ def test_only_the_comments_change_and_none_stays_english(cli, arguments):
         assert not [comment for comment in prose if not CHINESE.search(comment)]
 
 
+def test_a_users_own_words_stay(cli):
+    text = "its size is 1, expected 2"
+    folder = cli.from_spec(
+        f"op: Own\ndescription: {text}\ninputs: [{{name: x}}]\noutputs: [{{name: y}}]", "--lang", "zh"
+    )
+    assert all(text in (folder / name).read_text("utf-8") for name in ("op_host/own.cpp", "README.md"))
+
+
 def test_a_chinese_locale_is_the_default_for_findings_and_hints(cli, double, monkeypatch):
     monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
     (found,) = cli.report(double(), "--formula", "3 * x", "--shape", "256", status=1)["findings"]

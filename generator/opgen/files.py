@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -18,6 +19,13 @@ def shipped(name: str) -> Path:
     """A top-level folder of the project, which a wheel holds inside the package."""
     package = Path(__file__).parent
     return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+def shipped_yaml(path: Path) -> Any:
+    """One of opgen's own tables."""
+    import yaml
+
+    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 def read_bytes(path: Path) -> bytes:

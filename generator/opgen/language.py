@@ -8,7 +8,9 @@ from pathlib import Path
 
 import yaml
 
-LANGUAGES = ("en", "zh")
+Files = tuple[str, ...]
+# The loose patterns of verdicts must not meet a user's description or formula.
+_SHOWN, _GENERATED = ("exercises", "verdicts"), ("catalogue", "comments", "documents", "exercises")
 _FOLDER = Path(__file__).with_name("zh")
 _COMMENTS = {  # by the end of a file's name
     (".h", ".cpp", ".cc", ".asc"): re.compile(r'"(?:[^"\\\n]|\\.)*"|(//+ (?:TODO\(\w+\): )?)(.+)'),
@@ -22,15 +24,14 @@ def phrase_file(name: str) -> dict[str, str]:
 
 
 @cache
-def phrases() -> dict[str, str]:
-    names = sorted(path.stem for path in _FOLDER.glob("*.yaml") if path.stem != "rules")  # which goes by rule
-    return {english: chinese for name in names for english, chinese in phrase_file(name).items()}
+def _phrases(files: Files) -> dict[str, str]:
+    return {english: chinese for name in files for english, chinese in phrase_file(name).items()}
 
 
 @cache
-def _patterns() -> list[tuple[list[str], str]]:
+def _patterns(files: Files) -> list[tuple[list[str], str]]:
     """Each sentence cut at its varying parts. Those with the most fixed text come first."""
-    cut = [(re.split(r"\{\d\}", english), chinese) for english, chinese in phrases().items() if "{0}" in english]
+    cut = [(re.split(r"\{\d\}", english), chinese) for english, chinese in _phrases(files).items() if "{0}" in english]
     return sorted(cut, key=lambda pair: -len("".join(pair[0])))
 
 
@@ -46,18 +47,23 @@ def _parts(text: str, fixed: list[str]) -> list[str] | None:
     return [*parts, rest]
 
 
-def translate(text: str, lang: str = "zh") -> str:
+def translate(text: str, lang: str = "zh", files: Files = _SHOWN) -> str:
     """Text that is not opgen's own, such as a user's or a compiler's, stays as it is."""
-    if lang == "en" or text in phrases():
-        return text if lang == "en" else phrases()[text]
-    for fixed, chinese in _patterns():
+    if lang == "en" or text in _phrases(files):
+        return text if lang == "en" else _phrases(files)[text]
+    for fixed, chinese in _patterns(files):
         if parts := _parts(text, fixed):
-            return re.sub(r"\{(\d)\}", lambda place: translate(parts[int(place[1])]), chinese)  # noqa: B023
+            return re.sub(r"\{(\d)\}", lambda place: translate(parts[int(place[1])], lang, files), chinese)  # noqa: B023
     return text
 
 
+def translate_generated(text: str, lang: str = "zh") -> str:
+    return translate(text, lang, _GENERATED)
+
+
 def with_chinese_comments(path: str, text: str) -> str:
+    def chinese(found: re.Match[str]) -> str:
+        return found[1] + translate_generated(found[2]) if found[1] else found[0]
+
     pattern = next((pattern for endings, pattern in _COMMENTS.items() if path.endswith(endings)), None)
-    return (
-        pattern.sub(lambda found: found[1] + translate(found[2]) if found[1] else found[0], text) if pattern else text
-    )
+    return pattern.sub(chinese, text) if pattern else text

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
+from opgen.files import shipped_yaml
 
 _FLOATS = ("float16", "bfloat16", "float32")
 _INTEGERS = ("int8", "uint8", "int16", "int32", "int64")
@@ -72,8 +72,7 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
 
 @cache
 def entries() -> dict[str, Entry]:
-    text = Path(__file__).with_name("operators.yaml").read_bytes()
-    rows = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    rows = shipped_yaml(Path(__file__).with_name("operators.yaml"))
     return {name: _entry(name, row) for name, row in rows.items()}
 
 

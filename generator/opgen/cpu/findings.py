@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
+from opgen.files import shipped_yaml
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,7 @@ class Finding:
 
 @cache
 def rules() -> dict[str, list[str]]:
-    text = Path(__file__).with_name("rules.yaml").read_bytes()
-    return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return dict(shipped_yaml(Path(__file__).with_name("rules.yaml")))
 
 
 def finding(rule: str, *details: object, file: str = "", line: int = 0) -> Finding:

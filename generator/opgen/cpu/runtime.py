@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-import yaml
-
 from opgen.cpu.toolchain import SHARED, cached, compiler, digest
 from opgen.errors import CannotJudge
+from opgen.files import shipped_yaml
 from opgen.targets.formats import FORMATS
 
 HERE = Path(__file__).parent
@@ -49,7 +48,7 @@ def include_folder(side: str) -> Path:
     """A folder that holds CANN's header names, each forwarding to the model's header."""
 
     def make(folder: Path) -> None:
-        for name, aliases in yaml.safe_load((HERE / "headers.yaml").read_bytes()).items():
+        for name, aliases in shipped_yaml(HERE / "headers.yaml").items():
             for ours, theirs in aliases.items():
                 for path in {folder / name / alias.format(word) for alias in theirs for word in _MATHS.split()}:
                     path.parent.mkdir(parents=True, exist_ok=True)

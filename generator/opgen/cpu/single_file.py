@@ -44,6 +44,12 @@ def single_files(path: Path) -> list[Path]:
     return [file for file in found if re.search(r"\bmain\s*\(", read_source(file))]
 
 
+def locate(path: Path) -> tuple[Path, list[Path]]:
+    """The folder that a user's path means, and its single files if it is of that kind."""
+    sources = single_files(path)
+    return sources[0].parent.absolute() if sources else Folder.find(path).root, sources
+
+
 def socs_built(folder: Path) -> list[Soc]:
     """From --npu-arch in CMakeLists.txt. An architecture stands for its first SoC."""
     cmake = folder / "CMakeLists.txt"

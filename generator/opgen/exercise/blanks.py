@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import yaml
-
 from opgen import outline
 from opgen.errors import InputError, suggest
-from opgen.files import read_source
+from opgen.files import read_source, shipped_yaml
 
 SUFFIXES = (".h", ".cpp", ".asc")
 PLACEHOLDERS = {"ge::graphStatus": "return ge::GRAPH_SUCCESS;", "bool": "return true;"}  # by TilingFunc's type
@@ -44,9 +42,7 @@ class Place:
 
 @cache
 def blanks() -> dict[str, Blank]:
-    rows = yaml.load(
-        Path(__file__).with_name("blanks.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    )
+    rows = shipped_yaml(Path(__file__).with_name("blanks.yaml"))
     return {name: Blank(name, **row) for name, row in rows.items()}
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
+from opgen.files import shipped_yaml
 from opgen.spec.names import op_type_for
 
 
@@ -28,5 +27,5 @@ def exercises() -> list[Exercise]:
             f"opgen new {row['name']} {row['new']}",
             f"opgen test {op_type_for(row['name'], True)} {row['test']}".strip(),
         )
-        for row in yaml.safe_load(Path(__file__).with_name("path.yaml").read_bytes())
+        for row in shipped_yaml(Path(__file__).with_name("path.yaml"))
     ]

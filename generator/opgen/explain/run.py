@@ -11,7 +11,7 @@ import numpy as np
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Array, Options, Reply
-from opgen.cpu.single_file import single_files
+from opgen.cpu.single_file import locate
 from opgen.errors import CannotJudge
 from opgen.explain.cost import Cost
 from opgen.explain.trace import Trace
@@ -21,7 +21,7 @@ from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
 from opgen.verify.settings import Settings
 from opgen.verify.single_file import SingleFile
-from opgen.verify.subject import definition_findings, make_subject, prevents_a_run, specs_by_op
+from opgen.verify.subject import make_subject, specs_by_op
 from opgen.verify.trial import Expected, Trial, as_list
 
 DEFAULT_SHAPE = (8, 2048)
@@ -81,11 +81,7 @@ def _errors(trial: Trial, reply: Reply, item: Expected) -> Errors | None:
 
 def _trial_of_folder(folder: Folder, settings: Settings, report: Report) -> Trial:
     session = Session(folder)
-    if not session.host.operators:
-        raise CannotJudge("a graph-only operator has no kernel to explain.")
-    op = session.only_operator(settings.op)
-    if faults := [f for f in definition_findings(op, folder, session.host.operators) if prevents_a_run(f)]:
-        raise Faulty(*faults)
+    op = session.runnable_operator(settings.op)
     subject = make_subject(op, specs_by_op(folder).get(op.op), settings.formula, settings.broadcast)
     benches = session.benches(subject, settings.socs, settings.dtypes, settings.span)
     if not benches:
@@ -108,8 +104,8 @@ def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | E
 
 def explain(path: Path, settings: Settings, with_errors: bool = False, checks_values: bool = True) -> Explanation:
     """On the first SoC and dtype column that the settings leave."""
-    sources = single_files(path)
-    report = Report(sources[0].parent.absolute() if sources else Folder.find(path).root)
+    root, sources = locate(path)
+    report = Report(root)
     try:
         if blank := first_blank(report.root, sources):
             raise Faulty(*blank)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from opgen import cpp, naming
-from opgen.language import translate
+from opgen.language import translate_generated
 from opgen.lowering.plan import make_plan
 from opgen.render.direct import DirectView
 from opgen.render.example import Example
@@ -42,8 +42,8 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "names": naming,
         "cpp": cpp,
         "markdown_text": markdown_text,
-        "translate": translate,
-        "say": partial(translate, lang=style.lang),
+        "translate": translate_generated,
+        "say": partial(translate_generated, lang=style.lang),
     }
     if style.repository or spec.graph_only:
         from opgen.render.manual import Manual

@@ -41,8 +41,6 @@ class DirectView:
             named += host.reduction.mode_terms.attrs_read
             extra = [host.attr_read(attr) for attr in self.spec.attrs if attr.name in named]
             self.attrs = list(dict.fromkeys(self.attrs + extra))
-        # An elementwise result stays right when all the data repeat, unless the formula counts them.
-        self.periodic = host.plan.pattern == "elementwise" and not host.uses("SizeOf")
 
     @cached_property
     def examples(self) -> dict[str, Example]:
@@ -59,4 +57,6 @@ class DirectView:
         return f"<{', '.join(types)}>" if types else ""
 
     def default_shapes(self, example: Example) -> list[tuple[int, ...]]:
-        return [COURSE_SHAPE if self.periodic and a.port in self.host.shaped else a.shape for a in example.inputs]
+        return [
+            COURSE_SHAPE if self.host.is_periodic and a.port in self.host.shaped else a.shape for a in example.inputs
+        ]

@@ -126,6 +126,11 @@ class HostView:
         return any(word in text for text in (*texts, *map(self.declared_shape, self.shaped)))
 
     @property
+    def is_periodic(self) -> bool:
+        """Whether the results repeat when all the inputs do: elementwise ones, unless the formula counts elements."""
+        return self.plan.pattern == "elementwise" and not self.uses("SizeOf")
+
+    @property
     def dtype_reads(self) -> list[tuple[str, str]]:
         text = self.tile_bytes + self.kernel.scratch_bytes + self.row_align * (self.plan.pattern != "elementwise")
         if self.reduction:

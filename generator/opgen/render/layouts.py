@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping
 
 from opgen.errors import InputError
@@ -182,8 +183,11 @@ def as_laid_out(spec: Spec, style: Style) -> Spec:
 
 def spec_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
     """The specs as the user will edit them, and the schema that they point editors at."""
-    heading = f"# yaml-language-server: $schema={SCHEMA_FILE}\n# After editing this, run `opgen update`.\n"
-    files = {name: with_header(name, File((heading + dump(spec)).encode()), style) for name, spec in specs.items()}
+    files = {}
+    for name, spec in specs.items():
+        schema = posixpath.relpath(SCHEMA_FILE, posixpath.dirname(name) or ".")
+        heading = f"# yaml-language-server: $schema={schema}\n# After editing this, run `opgen update`.\n"
+        files[name] = with_header(name, File((heading + dump(spec)).encode()), style)
     # A pull request should not carry the base of the merges.
     ignored = {f"{STATE_FOLDER}/.gitignore": File(b"*\n")} if style.repository else {}
     return files | {SCHEMA_FILE: File(SCHEMA.read_bytes())} | ignored

@@ -38,8 +38,7 @@ class UnitTests:
     def __init__(self, host: HostView, example: Example) -> None:
         self.host, self.example = host, example
         self.spec, self.plan, self.kernel, self.step = host.spec, host.plan, host.kernel, host.tile_step
-        # An elementwise result stays right when all the data repeat, unless the formula counts them.
-        self.repeats = _REPEATS if self.plan.pattern == "elementwise" and not host.uses("SizeOf") else 1
+        self.repeats = _REPEATS if host.is_periodic else 1
 
     def repeats_of(self, argument: Argument) -> int:
         return 1 if argument.port.is_input and argument.port not in self.host.shaped else self.repeats

@@ -15,6 +15,7 @@ from opgen.cpu.folder import Folder
 from opgen.files import MAX_FILE_BYTES, read_source
 from opgen.formatting import CPP_SUFFIXES, formatted
 from opgen.naming import snake_case
+from opgen.outline import line_at
 from opgen.verify import readme
 
 _WITH_HEADER = (*CPP_SUFFIXES, ".cmake", ".py", ".sh", "CMakeLists.txt")
@@ -29,10 +30,6 @@ def is_reviewed(folder: Folder) -> bool:
     """Whether the folder is meant for one of the repositories."""
     cmake = folder.root / "CMakeLists.txt"
     return folder.in_repository or (cmake.is_file() and "modules_sources" in read_source(cmake))
-
-
-def _line_of(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
 
 
 class Review:
@@ -105,9 +102,9 @@ class Review:
             text = self.text(name)
             for rule, pattern in (("trailing-space", r"(?m)[ \t]$"), ("conflict-marker", r"(?m)^(<{7}|>{7}) ")):
                 if match := re.search(pattern, text):
-                    yield finding(rule, file=name, line=_line_of(text, match.start()))
+                    yield finding(rule, file=name, line=line_at(text, match.start()))
             if text and (not text.endswith("\n") or text.endswith("\n\n")):
-                yield finding("final-newline", file=name, line=_line_of(text, len(text.rstrip("\n"))))
+                yield finding("final-newline", file=name, line=line_at(text, len(text.rstrip("\n"))))
 
     def grepped_lines(self) -> Iterator[Finding]:
         if self.definition is None:
@@ -115,7 +112,7 @@ class Review:
         for name in ("CMakeLists.txt", "op_host/CMakeLists.txt"):
             text = re.sub(r"#.*", "", self.text(name)) if name in self.files else ""
             if (named := re.search(r"\bOPTYPE\s+([^)]*)", text)) and self.stem not in named[1].split():
-                yield finding("optype", self.stem, file=name, line=_line_of(text, named.start()))
+                yield finding("optype", self.stem, file=name, line=line_at(text, named.start()))
         if any(self.root.glob("op_host/config/*/*_binary.json")):  # it replaces both greps
             return
         name, text = self.folder.relative(self.definition), read_source(self.definition)
@@ -125,7 +122,7 @@ class Review:
             yield finding("op-add-lines", len(adding), file=name, line=next(iter(adding), 0))
         for call in re.finditer(r"\bAddConfig\b", code):
             if not re.match(r'\.AddConfig\("\w+"', code[call.start() - 1 : call.end() + 40]):
-                yield finding("add-config-line", file=name, line=_line_of(code, call.start()))
+                yield finding("add-config-line", file=name, line=line_at(code, call.start()))
         for call in re.finditer(r'\.AddConfig\("(\w+)"', text):
             if call[0] not in code:
-                yield finding("add-config-comment", call[1], file=name, line=_line_of(text, call.start()))
+                yield finding("add-config-comment", call[1], file=name, line=line_at(text, call.start()))

@@ -12,7 +12,7 @@ from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.kernel import qualifier_checker
 from opgen.cpu.request import Options
-from opgen.cpu.single_file import single_files
+from opgen.cpu.single_file import locate
 from opgen.cpu.toolchain import JOBS, compiler
 from opgen.exercise.blanks import open_blanks
 from opgen.naming import pascal_case, snake_case
@@ -31,8 +31,8 @@ SKELETON_MARK = b"Compute is still to be written"
 
 
 def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -> Report:
-    sources = single_files(path)
-    report = Report(sources[0].parent.absolute() if sources else Folder.find(path).root)
+    root, sources = locate(path)
+    report = Report(root)
     report.add(blank := first_blank(report.root, sources))
     for source in sources:
         SingleFile(source, settings, report).judge(Sweep(settings, report, progress).test, progress, bool(blank))

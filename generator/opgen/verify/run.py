@@ -23,9 +23,7 @@ from opgen.verify.session import Session
 from opgen.verify.subject import (
     Subject,
     declared_spec,
-    definition_findings,
     given_attrs,
-    prevents_a_run,
     specs_by_op,
     with_stored,
 )
@@ -77,9 +75,7 @@ def run_on_arrays(
     report = Report(folder.root)
     try:
         session = Session(folder)
-        op = session.only_operator(op_name)
-        if faults := [f for f in definition_findings(op, folder, session.host.operators) if prevents_a_run(f)]:
-            raise Faulty(*faults)
+        op = session.runnable_operator(op_name)
         stored = specs_by_op(folder).get(op.op)
         spec = (
             with_stored(declared_spec(op), stored).model_copy(update={"formula": None}) if stored else declared_spec(op)

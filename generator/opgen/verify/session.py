@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opgen.cpu.definition import Definition
+from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import Host, build_host
-from opgen.errors import InputError, suggest
+from opgen.errors import CannotJudge, InputError, suggest
 from opgen.targets.socs import Chip
 from opgen.verify.bench import Bench
 from opgen.verify.data import Range
-from opgen.verify.subject import Subject, choose_chips, choose_combinations
+from opgen.verify.subject import Subject, choose_chips, choose_combinations, definition_findings, prevents_a_run
 
 
 class Session:
@@ -31,12 +32,20 @@ class Session:
         return [op for op in self.host.operators if name in (None, op.op)]
 
     def only_operator(self, name: str | None) -> Definition:
+        if not self.host.operators:
+            raise CannotJudge("a graph-only operator has no kernel to run.")
         first, *others = self.operators(name)
         if others:
             raise InputError.at(
                 "--op", f"the folder has several operators. Name one: {', '.join(op.op for op in (first, *others))}."
             )
         return first
+
+    def runnable_operator(self, name: str | None) -> Definition:
+        op = self.only_operator(name)
+        if faults := [f for f in definition_findings(op, self.folder, self.host.operators) if prevents_a_run(f)]:
+            raise Faulty(*faults)
+        return op
 
     def host_for(self, chip: Chip) -> Host:
         """An operator in a repository may have a tiling for each architecture."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from opgen import outline
 from opgen.cpu.folder import Folder
-from opgen.cpu.single_file import single_files
+from opgen.cpu.single_file import locate
 from opgen.errors import InputError
 from opgen.exercise.blanks import SUFFIXES, Blank, blanks, open_blanks, places, sources_in
 from opgen.exercise.cutting import helpers_in, reached_from
@@ -38,8 +38,7 @@ class Work:
     """A learner's folder."""
 
     def __init__(self, path: Path, lang: str = "en") -> None:
-        self.single, self.lang = single_files(path), lang
-        self.root = self.single[0].parent.absolute() if self.single else Folder.find(path).root
+        (self.root, self.single), self.lang = locate(path), lang
         self.open = open_blanks(self.root, self.single)
         sources = self.single or sources_in(self.root)
         self.texts = {path.absolute().relative_to(self.root).as_posix(): read_source(path) for path in sources}

@@ -12,6 +12,7 @@ from opgen.cpu.folder import Folder
 from opgen.errors import InputError
 from opgen.files import read_source
 from opgen.naming import snake_case
+from opgen.render.record import STATE_FOLDER
 from opgen.render.style import ExamFiles
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.flags import Request, overridden
@@ -77,7 +78,8 @@ def read_package(folder: Folder, request: Request, op: str | None) -> tuple[Spec
     style = "macro" if files.tiling.startswith("op_host") else "struct"
     declared = replace(document, data=document.data | {"socs": named or list(built) or ["ascend910b"]})
     spec = validate(overridden(declared, replace(request, formula=None, tiling=style)))
-    if stored := next((s for s in stored_specs(folder.root).values() if s.op == spec.op), None):
+    own = (stored for name, stored in stored_specs(folder.root).items() if not name.startswith(STATE_FOLDER))
+    if stored := next((stored for stored in own if stored.op == spec.op), None):  # opgen wrote the whole project
         spec = stored.model_copy(update={"socs": spec.socs} if request.socs else {})
     socs = [entry.name for entry in spec.socs]
     notes = [
