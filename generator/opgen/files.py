@@ -46,4 +46,4 @@ def read_text(path: Path) -> str:
 
 def read_source(path: Path) -> str:
     """C++, CMake or Python that is only searched. Its comments may be in any encoding."""
-    return read_bytes(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return read_bytes(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
