@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import special
 
+from conftest import edit
 from opgen.cpu import request
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import build_host
@@ -115,3 +116,11 @@ def test_infer_shape_passes_unknown_sizes_through(cli):
 def test_refusals(cli, arguments, words):
     assert words in cli("new", *arguments, status=2).stderr
     assert not list(Path().iterdir())
+
+
+def test_its_names_do_not_clash_with_the_toolkits(cli):
+    """The CPU-debug headers have these three in namespace AscendC."""
+    folder = cli.new("softmax", "--dtype", "fp32")
+    header = '#include "kernel_operator.h"\n'
+    edit(folder / "op_kernel/softmax_custom.cpp", header, header + "namespace AscendC { enum { SUM, MAX, MIN }; }\n")
+    cli.passes(folder, "--shape", "3,70")
