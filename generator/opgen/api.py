@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from opgen.errors import InputError
+from opgen.errors import system_errors
+from opgen.render.packs import idle_files
 from opgen.render.style import Style
 from opgen.spec.flags import Request, split_list
 from opgen.spec.load import revalidated
@@ -29,14 +31,14 @@ def load_spec(
     path: PathLike, *, op: str | None = None, socs: str | Sequence[str] = (), formula: str | None = None
 ) -> Spec:
     """Read a spec, or an msopgen JSON file or spreadsheet. `op` picks one operator of several."""
-    try:
+    with system_errors(judging=lambda: False):
         return import_spec(Path(path), Request("", socs=_words(socs), formula=formula), op)[0]
-    except OSError as error:
-        raise InputError.at(path, f"{error.strerror}.") from None
 
 
 def generate(spec: Spec, folder: PathLike, *, force: bool = False, templates: PathLike | None = None) -> list[Path]:
     """Write the operator into a folder that is empty or new, as `opgen new` does, and return its files."""
+    for problem in idle_files(Path(templates)) if templates else ():
+        warnings.warn(str(problem), stacklevel=2)
     created = write_project(
         Path(folder), revalidated(spec), Style(templates=Path(templates) if templates else None), force
     )
@@ -71,7 +73,8 @@ def test(
         auto_sync=auto_sync,
         examples=examples,
     )
-    return judge(Path(folder), settings)
+    with system_errors():
+        return judge(Path(folder), settings)
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # or pytest would collect it wherever it is imported

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+import errno
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+
+# What the machine ran short of, or failed at, whatever it was given.
+MACHINE_ERRORS: tuple[int, ...] = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
+MACHINE_ERRORS += (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,29 @@ class CannotJudge(OpgenError):
     """Nothing is known to be wrong with the operator, but it could not be run."""
 
     exit_code = 3
+
+
+def out_of_memory() -> CannotJudge:
+    return CannotJudge("this machine has too little memory for that. Free some, or give a smaller --shape.")
+
+
+@contextlib.contextmanager
+def system_errors(judging: Callable[[], bool] = lambda: True) -> Iterator[None]:
+    """Turns the system's errors into opgen's. While `judging`, a machine that falls short leaves no verdict."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except MemoryError:
+        raise out_of_memory() from None
+    except OSError as error:
+        if judging() and error.errno in MACHINE_ERRORS:
+            raise CannotJudge(f"{InputError.from_system(error)} That is no fault of the operator.") from None
+        raise InputError.from_system(error) from None
+    except (ImportError, RuntimeError) as error:  # how Python says that a library or a thread's stack found no room
+        if not any(words in str(error) for words in ("failed to map segment", "can't start new thread")):
+            raise
+        raise out_of_memory() from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

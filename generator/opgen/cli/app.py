@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import io
+import signal
 import sys
 from typing import Annotated, Any
 
@@ -12,22 +13,20 @@ import typer
 from typer.core import TyperGroup
 
 from opgen.cli import check, doctor, explain, gen, hint, listing, new, run, schema, test, update, verdict
-from opgen.errors import InputError, OpgenError
+from opgen.errors import OpgenError, system_errors
 from opgen.version import __version__
+
+_JUDGING = ("test", "run", "explain", "hint", "check")
 
 
 class _Group(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            problem: OpgenError = InputError.from_system(error)
+            with system_errors(judging=lambda: ctx.invoked_subcommand in _JUDGING):
+                return super().invoke(ctx)
         except OpgenError as error:
-            problem = error
-        verdict.show_error(problem)
-        raise typer.Exit(problem.exit_code)
+            verdict.show_error(error)
+            raise typer.Exit(error.exit_code) from None
 
 
 app = typer.Typer(
@@ -68,7 +67,17 @@ def _options(
     """
 
 
+def _stop(number: int, _: object) -> None:
+    from opgen.cpu.processes import stop_all
+
+    stop_all()
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
 def main() -> None:
+    for number in (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP")):
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
     # Imports make many objects and no garbage, so looking for it then, and again at exit, only costs time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

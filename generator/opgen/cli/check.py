@@ -23,7 +23,7 @@ def command(
     from opgen.verify.check import check
     from opgen.verify.wording import worded
 
-    lang = options.language(language)
+    lang = options.language(language, directory)
     with verdict.progress() as show:
         checked = check(directory, cann, split_list(socs), split_list(dtypes), show)
     for name, passed in (checked.gates | checked.compiled).items():

@@ -32,7 +32,7 @@ def command(
     from opgen.verify.settings import Settings
     from opgen.verify.wording import worded
 
-    lang = options.language(language)
+    lang = options.language(language, directory)
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula,
         shape=options.parse_shape(shape), span=options.parse_range(span), seed=seed,

@@ -48,7 +48,7 @@ def command(
     from opgen.render.style import Style
     from opgen.spec.flags import Request, split_list
     from opgen.workflow.importing import import_spec
-    from opgen.workflow.project import update_project, write_project
+    from opgen.workflow.project import Addition, update_project, write_project
 
     framework, notes = framework.strip().lower(), list[str]()
     if language.strip().lower() != "cpp":
@@ -68,14 +68,14 @@ def command(
     plugin = _PLUGINS.get(framework)
     if framework in _WITHOUT_PLUGIN[2:]:
         notes.append(f"opgen has no plugin for {framework}; the operator itself is the same for every framework.")
-    if plugin == "onnx" and spec.attrs:
-        notes.append("The ONNX plugin does not read attributes yet, and fails on a node that has any. See its TODO.")
+    lang = options.language(language_of_text)
+    options.check_pack(templates)
     if mode == 1:
-        added = update_project(output, templates, dry_run, spec, plugin)
+        added = update_project(output, templates, dry_run, Addition(spec, plugin, language_of_text and lang, lang))
         new.describe(spec, notes + read_notes)
         update.show(added, dry_run)
         return
-    style = Style({spec.op: plugin} if plugin else {}, templates, lang=options.language(language_of_text))
+    style = Style({spec.op: plugin} if plugin else {}, templates, lang=lang)
     created = write_project(output, spec, style, force, dry_run, beside_others=True)
     new.describe(spec, notes + read_notes)
     new.announce(created, dry_run)

@@ -27,7 +27,7 @@ def command(
     from opgen.spec.flags import split_list
     from opgen.workflow.hinting import Work
 
-    work = Work(directory, options.language(language))
+    work = Work(directory, options.language(language, directory))
     say = partial(translate, lang=work.lang)
     chosen = blanks_named(split_list(names)) if names else [blank.name for blank, _, _ in work.open[:1]]
     if solution:
@@ -50,15 +50,18 @@ def _show_steps(work: Work, blank: Blank, say: Callable[[str], str]) -> None:
 def _show_first_finding(directory: Path, work: Work, say: Callable[[str], str]) -> None:
     from opgen.exercise.blanks import blanks
     from opgen.verify.judge import judge
+    from opgen.verify.report import is_fault
     from opgen.verify.settings import Settings
     from opgen.verify.wording import worded
 
     with verdict.progress() as show:
         report = worded(judge(directory, Settings(), show), work.lang)
-    if not report.findings:
+    if report.exit_code == 3 or not report.findings:  # no blank is to blame for what could not be judged
         verdict.show_report(report, work.lang)
-        return typer.echo(say("Nothing is left to fix. `opgen list --exercises` has the next one."))
-    first = min(report.findings, key=lambda found: not found.is_error)
+        if report.ok and any(case.values_checked for case in report.cases):
+            typer.echo(say("Nothing is left to fix. `opgen list --exercises` has the next one."))
+        return
+    first = min(report.findings, key=lambda found: (not is_fault(found), not found.is_error))
     verdict.show_finding(first, report.root)
     usual = {"wrong-result": "compute", "unwritten-output": "tiling", "host-error": "tiling"}.get(first.code, "")
     if blank := work.blank_at(first.file, first.line) or blanks().get(usual):

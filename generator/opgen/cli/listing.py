@@ -14,7 +14,8 @@ def _show_exercises(lang: str, as_json: bool) -> None:
     from opgen.exercise.path import exercises
     from opgen.language import translate
 
-    path = [replace(one, about=translate(one.about, lang)) for one in exercises()]
+    flag = " --lang zh" if lang == "zh" else ""  # the folder then keeps it
+    path = [replace(one, about=translate(one.about, lang), new=one.new + flag) for one in exercises()]
     if as_json:
         return typer.echo(json.dumps({"exercises": [*map(asdict, path)]}, indent=1))
     for one in path:

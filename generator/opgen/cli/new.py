@@ -61,12 +61,13 @@ def command(
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
     request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
-    style = Style(templates=templates, torch=torch, lang=options.language(language))
+    style = Style(templates=templates, torch=torch, lang=options.language(language, *filter(None, [into])))
     if exercise or blanks:
         from opgen.exercise.blanks import blanks_named
 
         style = replace(style, blanks=blanks_named(split_list(blanks)))
     placed = place(Order(request, spec_file, op, layout, into, category, holder, output, force, style), chooser())
+    options.check_pack(templates)
     if placed.style.packages:
         created = fill_package(placed.root, placed.spec, placed.style, dry_run)
     else:
@@ -95,8 +96,14 @@ def announce(created: Created, dry_run: bool, placed: Placed | None = None) -> N
     typer.echo(f"\n{'Would write' if dry_run else 'Wrote'} {created.root}/")
     for path in created.files:
         typer.echo(f"  {path}{'  (replaced)' if path in created.replaced else ''}")
+    for path in created.removed:
+        typer.echo(f"  {path}  (removed: it belongs to what was here before)")
+    if created.strays and not (placed and placed.style.packages):
+        typer.echo(f"note: opgen did not write {', '.join(created.strays)}. The build compiles them too.")
     if created.backup:
-        typer.echo(f"The replaced files are kept in {created.root / created.backup}/")
+        typer.echo(
+            f"The replaced {'and removed ' * bool(created.removed)}files are kept in {created.root / created.backup}/"
+        )
     folder = shlex.quote(str(created.root))
     if dry_run:
         return

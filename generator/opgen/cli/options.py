@@ -38,6 +38,13 @@ def check_writable(path: Path | None) -> None:
         raise InputError.at(path, "cannot write a file here. Give a file in a folder that exists.")
 
 
+def check_pack(pack: Path | None) -> None:
+    from opgen.render.packs import idle_files
+
+    for problem in idle_files(pack) if pack else ():
+        typer.echo(f"{typer.style('warning:', fg='yellow', bold=True)} {problem}", err=True)
+
+
 def parse_shape(text: str | None) -> tuple[int, ...] | None:
     if text is None:
         return None
@@ -59,8 +66,13 @@ def parse_range(text: str | None) -> tuple[float, float] | None:
     return low, high
 
 
-def language(asked: str | None) -> str:
-    """The variables come first, because the locale that they name need not be installed."""
+def language(asked: str | None, *folders: Path) -> str:
+    """What was asked for, else Chinese for folders that were written in it, else the locale's."""
+    from opgen.render.record import written_in_chinese
+
+    if not asked and folders and all(map(written_in_chinese, folders)):
+        return "zh"
+    # The variables come first, because the locale that they name need not be installed.
     names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
     name = (asked or next(filter(None, names), None) or locale.getlocale()[0] or "").strip().lower()
     chinese = name.startswith(("zh", "chinese"))
@@ -82,7 +94,7 @@ Formula = Annotated[str | None, typer.Option("--formula", help='The maths, such 
 Broadcast = Annotated[bool, typer.Option("--broadcast", help="Inputs broadcast by NumPy's rules.")]
 Span = Annotated[str | None, typer.Option("--range", metavar="LO,HI", help="Only values in this range.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="For the input values.")]
-Language = Annotated[str | None, typer.Option("--lang", help="en or zh. Default: zh under a Chinese locale.")]
+Language = Annotated[str | None, typer.Option("--lang", help="en or zh. Default: zh for a Chinese folder or locale.")]
 Blanks = Annotated[list[str] | None, typer.Option("--blank", help="Only these blanks, such as compute,tiling.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be written, and write nothing.")]

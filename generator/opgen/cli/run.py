@@ -54,7 +54,7 @@ def command(
     from opgen.verify.run import run_on_arrays
     from opgen.verify.wording import worded
 
-    lang = options.language(language)
+    lang = options.language(language, directory)
     arrays = {name: [_load(path) for path in paths] for name, paths in _named_files("--in", inputs).items()}
     targets = _named_files("--out", outputs)
     for path in (path for paths in targets.values() for path in paths):

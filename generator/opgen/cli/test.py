@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opgen.cli import options, verdict
-from opgen.errors import InputError, OpgenError
+from opgen.errors import InputError, OpgenError, system_errors
 
 if TYPE_CHECKING:
     from opgen.verify.junit import Outcome
@@ -56,7 +56,8 @@ def command(
         split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast, options.parse_shape(shape),
         options.parse_range(span), seed, not no_auto_sync, harsh, examples, unit_tests, table is not None,
     )  # fmt: skip
-    paths, lang = list(dict.fromkeys(directories or [Path()])), options.language(language)
+    paths = list(dict.fromkeys(directories or [Path()]))
+    lang = options.language(language, *paths)
     options.check_writable(table)
     options.check_writable(junit_file)
     if table and len(paths) > 1:
@@ -64,10 +65,8 @@ def command(
 
     def outcome_of(path: Path) -> Outcome:
         try:
-            with verdict.progress() as show:
+            with system_errors(), verdict.progress() as show:
                 return worded((judge_exam if exam else judge)(path, settings, show), lang)
-        except OSError as error:
-            return InputError.from_system(error)
         except OpgenError as error:  # one student's folder must not end the run of a class
             return error
 

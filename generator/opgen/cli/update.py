@@ -18,12 +18,13 @@ def command(
     """Regenerate from the edited opgen.yaml, and keep your edits. Conflicts get markers, and exit status 1."""
     from opgen.workflow.project import update_project
 
+    options.check_pack(templates)
     show(update_project(directory, templates, dry_run), dry_run)
 
 
 def show(update: Update, dry_run: bool) -> None:
     for path, file in update.changes.items() if dry_run else ():
-        old, new = (data.decode(errors="replace") for data in (update.before[path], file.data if file else b""))
+        old, new = (data.decode(errors="replace") for data in (update.before[path] or b"", file.data if file else b""))
         typer.echo(
             "\n".join(difflib.unified_diff(old.splitlines(), new.splitlines(), f"a/{path}", f"b/{path}", lineterm=""))
         )

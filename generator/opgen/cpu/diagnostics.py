@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from opgen.cpu.findings import Finding, finding
+from opgen.cpu.toolchain import broke_down
 
 WRAPPER = "opgen_entry.cpp"
 _LOCATED = re.compile(r"^(?:In file included from |\s+from )?(.+?):(\d+)(?::\d+)?[:,]\s*(.*)$")
@@ -17,6 +18,11 @@ _MISSING_NAME = re.compile(
     r"|in namespace)|no member named '(\w+)'|undeclared identifier '(\w+)'"
     r"|(?:unknown type name|no template named|no type named) '(\w+)'"
     r"|arguments to '(\w+)' that depend|'(\w+)' is not a namespace-name"
+)
+# What the linker, the assembler and the compiler say of the code, without a line.
+_IN_THE_CODE = re.compile(
+    r"[Uu]ndefined (reference|symbol)|multiple definition|duplicate symbol|relocation|: Error: |error: (inlining|')"
+    r"|^<(command.line|built-in|inline asm)>.*error"
 )
 _MISSING_HEADER = re.compile(r"(\S+): No such file or directory|'(\S+)' file not found")
 
@@ -86,5 +92,7 @@ def first_error(output: str, root: Path, on_model: bool = True) -> Finding:
                 return finding("not-modelled", lacking, file=file, line=line)
             rule = "in-wrapper" if Path(located[1]).name == WRAPPER else "compile-error"
             return replace(finding("compile-error", _plain(error[1]), file=file, line=line), rule=rule)
-    relevant = [line for line in lines if re.search("undefined|multiple definition|error", line)] or lines
+    relevant = [line for line in lines if _IN_THE_CODE.search(line)]
+    if not relevant:
+        raise broke_down(" ".join(lines[:3]))
     return finding("compile-error", _plain(" ".join(relevant[:2])))

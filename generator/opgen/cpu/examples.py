@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from opgen.cpu import request
+from opgen.cpu.cache import cached
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import compile_object, link
 from opgen.cpu.request import Kernel, Options, Reply
 from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
-from opgen.cpu.toolchain import cached
 from opgen.naming import snake_case
 from opgen.targets.socs import Chip
 

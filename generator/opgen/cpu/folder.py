@@ -77,7 +77,7 @@ class Folder:
         return next((path for file in names if (path := self.root / "op_kernel" / file).is_file()), None)
 
     def closure(self, sources: list[Path], search: list[Path]) -> dict[str, bytes]:
-        """The sources and every local file that they may include, by relative path: what a build depends on."""
+        """The sources and every local file that they may include, by a scan that needs no compiler."""
         found: dict[str, bytes] = {}
         todo = list(sources)
         while todo:
@@ -89,8 +89,6 @@ class Folder:
                 todo += [
                     p for header in wanted for folder in (path.parent, *search) if os.path.isfile(p := folder / header)
                 ]
-                if re.search(rb"#[ \t]*include[ \t]+[A-Za-z_]", found[name]):  # a macro may name any neighbour
-                    todo += path.parent.rglob("*.h")
         return found
 
     def relative(self, path: Path | str) -> str:

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from opgen.cpu import request
+from opgen.cpu.cache import cached
 from opgen.cpu.definition import Definition, read_definition
+from opgen.cpu.dependencies import dependencies
 from opgen.cpu.diagnostics import first_error
 from opgen.cpu.findings import Faulty, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
-from opgen.cpu.toolchain import SHARED, cached, compiler
+from opgen.cpu.toolchain import SHARED, compiler
+from opgen.errors import CannotJudge
 from opgen.targets.socs import SOCS
 
 
@@ -30,14 +33,16 @@ def compile_object(folder: Folder, source: Path, flags: list[object], search: li
     # They come last, so that the model's stand-ins win over a repository's own wrappers of CANN headers.
     flags = [*flags, "-fPIC", "-w", "-fdiagnostics-color=never", *(f"-idirafter{folder.relative(p)}" for p in search)]
 
+    read = dependencies(folder, source, flags)
+
     def make(out: Path) -> None:
         result = compiler().run([*flags, "-c", folder.relative(source), "-o", out / "object.o"], cwd=folder.root)
         if result.returncode != 0:
             raise Faulty(first_error(result.stderr, folder.root))
+        if saved := [name for name, data in read.own.items() if (folder.root / name).read_bytes() != data]:
+            raise CannotJudge(f"{saved[0]} was saved while it was being compiled. Run this again.")
 
-    forced = [folder.root / str(flags[i + 1]) for i, flag in enumerate(flags) if flag == "-include"]
-    key = [model_version(), flags, folder.relative(source), folder.closure([source, *forced], search)]
-    return cached("object", key, make) / "object.o"
+    return cached("object", [model_version(), flags, read], make) / "object.o"
 
 
 def link(kind: str, arguments: list[object]) -> Path:

@@ -6,20 +6,22 @@ import json
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from opgen.cpu import device_rules, keys
+from opgen.cpu.cache import cached
 from opgen.cpu.definition import Combination, Definition
+from opgen.cpu.dependencies import dependencies, to_stage
 from opgen.cpu.diagnostics import WRAPPER, first_error
 from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import Host
 from opgen.cpu.request import Kernel
 from opgen.cpu.runtime import include_folder, model_version
-from opgen.cpu.toolchain import SHARED, Compiler, cached, compiler, find_compiler
+from opgen.cpu.toolchain import SHARED, Compiler, compiler, find_compiler
 from opgen.naming import snake_case
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.formats import FORMATS
@@ -39,13 +41,14 @@ class KernelSource:
     arguments: int
     macros: tuple[str, ...]
     tiling_structs: str
-    files: Mapping[str, bytes]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    system_files: tuple[object, ...] = ()
 
 
 def _struct(row: dict[str, Any]) -> Iterator[str]:
-    for field in row["fields"]:
-        if field["nested"]:
-            yield from _struct(field["nested"])
+    for member in row["fields"]:
+        if member["nested"]:
+            yield from _struct(member["nested"])
     members = "".join(f" {f['type']} {f['name']}{[f['length']] if f['length'] else ''};" for f in row["fields"])
     yield f"struct alignas(8) {row['name']} {{{members} }};\n"
 
@@ -75,11 +78,17 @@ def kernel_source(
     structs = "".join(dict.fromkeys(text for row in own.values() for text in _struct(row)))
     if own:
         structs += f"using OpgenTilingData = {(own.get(op.op) or next(iter(own.values())))['name']};\n"
-    files = folder.closure([source], [folder.root / "op_kernel"])
+    entry = config.entry or snake_case(op.op)
+    return _with_files(folder, KernelSource(folder.relative(source), entry, len(op.params) + 2, tuple(macros), structs))
+
+
+def _with_files(folder: Folder, source: KernelSource) -> KernelSource:
+    flags = [*model_flags(source), "-include", "kernel_operator.h"]
+    found = dependencies(folder, folder.root / source.file, flags)
+    files = to_stage(folder, found, [folder.root / "op_kernel"])
     visible = {path: data for path, data in files.items() if path.startswith("op_kernel/")}
-    return KernelSource(
-        folder.relative(source), config.entry or snake_case(op.op), len(op.params) + 2, tuple(macros), structs, visible
-    )
+    full = replace(source, files={**source.files, **visible}, system_files=found.others)
+    return full if model_flags(full) == model_flags(source) else _with_files(folder, full)
 
 
 def stage(source: KernelSource, out: Path) -> None:

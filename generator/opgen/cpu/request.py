@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import math
+import mmap
 import os
+import shutil
 import signal
-import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
+from opgen.cpu.processes import started
 from opgen.cpu.runtime import runtime_folder
+from opgen.errors import CannotJudge, out_of_memory
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.socs import Chip
 
@@ -93,7 +97,7 @@ def settings(
     report: Path, host: Path | str, op: str, chip: Chip, options: Options, kernels: Sequence[Kernel], size: int = 0
 ) -> list[object]:
     soc = chip.soc
-    words: list[object] = [_text(report), _text(host), _text(op), seconds_for(size), BASE_MEMORY + 8 * size]
+    words: list[object] = [_text(report), _text(host), _text(op), seconds_for(size), memory_for(size)]
     words += [
         soc.name,
         soc.short_name,
@@ -134,6 +138,36 @@ def seconds_for(size: int) -> int:
     return BASE_SECONDS + size // BYTES_PER_SECOND
 
 
+def memory_for(size: int) -> int:
+    return BASE_MEMORY + 8 * size
+
+
+def _has_memory(size: int) -> bool:
+    """Whether the machine would give a run all that its cap allows."""
+    try:
+        mmap.mmap(-1, size, mmap.MAP_PRIVATE).close()
+    except OSError:
+        return False
+    return True
+
+
+def _require_a_fair_run(folder: Path, status: int) -> None:
+    if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        raise CannotJudge(
+            f"the run was ended from outside by {signal.Signals(-status).name}, which is no fault of the operator. "
+            "A machine that is short of memory does that; free some, or give a smaller --shape."
+        )
+    if shutil.disk_usage(folder).free == 0:  # so what it reported may be cut short
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
+
+
+def read_output(data: BinaryIO, size: int) -> Array:
+    array = np.fromfile(data, np.uint8, size)
+    if array.size < size:
+        raise CannotJudge(f"the results could not be written to {tempfile.gettempdir()}. Free some space there.")
+    return array
+
+
 def execute(
     program: Path, words: Sequence[object], folder: Path, size: int = 0, arguments: Sequence[str] = ()
 ) -> tuple[Reply, int]:
@@ -142,15 +176,12 @@ def execute(
     request.write_text(" ".join(map(str, words)))
     with request.open() as given, log.open("w+b") as printed:
         environment = os.environ | {"OPGEN_REQUEST": str(request)}
-        process = subprocess.Popen(
-            [program, *arguments], stdin=given, stdout=printed, stderr=printed, cwd=folder, env=environment
-        )
-        try:
+        streams = {"stdin": given, "stdout": printed, "stderr": printed}
+        with started([program, *arguments], cwd=folder, env=environment, **streams) as process:
             status = process.wait()
-        finally:
-            process.kill()
         printed.seek(max(printed.tell() - 4000, 0))
         reply = Reply(log=printed.read().decode(errors="replace").strip())
+    _require_a_fair_run(folder, status)
     report = folder / "report"
     reply.rows = (
         [json.loads(line) for line in report.read_text(errors="replace").splitlines()] if report.exists() else []
@@ -169,6 +200,8 @@ def execute(
                 reply.findings.append(
                     finding("signal", row["phase"], name, _SIGNAL_HINTS.get(name, "") + after, **place)
                 )
+    if any(found.rule == "out-of-memory" for found in reply.findings) and not _has_memory(memory_for(size)):
+        raise out_of_memory()
     if any(found.is_error and found.code in _CAUSES_OF_GARBAGE for found in reply.findings):
         reply.findings = [found for found in reply.findings if found.code != "uninitialised-read"]
     return reply, status
@@ -179,9 +212,7 @@ def _serve(words: Sequence[object], folder: Path, size: int = 0) -> Reply:
     if not reply.get("ended") and not any(
         found.code in ("crash", "timeout", "compile-error") and found.is_error for found in reply.findings
     ):
-        reply.findings.append(
-            finding("signal", "operator's", f"exit status {status}", "It ended the process itself, or was killed.")
-        )
+        reply.findings.append(finding("signal", "operator's", f"exit status {status}", "It ended the process itself."))
     return reply
 
 
@@ -235,7 +266,6 @@ def run(
             ]
             with (folder / "outputs").open("rb") as data:
                 reply.outputs = [
-                    np.fromfile(data, np.uint8, math.prod(s) * BY_CODE[d].size)
-                    for s, d in zip(shapes, dtypes, strict=True)
+                    read_output(data, math.prod(s) * BY_CODE[d].size) for s, d in zip(shapes, dtypes, strict=True)
                 ]
         return reply

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from opgen.cpu.toolchain import SHARED, cached, compiler, digest
+from opgen.cpu.cache import cached, digest
+from opgen.cpu.toolchain import SHARED, compiler
 from opgen.errors import CannotJudge
 from opgen.files import shipped_yaml
 from opgen.targets.formats import FORMATS
@@ -87,5 +88,7 @@ def runtime_folder() -> Path:
         symbolic = [] if "-undefined" in SHARED else ["-Wl,-Bsymbolic"]
         build_own([*SHARED, *symbolic, *objects, "-o", folder / "libmodel.so", "-ldl"])
         build_own([HERE / "runtime/main.cpp", folder / "libmodel.so", "-o", folder / "runner"])
+        for path in objects:
+            path.unlink()
 
     return cached("runtime", [model_version()], make)

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from opgen import cpp, outline
 from opgen.cpu import device_rules, request
+from opgen.cpu.cache import cached
+from opgen.cpu.dependencies import dependencies, to_stage
 from opgen.cpu.diagnostics import first_error
 from opgen.cpu.examples import api_object
 from opgen.cpu.findings import Faulty, Finding
@@ -22,7 +22,7 @@ from opgen.cpu.host import link
 from opgen.cpu.kernel import CUDA_FLAGS, RULES, STRICT_FLAGS, qualifier_checker, soc_macros
 from opgen.cpu.request import Array, Options, Reply
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
-from opgen.cpu.toolchain import cached, compiler
+from opgen.cpu.toolchain import compiler
 from opgen.files import read_source
 from opgen.targets.socs import SOCS, Chip, Soc
 
@@ -86,8 +86,9 @@ def model_flags(soc: Soc) -> list[object]:
 
 def build_program(source: Path, soc: Soc) -> Program:
     folder, name, clang = Folder(source.parent.absolute()), source.name, qualifier_checker()
-    closure = folder.closure([folder.root / name], [folder.root])
-    texts = {path: read_source(folder.root / path) for path in closure}
+    flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never"]
+    read = dependencies(folder, folder.root / name, flags)
+    texts = {path: read_source(folder.root / path) for path in to_stage(folder, read, [folder.root])}
     device_lines = {
         path: {
             line
@@ -103,7 +104,6 @@ def build_program(source: Path, soc: Soc) -> Program:
         for path, text in texts.items():
             (staged / path).parent.mkdir(parents=True, exist_ok=True)
             (staged / path).write_text(with_plain_launches(text), encoding="utf-8")
-        flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never"]
         dump = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={out / 'gimple.txt'}"]
         with ThreadPoolExecutor() as pool:
             checked = clang and pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", name], staged)
@@ -121,7 +121,7 @@ def build_program(source: Path, soc: Soc) -> Program:
 
     with ThreadPoolExecutor() as pool:
         parts = pool.submit(api_object), pool.submit(runtime_folder)
-        out = cached("single", [model_version(), clang, soc.name, name, texts, RULES, _OWN_TEXT], make)
+        out = cached("single", [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT], make)
     program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so"])
     return Program(program, tuple(Finding(**row) for row in json.loads((out / "findings.json").read_text())))
 
@@ -144,7 +144,7 @@ def run_program(
         reply, status = request.execute(program.path, words, folder, size, arguments)
         if reply.get("substituted"):
             with (folder / "outputs").open("rb") as data:
-                reply.outputs = [np.fromfile(data, np.uint8, count) for _, count in outputs]
+                reply.outputs = [request.read_output(data, count) for _, count in outputs]
     return reply, status
 
 

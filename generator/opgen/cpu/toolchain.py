@@ -1,33 +1,52 @@
-"""The system's C++ compilers, and a build cache keyed by content that concurrent runs can share."""
+"""The system's C++ compilers. A failure that is the machine's never reaches the caller as one of the code."""
 
 from __future__ import annotations
 
-import hashlib
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-
-from opgen.errors import CannotJudge
-from opgen.files import cache_folder
+from opgen.cpu.processes import started
+from opgen.errors import MACHINE_ERRORS, CannotJudge
 
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILE_SECONDS = 300
 SHARED = ["-shared", "-fPIC", *(["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else [])]
 _slots = threading.Semaphore(JOBS + 1)
+_CRASHES = (
+    r"\S+: (?:fatal |internal compiler )?error: (?:.* signal terminated program|.* terminated with signal"
+    r"|cannot execute|unable to execute command|.*failed due to signal|vfork|posix_spawn)"
+    r"|.*: internal compiler error|.*out of memory allocating|LLVM ERROR|virtual memory exhausted"
+    r"|.*: error while loading shared libraries"
+)
+_SHORTAGES = "|".join(re.escape(os.strerror(number)) for number in MACHINE_ERRORS)
+# A line that quotes the user's source starts with a space.
+_MACHINE_FAULT = re.compile(
+    rf"(?m)^(?! |.*(?:#error|assertion failed|warning: ))(?:{_CRASHES}|.*: '?(?:{_SHORTAGES})'?$).*"
+)
+
+
+def _machine_fault(status: int, said: str) -> str | None:
+    if found := _MACHINE_FAULT.search(said):
+        return found[0]
+    if status < 0:
+        return f"it was ended by {signal.Signals(-status).name}"
+    return f"it exits with status {status}. {said}".strip() if status > 125 or not said.strip() else None
 
 
 @dataclass(frozen=True)
 class Compiler:
-    path: str
+    command: tuple[str, ...]
     version: str
 
     @property
@@ -35,72 +54,55 @@ class Compiler:
         return "clang" in self.version
 
     def run(self, arguments: Sequence[object], cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
-        command = [self.path, *map(str, arguments)]
-        # Its own process group lets a timeout end the compiler proper too. The C locale keeps diagnostics parsable.
-        with (
-            _slots,
-            subprocess.Popen(
-                command,
-                cwd=cwd,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
-                env=os.environ | {"LC_ALL": "C"},
-                start_new_session=True,
-            ) as process,
-        ):
+        command = [*self.command, *map(str, arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        environment = os.environ | {"LC_ALL": "C"}  # which keeps diagnostics parsable
+        with _slots, started(command, cwd=cwd, env=environment, encoding="utf-8", errors="replace", **pipes) as process:
             try:
                 out, err = process.communicate(timeout=COMPILE_SECONDS)
-            except BaseException as error:
-                os.killpg(process.pid, signal.SIGKILL)
-                if isinstance(error, subprocess.TimeoutExpired):
-                    raise CannotJudge(f"the C++ compiler was still running after {COMPILE_SECONDS} s.") from None
-                raise
+            except subprocess.TimeoutExpired:
+                raise CannotJudge(f"the C++ compiler was still running after {COMPILE_SECONDS} s.") from None
+        if process.returncode != 0 and (cause := _machine_fault(process.returncode, err)):
+            raise broke_down(cause)
         return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+    def dependencies(self, source: str, flags: Sequence[object], cwd: Path) -> list[str]:
+        """The source and each file that it includes. One that is missing is left for the build to report."""
+        with tempfile.TemporaryDirectory(prefix="opgen-") as folder:
+            rule = Path(folder, "rule")
+            self.run([*flags, "-w", "-M", "-MG", "-MT", "built", "-MF", rule, "-xc++", source], cwd)
+            text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
+        words = re.findall(r"(?:\\[ #]|[^ \t\n])+", text.replace("\\\n", " ").partition(":")[2])
+        names = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words)
+        return [name for name in dict.fromkeys([source, *names]) if os.path.isfile(cwd / name)]
+
+
+def broke_down(cause: str) -> CannotJudge:
+    return CannotJudge(
+        f"the C++ compiler broke down, which is no fault of the operator: {cause[:400].rstrip('.')}. "
+        "Check the free memory and disk space, and run this again."
+    )
 
 
 @cache
 def find_compiler(name: str) -> Compiler | None:
-    path = shutil.which(name)
-    if path is None:
+    """`name` is a program, or a command such as `ccache g++`."""
+    try:
+        program, *arguments = [name] if shutil.which(name) else shlex.split(name)
+    except ValueError:
         return None
-    version = subprocess.run([path, "--version"], capture_output=True, text=True, errors="replace").stdout
-    return Compiler(path, version.partition("\n")[0])
+    if (path := shutil.which(program)) is None:
+        return None
+    command = (os.path.abspath(path), *arguments)
+    result = subprocess.run([*command, "--version"], capture_output=True, text=True, errors="replace")
+    return Compiler(command, result.stdout.partition("\n")[0])
 
 
 def compiler() -> Compiler:
     if os.name == "nt":
         raise CannotJudge("the CPU model needs Linux or macOS. On Windows, run opgen inside WSL.")
-    names = [os.environ["CXX"]] if os.environ.get("CXX") else ["g++", "clang++", "c++"]
+    names = [os.environ["CXX"]] if os.environ.get("CXX", "").strip() else ["g++", "clang++", "c++"]
     found = next((found for name in names if (found := find_compiler(name))), None)
     if found is None:
         raise CannotJudge(f"no C++ compiler found (tried {', '.join(names)}). Install g++ or clang++, or set CXX.")
     return found
-
-
-def digest(parts: Iterable[object]) -> str:
-    total = hashlib.sha256()
-    for part in parts:
-        data = part if isinstance(part, bytes) else repr(part).encode()
-        total.update(b"%d:%s" % (len(data), data))
-    return total.hexdigest()[:32]
-
-
-def cached(kind: str, key: Iterable[object], make: Callable[[Path], None]) -> Path:
-    """The folder that `make` fills, once for each key. It counts only when marked done, so a killed build is redone."""
-    folder = cache_folder() / kind / digest(key)
-    if not (folder / "done").exists():
-        try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(folder.with_suffix(".lock")).acquire()
-        except OSError as error:
-            raise CannotJudge(f"cannot write the build cache: {error}. Set OPGEN_CACHE to another folder.") from None
-        with lock:
-            if not (folder / "done").exists():
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
-                make(folder)
-                (folder / "done").touch()
-    return folder

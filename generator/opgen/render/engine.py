@@ -11,20 +11,19 @@ import os
 import shutil
 import tempfile
 import threading
-import traceback
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cookiecutter.generate import generate_files
-from jinja2 import TemplateError, TemplateSyntaxError
+from jinja2 import TemplateError
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
-from opgen.errors import InputError
-from opgen.files import cache_folder, read_text, shipped
+from opgen.files import cache_folder
+from opgen.render.packs import TEMPLATES, overlay, pack_error
 
-TEMPLATES = shipped("templates")
 _WORKING_DIRECTORY = threading.Lock()  # cookiecutter changes it for the whole process
 
 
@@ -34,37 +33,24 @@ class File:
     executable: bool = False
 
 
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")
+
+
 class _CompiledTemplates(FileSystemBytecodeCache):
     """Compiling the templates takes longer than all the rest of `opgen new`. A cache that cannot be used is skipped."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with contextlib.suppress(OSError):
-            super().load_bytecode(bucket)
+            data = Path(self.directory, bucket.key).read_bytes()
+            if data[:4] == _checksum(data[4:]):  # damaged bytecode could crash Python itself
+                bucket.bytecode_from_string(data[4:])
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with contextlib.suppress(OSError):
             Path(self.directory).mkdir(parents=True, exist_ok=True)
-            super().dump_bytecode(bucket)
-
-
-def _overlay(pack: Path, templates: Path) -> None:
-    names = [path.relative_to(pack) for path in sorted(pack.rglob("*.j2")) if path.is_file()]
-    if not any((TEMPLATES / name).is_file() for name in names):
-        raise InputError.at(
-            pack, f"this overrides no template. Copy one from {TEMPLATES}, under the same relative path."
-        )
-    for name in names:
-        (templates / name).parent.mkdir(parents=True, exist_ok=True)
-        (templates / name).write_text(read_text(pack / name), encoding="utf-8")
-
-
-def _pack_error(error: BaseException, pack: Path) -> InputError:
-    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    if isinstance(error, TemplateSyntaxError):
-        places.append((error.filename or "", error.lineno))
-    located = ((pack / name.replace("\\", "/").partition("templates/")[2], line) for name, line in reversed(places))
-    where = next((f"{path}:{line}" for path, line in located if path.is_file()), pack)
-    return InputError.at(where, f"the template fails: {getattr(error, 'message', None) or error}")
+            data = bucket.bytecode_to_string()
+            Path(self.directory, bucket.key).write_bytes(_checksum(data) + data)
 
 
 def render(files: Mapping[str, str], context: Mapping[str, Any], pack: Path | None = None) -> dict[str, File]:
@@ -78,7 +64,7 @@ def render(files: Mapping[str, str], context: Mapping[str, Any], pack: Path | No
         else:
             shutil.copytree(TEMPLATES, Path(folder, "templates"), copy_function=shutil.copyfile)
         if pack is not None:
-            _overlay(pack, Path(folder, "templates"))
+            overlay(pack, Path(folder, "templates"))
         stubs = Path(folder, "{{cookiecutter.root}}")
         stubs.mkdir()
         for i, template in enumerate(files.values()):
@@ -88,5 +74,5 @@ def render(files: Mapping[str, str], context: Mapping[str, Any], pack: Path | No
         except Exception as error:
             if pack is None or isinstance(error, OSError) and not isinstance(error, TemplateError):
                 raise
-            raise _pack_error(error.__cause__ or error, pack) from None
+            raise pack_error(error.__cause__ or error, pack) from None
         return {path: File((out / f"{i}.txt").read_bytes(), path.endswith(".sh")) for i, path in enumerate(files)}

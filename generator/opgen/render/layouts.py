@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Mapping
+from typing import Any
 
 from opgen.errors import InputError
 from opgen.naming import snake_case
@@ -144,27 +145,32 @@ def generated_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
     plugins = sorted({style.plugins[spec.op] for spec in specs.values() if spec.op in style.plugins})
     socs = list(dict.fromkeys(entry.name for spec in specs.values() for entry in spec.socs))
     files: dict[str, File] = {}
-    for (name, spec), stem in zip(specs.items(), stems, strict=True):
-        spec, first = as_laid_out(spec, style), not files and style.build_files
-        context = context_for(spec, style)
-        header = next(iter(_three_files(spec, stem, style))).rpartition("/")[2]
-        context.update(socs=socs, plugins=plugins, spec_file=name, tiling_header=header)
-        if spec.graph_only:
-            plan = _graph_only(stem, style.repository)
-        elif style.repository:
-            plan = _repository(spec, stem, style.repository, context["plan"].pattern != "elementwise")
-        elif style.layout == "asc":
-            plan = _single_file(stem)
-        elif spec.op in style.packages:
-            plan = _three_files(spec, stem, style)
-        else:
-            plan = _project(spec, stem, style, first) | (_project_build(plugins) if first else {})
-        own = render(plan | (_torch(stem, style) if style.torch and first else {}), context, style.templates)
-        if style.blanks:
-            from opgen.render.exercise import as_exercise
+    for name, spec in specs.items():
+        shared = {"socs": socs, "plugins": plugins, "spec_file": name}
+        files |= _operator(as_laid_out(spec, style), style.of(spec.op), not files and style.build_files, shared)
+    return files
 
-            own = as_exercise(own, context, style, with_sheet=first and not style.packages)
-        files |= own
+
+def _operator(spec: Spec, style: Style, first: bool, shared: Mapping[str, Any]) -> dict[str, File]:
+    """The `first` operator of a folder brings its build files."""
+    stem = snake_case(spec.op)
+    header = next(iter(_three_files(spec, stem, style))).rpartition("/")[2]
+    context = {**context_for(spec, style), **shared, "tiling_header": header}
+    if spec.graph_only:
+        plan = _graph_only(stem, style.repository)
+    elif style.repository:
+        plan = _repository(spec, stem, style.repository, context["plan"].pattern != "elementwise")
+    elif style.layout == "asc":
+        plan = _single_file(stem)
+    elif spec.op in style.packages:
+        plan = _three_files(spec, stem, style)
+    else:
+        plan = _project(spec, stem, style, first) | (_project_build(shared["plugins"]) if first else {})
+    files = render(plan | (_torch(stem, style) if style.torch and first else {}), context, style.templates)
+    if style.blanks:
+        from opgen.render.exercise import as_exercise
+
+        files = as_exercise(files, context, style, with_sheet=first and not style.packages)
     return finished(files, style)
 
 

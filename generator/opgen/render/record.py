@@ -53,3 +53,14 @@ class Record:
         except (ValueError, KeyError, TypeError, AttributeError):
             pass
         raise InputError.at(path, "this is damaged. Restore it from version control, or generate the folder anew.")
+
+
+def written_in_chinese(path: Path) -> bool:
+    """For an operator's folder, a file in it, or an exam package around it."""
+    records = [path.parent / RECORD] if path.is_file() else [path / RECORD]
+    if path.is_dir() and not records[0].exists():
+        records = [*path.glob(f"*/{RECORD}"), *path.glob(f"*/*/{RECORD}")]
+    try:
+        return len(records) == 1 and Record.read(records[0]).options.get("lang") == "zh"
+    except (InputError, OSError):
+        return False

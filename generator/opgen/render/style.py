@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,12 +34,21 @@ class Style:
     copyright: str = ""  # the year and the holder
     checkout: Checkout | None = None  # found anew each time, since a folder may move into one
     lang: str = "en"
+    other_langs: Mapping[str, str] = field(default_factory=dict)  # by op type, for those added in another language
     blanks: tuple[str, ...] = ()
     packages: Mapping[str, ExamFiles] = field(default_factory=dict)  # by op type, where only those files are written
 
     @property
     def repository(self) -> Repository | None:
         return REPOSITORIES.get(self.layout)
+
+    def of(self, op: str) -> Style:
+        return replace(self, lang=self.other_langs.get(op, self.lang))
+
+    def with_operator(self, op: str, plugin: str | None, lang: str | None) -> Style:
+        plugins = {other: name for other, name in {**self.plugins, op: plugin}.items() if name}
+        langs = {**self.other_langs, op: lang or self.of(op).lang}
+        return replace(self, plugins=plugins, other_langs={op: own for op, own in langs.items() if own != self.lang})
 
     def recorded(self) -> dict[str, Any]:
         return {
@@ -50,6 +59,7 @@ class Style:
             "torch": self.torch,
             "copyright": self.copyright,
             "lang": self.lang,
+            **({"other_langs": self.other_langs} if self.other_langs else {}),
             "blanks": list(self.blanks),
             "packages": {op: list(files) for op, files in self.packages.items()},
         }
@@ -67,7 +77,7 @@ class Style:
             sound = all(
                 re.fullmatch(r"op_(host|kernel)/[\w.-]+", path) for files in packages.values() for path in files
             )
-            names = tuple(map(str, blanks))
+            names, langs = tuple(map(str, blanks)), dict(options.get("other_langs") or {})
         except (TypeError, ValueError):
             sound = False
         if not sound:
@@ -81,6 +91,7 @@ class Style:
             copyright=str(options.get("copyright", "")),
             checkout=Checkout.around(root) if layout in REPOSITORIES else None,
             lang="zh" if options.get("lang") == "zh" else "en",
+            other_langs={op: lang for op, lang in langs.items() if lang in ("en", "zh")},
             blanks=names,
             packages=packages,
         )

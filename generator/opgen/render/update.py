@@ -24,7 +24,7 @@ class Update:
 
     changes: dict[str, File | None] = field(default_factory=dict)
     outcomes: dict[str, str] = field(default_factory=dict)
-    before: dict[str, bytes] = field(default_factory=dict)
+    before: dict[str, bytes | None] = field(default_factory=dict)
 
     @property
     def conflicts(self) -> list[str]:
@@ -65,7 +65,7 @@ def plan_update(root: Path, base: Mapping[str, str], generated: Mapping[str, Fil
         old = base[path].encode() if path in base else None
         new, saved = generated.get(path), writer.current(root / path)
         yours = None if saved is None else _plain(saved)
-        update.before[path] = saved or b""
+        update.before[path] = saved
         if yours is not None and _MARKER.search(yours):
             if new and new.data != old:
                 raise InputError.at(

@@ -7,13 +7,14 @@ place, and whoever finds the folder half done finishes the job.
 from __future__ import annotations
 
 import contextlib
+import errno
 import hashlib
 import itertools
 import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgen.errors import InputError
@@ -21,7 +22,15 @@ from opgen.render.engine import File
 from opgen.render.record import RECORD, STATE_FOLDER, Record, is_inside
 
 LOCK_SECONDS = 20
+ATTEMPTS = 3  # at changing a file that an editor saves meanwhile
 _SCRATCH = {"lock", "pending", "staging"}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    path: str
+    before: str | None  # the fingerprint that the file must still have
+    deletes: bool
 
 
 def current(path: Path) -> bytes | None:
@@ -52,7 +61,7 @@ def is_empty(root: Path) -> bool:
 def was_creating(root: Path, record: Record) -> bool:
     """Whether a run that was writing just this was interrupted, so that the folder is its own half-done work."""
     state = root / STATE_FOLDER
-    return (state / "pending").exists() and record.encode() in (
+    return (state / "pending").is_dir() and record.encode() in (
         current(state / "pending/record"),
         current(root / RECORD),
     )
@@ -81,55 +90,112 @@ def locked(root: Path) -> Iterator[None]:
             shutil.rmtree(state / "staging", ignore_errors=True)
 
 
-def commit(root: Path, changes: Mapping[str, File | None], record: Record) -> None:
-    """Write these files, and delete those that are None. Call it inside `locked`."""
+def commit(
+    root: Path, changes: Mapping[str, File | None], record: Record, seen: Mapping[str, bytes | None]
+) -> list[str]:
+    """Write these files, and delete those that are None. Call it inside `locked`.
+
+    `seen` holds the bytes that the changes were worked out from. It returns the files that were saved since, which
+    stay as they are.
+    """
     staging = root / STATE_FOLDER / "staging"
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     journal: list[dict[str, object]] = []
     for path, file in changes.items():
-        before = current(root / path)
+        before = seen[path] if path in seen else current(root / path)
         if before != (file and file.data):
+            _require_writable(root / path if file is None else _real(root / path))
             if file is not None:
                 staged = staging / str(len(journal))
-                _write(staged, file.data, None if before is None else (root / path).stat().st_mode)
+                _write(staged, file.data, (root / path).stat().st_mode if (root / path).exists() else None)
                 if file.executable and before is None:
                     staged.chmod(staged.stat().st_mode | 0o111)
             journal.append({"path": path, "before": _fingerprint(before), "deletes": file is None})
     _write(staging / "record", record.encode())
     _write(staging / "journal", json.dumps(journal).encode())
     os.replace(staging, root / STATE_FOLDER / "pending")
-    _finish(root)
+    return _finish(root)
 
 
-def _finish(root: Path) -> None:
-    pending = root / STATE_FOLDER / "pending"
-    if (pending / "record").exists():
-        record = Record.read(pending / "record")
-        files = dict(record.files)
-        old = _recorded_files(root)
-        for i, entry in enumerate(json.loads((pending / "journal").read_bytes())):
-            target, staged = root / entry["path"], pending / str(i)
-            if not is_inside(entry["path"]) or not (target if entry["deletes"] else staged).exists():
+def keeps_changing(path: Path) -> InputError:
+    return InputError.at(path, "this is saved again and again, so it was left as it is. Stop that, and run this again.")
+
+
+def _real(path: Path) -> Path:
+    """A link stays, and what it leads to is replaced."""
+    return Path(os.path.realpath(path))
+
+
+def _require_writable(path: Path) -> None:
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not os.access(folder, os.W_OK):
+        raise InputError.at(path, f"cannot write in {folder}. Make it writable.")
+
+
+def _place(staged: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.replace(staged, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        beside = target.with_name(f".{target.name}.opgen")  # a rename is all or nothing, but stays on one disk
+        try:
+            _write(beside, staged.read_bytes(), staged.stat().st_mode)
+            os.replace(beside, target)
+        finally:
+            beside.unlink(missing_ok=True)
+
+
+def _pending(folder: Path) -> tuple[Record, list[_Entry]] | None:
+    """A damaged job is dropped. The folder then keeps its old record, from which the next run works it out again."""
+    try:
+        entries = [_Entry(**row) for row in json.loads((folder / "journal").read_bytes())]
+        record = Record.read(folder / "record")
+    except (FileNotFoundError, IsADirectoryError, InputError, ValueError, TypeError, RecursionError):
+        return None
+    return (record, entries) if all(is_inside(entry.path) for entry in entries) else None
+
+
+def _finish(root: Path) -> list[str]:
+    pending, left = root / STATE_FOLDER / "pending", []
+    if job := pending.is_dir() and _pending(pending):
+        record, entries = job
+        for i, entry in enumerate(entries):
+            target, staged = root / entry.path, pending / str(i)
+            if not (target if entry.deletes else staged).exists():
                 continue
-            if _fingerprint(current(target)) != entry["before"]:
-                # Edited since the interruption. It stays, and keeps its old base, so that the next update merges it.
-                files.pop(entry["path"], None)
-                files |= {path: text for path, text in old.items() if path == entry["path"]}
-            elif entry["deletes"]:
-                target.unlink()
+            now = current(target)
+            if _fingerprint(now) != entry.before:
+                left += [entry.path] if entry.deletes or now != staged.read_bytes() else []
+            elif entry.deletes:
+                _remove(root, target)
             else:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                os.replace(staged, target.resolve())
-        if files != record.files:
+                _place(staged, _real(target))
+        if left:  # they keep their old bases, so that the next run merges them
+            old = recorded_files(root)
+            files = {path: text for path, text in record.files.items() if path not in left}
+            files |= {path: old[path] for path in left if path in old}
             _write(pending / "amended", replace(record, files=files).encode())
             os.replace(pending / "amended", pending / "record")
-        os.replace(pending / "record", root / RECORD)
+        _place(pending / "record", _real(root / RECORD))
+    if pending.is_file():
+        pending.unlink()
     shutil.rmtree(pending, ignore_errors=True)
+    return left
 
 
-def _recorded_files(root: Path) -> Mapping[str, str]:
+def _remove(root: Path, path: Path) -> None:
+    """The file, and the folders that it leaves empty."""
+    path.unlink()
+    with contextlib.suppress(OSError):
+        for folder in path.relative_to(root).parents[:-1]:
+            (root / folder).rmdir()
+
+
+def recorded_files(root: Path) -> Mapping[str, str]:
     try:
         return Record.read(root / RECORD).files
-    except InputError:  # missing or damaged
+    except (InputError, NotADirectoryError):  # missing or damaged
         return {}

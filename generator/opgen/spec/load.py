@@ -62,10 +62,13 @@ def revalidated(spec: Spec, formula_source: str = "formula") -> Spec:
     return validate(Document(spec.model_dump(), flags={"formula": formula_source}))
 
 
+def spec_paths(root: Path) -> list[Path]:
+    """The specs that a folder is generated from: opgen.yaml, and one for each operator added later."""
+    return [*root.glob("opgen.yaml"), *sorted(root.glob("*.opgen.yaml")), *sorted(root.glob(".opgen/*.opgen.yaml"))]
+
+
 def stored_specs(root: Path) -> dict[str, Spec]:
-    """By file name, the specs that a folder is generated from: opgen.yaml, and one for each operator added later."""
-    paths = [*root.glob("opgen.yaml"), *sorted(root.glob("*.opgen.yaml")), *sorted(root.glob(".opgen/*.opgen.yaml"))]
-    return {path.relative_to(root).as_posix(): validate(load(path)) for path in paths}
+    return {path.relative_to(root).as_posix(): validate(load(path)) for path in spec_paths(root)}
 
 
 def _build(document: Document) -> tuple[Spec | None, list[Problem]]:

@@ -13,6 +13,10 @@ from opgen.targets.dtypes import DTYPES
 _NOT_JUDGED = ("not-modelled", "ill-conditioned")
 
 
+def is_fault(found: Finding) -> bool:
+    return found.is_error and found.code not in _NOT_JUDGED
+
+
 def _same_fault(a: Finding, b: Finding) -> bool:
     """A length of 0 runs through every call of a tile, and is still one fault."""
     return (a.rule, a.file) == (b.rule, b.file) and (a.line == b.line or a.rule == "empty-copy")
@@ -114,7 +118,7 @@ class Report:
 
     @property
     def has_faults(self) -> bool:
-        return any(found.is_error and found.code not in _NOT_JUDGED for found in self.findings)
+        return any(map(is_fault, self.findings))
 
     @property
     def exit_code(self) -> int:

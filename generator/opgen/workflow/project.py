@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgen.errors import InputError
@@ -44,49 +43,64 @@ def fill_package(root: Path, spec: Spec, style: Style, dry_run: bool = False) ->
         options["packages"] = dict(old.options.get("packages") or {}) | style.recorded()["packages"]
     record = Record({**old.files, **_record(files, style).files}, options)
     changed = spec_files({name: spec}, style) if stored.get(name) != spec else {}
-    return create(root, files | changed, record, True, dry_run, True)
+    return create(root, files | changed, record, True, dry_run, True, keep_operators=True)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """An operator that joins a project, or replaces the one of its op type."""
+
+    spec: Spec
+    plugin: str | None = None
+    lang: str | None = None  # otherwise the project's
+    usual_lang: str = "en"  # for a project that opgen did not write
 
 
 def update_project(
-    root: Path,
-    templates: Path | None = None,
-    dry_run: bool = False,
-    added: Spec | None = None,
-    plugin: str | None = None,
+    root: Path, templates: Path | None = None, dry_run: bool = False, added: Addition | None = None
 ) -> Update:
-    """Regenerate from the folder's specs. `added` joins them, or replaces the one of its op type."""
+    """Regenerate from the folder's specs."""
     if not (root / (STATE_FOLDER if added is None else "op_host")).is_dir():
         wanted = (
             f"no {STATE_FOLDER} folder, so opgen did not write it" if added is None else "no op_host folder to add to"
         )
         raise InputError.at(root, f"this has {wanted}. Give an operator's folder.")
-    interrupted = (root / STATE_FOLDER / "pending").exists()
-    if dry_run and interrupted:
+    if dry_run and (root / STATE_FOLDER / "pending").exists():
         raise InputError.at(root, "an earlier run was interrupted. Run this without --dry-run to finish it.")
-    with contextlib.nullcontext() if dry_run else writer.locked(root):
-        # An operator may be added to a project that msopgen wrote. That project keeps its own build files.
-        foreign = added is not None and not (root / RECORD).exists()
-        record = Record({}, Style(build_files=False).recorded()) if foreign else Record.read(root / RECORD)
-        style = Style.from_record(record.options, root, templates)
-        specs, extra = stored_specs(root), dict[str, File]()
-        if added is not None:
-            name = next((name for name, spec in specs.items() if spec.op == added.op), None)
-            name = name or (f"{snake_case(added.op)}.opgen.yaml" if specs else SPEC_FILE)
-            if (old := writer.current(root / name)) is not None:
-                extra[f"{writer.backup_folder(root)}/{name}"] = File(old)
-            specs[name] = added
-            others = {op: framework for op, framework in style.plugins.items() if op != added.op}
-            style = replace(style, plugins=others | ({added.op: plugin} if plugin else {}))
-            extra |= spec_files({name: added}, style)
-        if not specs:
-            raise InputError.at(root / SPEC_FILE, "this is missing. Restore it; the folder is generated from it.")
-        files = generated_files(specs, style)
-        update = plan_update(root, record.files, files)
-        for path in extra:
-            if not path.startswith(STATE_FOLDER):
-                update.outcomes[path] = (
-                    f"replaced; a copy is in {STATE_FOLDER}/backup" if (root / path).exists() else "added"
-                )
-        if not dry_run:
-            writer.commit(root, extra | spec_files({}, style) | update.changes, _record(files, style))
-    return update
+    if dry_run:
+        return _planned(root, templates, added)[0]
+    with writer.locked(root):
+        outcomes: dict[str, str] = {}
+        for _ in range(writer.ATTEMPTS):
+            update, extra, record = _planned(root, templates, added)
+            left = writer.commit(root, extra | update.changes, record, update.before)
+            outcomes = {path: text for path, text in (update.outcomes | outcomes).items() if path not in left}
+            if not left:
+                return replace(update, outcomes=outcomes)
+    raise writer.keeps_changing(root / left[0])
+
+
+def _planned(root: Path, templates: Path | None, added: Addition | None) -> tuple[Update, dict[str, File], Record]:
+    """The merges, the files that are written as they are, and the new record."""
+    if added and not (root / RECORD).exists():  # a project that msopgen wrote keeps its own build files
+        record = Record({}, Style(build_files=False, lang=added.lang or added.usual_lang).recorded())
+    else:
+        record = Record.read(root / RECORD)
+    style = Style.from_record(record.options, root, templates)
+    specs, new_specs = stored_specs(root), dict[str, Spec]()
+    if added:
+        name = next((name for name, spec in specs.items() if spec.op == added.spec.op), None)
+        new_specs[name or (f"{snake_case(added.spec.op)}.opgen.yaml" if specs else SPEC_FILE)] = added.spec
+        style = style.with_operator(added.spec.op, added.plugin, added.lang)
+    if not (specs or new_specs):
+        raise InputError.at(root / SPEC_FILE, "this is missing. Restore it; the folder is generated from it.")
+    files = generated_files(specs | new_specs, style)
+    update, extra = plan_update(root, record.files, files), spec_files(new_specs, style)
+    for name in new_specs:
+        old = update.before[name] = writer.current(root / name)
+        if old is not None and old != extra[name].data:
+            extra = {f"{writer.backup_folder(root)}/{name}": File(old)} | extra
+            update.outcomes[name] = f"replaced; a copy is in {STATE_FOLDER}/backup"
+        elif old is None:
+            update.outcomes[name] = "added"
+    return update, extra, _record(files, style)

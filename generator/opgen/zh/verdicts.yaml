@@ -10,7 +10,7 @@
 "a TBuf's": "属于 TBuf"
 "It says: {0}": "它输出了：{0}"
 "It launches no kernel on tensors of these sizes.": "它没有对这些大小的张量启动核函数。"
-"It ended the process itself, or was killed.": "它自行结束了进程，或被杀死。"
+"It ended the process itself.": "它自行结束了进程。"
 "That is an integer division by zero, often by a size that is 0 for a small or empty tensor.{0}": "这是整数除以零，除数常常是张量很小或为空时变成 0 的某个长度。{0}"
 "That is a null or wild pointer, or recursion without end.{0}": "这是空指针、野指针或无穷递归。{0}"
 " The line is that of the last API call before it.": "所示的行是此前最后一次接口调用。"

@@ -5,6 +5,9 @@
 #include <unistd.h>
 #include <fstream>
 #include "operator.h"
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 namespace opgen {
 Settings settings;
@@ -73,6 +76,9 @@ void LoadSettings(std::istream& in)
     setrlimit(RLIMIT_FSIZE, &cap);
     setrlimit(RLIMIT_CORE, &none);
     signal(SIGXFSZ, SIG_IGN);
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL); // for when opgen is killed and cannot end this itself
+#endif
     std::set_terminate(OnException);
     CatchSignals(settings.seconds);
     setvbuf(stdout, nullptr, _IOLBF, 0);

@@ -1,0 +1,53 @@
+"""A user's template pack, whose files replace opgen's templates of the same relative path."""
+
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+
+from jinja2 import TemplateSyntaxError
+
+from opgen.errors import InputError, Problem, suggest
+from opgen.files import read_text, shipped
+
+TEMPLATES = shipped("templates")
+
+
+def _names(folder: Path) -> list[str]:
+    """Without hidden files, such as those of version control."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return [path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts)]
+
+
+def idle_files(pack: Path) -> list[Problem]:
+    """Those that override no template, and that no file in use includes."""
+    ours, theirs = _names(TEMPLATES), _names(pack)
+    used = [name for name in theirs if name in ours]
+    for name in used:  # it grows
+        text = read_text(pack / name)
+        used += [other for other in theirs if other.endswith(".j2") and other in text and other not in used]
+    return [
+        Problem(str(pack / name), f"this overrides no template, and is not used. {suggest(name, ours)}".strip())
+        for name in theirs
+        if name not in used
+    ]
+
+
+def overlay(pack: Path, templates: Path) -> None:
+    names = [name for name in _names(pack) if name.endswith(".j2")]
+    if not any((TEMPLATES / name).is_file() for name in names):
+        raise InputError.at(
+            pack, f"this overrides no template. Copy one from {TEMPLATES}, under the same relative path."
+        )
+    for name in names:
+        (templates / name).parent.mkdir(parents=True, exist_ok=True)
+        (templates / name).write_text(read_text(pack / name), encoding="utf-8")
+
+
+def pack_error(error: BaseException, pack: Path) -> InputError:
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, TemplateSyntaxError):
+        places.append((error.filename or "", error.lineno))
+    located = ((pack / name.replace("\\", "/").partition("templates/")[2], line) for name, line in reversed(places))
+    where = next((f"{path}:{line}" for path, line in located if path.is_file()), pack)
+    return InputError.at(where, f"the template fails: {getattr(error, 'message', None) or error}")
