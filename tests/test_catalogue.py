@@ -12,6 +12,8 @@ from conftest import ulps
 from opgen import catalogue
 from opgen.cpu.request import Options
 from opgen.formula import language
+from opgen.language import translate_generated
+from opgen.spec.flags import Request, spec_from_flags
 from opgen.targets.socs import SOCS
 from opgen.verify.session import Session
 from opgen.verify.subject import make_subject
@@ -135,3 +137,10 @@ def test_every_accuracy(name, tmp_path):
 @pytest.mark.parametrize("name", ENTRIES)
 def test_every_entry_on_every_soc_and_dtype(cli, name):
     cli.passes(write(widest(name), Path("op")), "--harsh")
+
+
+def test_every_tensor_and_attribute_is_described_in_both_languages():
+    for name in catalogue.entries():
+        spec = spec_from_flags(Request(name))
+        for item in (*spec.tensors, *spec.attrs):
+            assert item.description and not translate_generated(item.description).isascii(), (name, item.name)

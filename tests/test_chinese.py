@@ -57,3 +57,24 @@ def test_a_chinese_locale_is_the_default_for_findings_and_hints(cli, double, mon
     assert "填写空白处" in (folder / "TASK.md").read_text("utf-8") and "核函数看不到形状" in cli("hint", folder).stdout
     assert "kernel cannot see" in cli("hint", folder, "--lang", "EN").stdout
     cli("hint", folder, "--lang", "fr", status=2)
+
+
+def test_a_folder_keeps_its_language_in_later_commands(cli):
+    folder = cli.new("sinh", "--exercise", "--lang", "zh")
+    for command, status in (("hint", 0), ("test", 1), ("explain", 1)):
+        assert CHINESE.search(cli(command, folder, status=status).stdout)
+        assert not CHINESE.search(cli(command, folder, "--lang", "en", status=status).stdout.partition("|")[0])
+    assert "--lang zh" in cli("list", "--exercises", "--lang", "zh").stdout
+
+
+@pytest.mark.parametrize("own_project", [True, False])
+def test_an_operator_is_added_in_the_language_asked_for(cli, double, own_project):
+    folder = cli.new("sinh") if own_project else double()
+    Path("op.json").write_text(
+        '{"op": "Abs", "input_desc": [{"name": "x", "type": "fp16"}], "output_desc": [{"name": "y", "type": "fp16"}]}'
+    )
+    cli("gen", "-i", "op.json", "-c", "ai_core-Ascend910B1", "-out", folder, "-m", "1", "--lang", "zh")
+    assert "up to date" in cli("update", folder).stdout
+    assert [path.name for path in (folder / "op_kernel").iterdir() if CHINESE.search(path.read_text("utf-8"))] == [
+        "abs.cpp"
+    ]

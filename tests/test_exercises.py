@@ -85,3 +85,10 @@ def test_every_step_of_the_path_can_be_started(cli):
     for one in exercises():
         cli(*shlex.split(one.new)[1:])
         assert Path(shlex.split(one.test)[2], "TASK.md").is_file()
+
+
+def test_a_hint_claims_nothing_of_what_was_not_judged(cli, double):
+    folder = double()
+    assert "values not checked" in (output := cli("hint", folder).stdout) and "Nothing is left" not in output
+    edit(folder / "op_host/double_it.cpp", "return ge::GRAPH_SUCCESS;", "return ge::GRAPH_FAILED;")
+    assert "NOT JUDGED" in (output := cli("hint", folder).stdout) and "Nothing is left" not in output

@@ -188,7 +188,7 @@ ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(ASCENDC_TPL_UINT_SEL(factor, ASCENDC_TPL_UI
 
 
 def test_the_cache_builds_once_under_concurrent_runs(tmp_path, monkeypatch):
-    from opgen.cpu.toolchain import cached
+    from opgen.cpu.cache import cached
 
     monkeypatch.setenv("OPGEN_CACHE", str(tmp_path))
     builds = []
@@ -202,3 +202,27 @@ def test_the_cache_builds_once_under_concurrent_runs(tmp_path, monkeypatch):
     with ThreadPoolExecutor(8) as pool:
         folders = set(pool.map(lambda _: cached("thing", ["key"], builds.append), range(8)))
     assert folders == set(builds) and len(builds) == 1 and not (builds[0] / "half").exists()
+
+
+def test_a_call_with_only_empty_outputs_is_launched_only_if_the_opdef_asks(cli):
+    folder = cli.new("relu", "--dtype", "fp32")
+    edit(
+        folder / "op_kernel/relu_custom.cpp", "tileLength_ * sizeof(float)", "Least(tileLength_, end_) * sizeof(float)"
+    )
+    assert [case["skipped"] for case in cli.passes(folder, "--shape", "0")["cases"]] == [True]
+    edit(
+        folder / "op_host/relu_custom.cpp",
+        "AICore().SetTiling",
+        "AICore().LaunchWithZeroEleOutputTensors(true).SetTiling",
+    )
+    assert "length of 0" in cli.report(folder, "--shape", "0", status=1)["findings"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    "arguments", ["relu --dtype fp32,bf16", "add --dtype fp16 --broadcast --soc 310b", "softmax --dtype fp16"]
+)
+def test_generated_kernels_make_no_empty_buffer(cli, arguments):
+    (host,) = cli.new(*arguments.split()).glob("op_host/*.cpp")
+    edit(host, "AICore().SetTiling", "AICore().LaunchWithZeroEleOutputTensors(true).SetTiling")
+    for shape in ("0", "3,0", "0,3"):
+        assert not any(case["skipped"] for case in cli.passes("op", "--shape", shape)["cases"])

@@ -28,14 +28,30 @@ attrs:
 """
 
 
+# The wheel's ge_ir_build.h is cut down to one other function.
+OFFLINE_BUILD = """
+#include "ge_api.h"
+namespace ge {
+struct ModelBufferData { std::shared_ptr<uint8_t> data; uint64_t length; };
+graphStatus aclgrphBuildInitialize(std::map<AscendString, AscendString>&);
+graphStatus aclgrphBuildModel(const Graph&, const std::map<AscendString, AscendString>&, ModelBufferData&);
+void aclgrphBuildFinalize();
+}
+"""
+
+
 def compiles(folder):
     includes = [f"-I{Path(HEADERS, part)}" for part in ("", "graph", "ge", "op_proto")]
     (source,) = folder.glob("examples/test_geir_*.cpp")
+    if "ge_ir_build.h" in source.read_text():
+        Path("offline.h").write_text(OFFLINE_BUILD)
+        includes += ["-include", "offline.h"]
     return subprocess.run(["g++", "-std=c++17", "-fsyntax-only", *includes, source], capture_output=True, text=True)
 
 
-def test_sinh(cli):
-    folder = cli.new("sinh")
+@pytest.mark.parametrize("soc", ["910b", "310b"])
+def test_sinh(cli, soc):
+    folder = cli.new("sinh", "--soc", soc)
     assert (result := compiles(folder)).returncode == 0, result.stderr
     proto = folder / "op_graph/sinh_custom_proto.h"
     proto.write_text(proto.read_text().replace("INPUT(x", "INPUT(w"))
@@ -46,6 +62,11 @@ def test_sinh(cli):
 def test_the_graph_only_examples(cli, name):
     folder = cli.new("--spec", ROOT / f"examples/{name}.yaml", "--layout", "ops-math")
     assert (result := compiles(folder)).returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("name", ["Where", "Shape", "Identity"])
+def test_an_operator_named_like_a_built_in_one(cli, name):
+    assert (result := compiles(cli.new(name))).returncode == 0, result.stderr
 
 
 def test_every_kind_of_parameter(cli):

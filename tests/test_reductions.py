@@ -124,3 +124,13 @@ def test_its_names_do_not_clash_with_the_toolkits(cli):
     header = '#include "kernel_operator.h"\n'
     edit(folder / "op_kernel/softmax_custom.cpp", header, header + "namespace AscendC { enum { SUM, MAX, MIN }; }\n")
     cli.passes(folder, "--shape", "3,70")
+
+
+def test_new_writes_that_a_reduction_broadcasts_and_update_leaves_the_key(cli):
+    spec = cli.new("mse_loss") / "opgen.yaml"
+    edit(spec, "broadcast: true", "broadcast: false")
+    cli("update", "op")
+    assert (
+        "broadcast: false" in spec.read_text()
+        and "Broadcast(" in (spec.parent / "op_host/mse_loss_custom.cpp").read_text()
+    )

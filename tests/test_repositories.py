@@ -193,3 +193,22 @@ def test_while_is_declared_as_ge_declares_it(cli):
 def test_what_graph_only_refuses(cli, more, words):
     Path("spec.yaml").write_text(f"op: G\ninputs: [{{name: x}}]\noutputs: [{{name: y}}]\n{more}\n")
     assert words in cli("new", "--spec", "spec.yaml", status=2).stderr
+
+
+def test_the_documents_describe_a_catalogue_operators_parameters(cli):
+    folder = cli.new("layer_norm", "--layout", "ops-nn")
+    spec = folder / "opgen.yaml"
+    spec.write_text(re.sub(r"  description: .*\n", "", spec.read_text()))  # as the first release stored it
+    cli("update", folder)
+    assert all("每一行的均值" in (folder / name).read_text() for name in ("README.md", "docs/aclnnLayerNorm.md"))
+    assert "no real description of x, y" in cli("new", "own", "--formula", "2 * x", "--layout", "ops-nn").stdout
+
+
+@pytest.mark.parametrize(
+    "old", ["platform.GetCoreNumAiv()", "platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes)"]
+)
+def test_tiling_refuses_a_platform_with_no_core_or_no_ub(cli, old):
+    folder = cli.new("relu", "--dtype", "fp16", "--layout", "ops-math")
+    edit(folder / "op_host/relu_tiling.cpp", old, "0")
+    (found,) = cli.report(folder, "--shape", "9", status=1)["findings"]
+    assert "no core or no UB" in found["message"]

@@ -80,3 +80,7 @@ def test_damaged_text_keeps_its_lines_and_gives_a_sound_outline():
             )
         assert with_plain_launches(text).count("\n") == text.count("\n")
         assert all(d.start <= d.open < d.close <= len(text) and text[d.open] == "{" for d in outline.definitions(text))
+
+
+def test_our_launch_reserves_0_bytes_as_the_documented_form_does(cli):
+    assert "<<<plan.blocks, 0, stream>>>" in (cli.new("add", "--layout", "asc") / "add_custom.asc").read_text()

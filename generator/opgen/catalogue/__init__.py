@@ -31,6 +31,7 @@ class Entry:
     default_dtypes: tuple[str, ...]
     aliases: tuple[str, ...]
     guessed: bool
+    on_integers: str | None
     # These three are in the form of a spec. Inputs and outputs are empty where the formula says it all.
     inputs: tuple[dict[str, Any], ...]
     outputs: tuple[dict[str, Any], ...]
@@ -43,6 +44,17 @@ class Entry:
     @property
     def is_gradient(self) -> bool:
         return self.name.endswith("_grad")
+
+    def about(self, name: str, side: str) -> str:
+        """What one of its inputs, outputs or attrs is."""
+        table = _parameters()
+        usual = table["gradients"] if self.is_gradient else {}
+        return str({**table[side], **usual, **table["entries"].get(self.name, {})}.get(name, ""))
+
+
+@cache
+def _parameters() -> dict[str, Any]:
+    return dict(shipped_yaml(Path(__file__).with_name("parameters.yaml")))
 
 
 def _entry(name: str, row: dict[str, Any]) -> Entry:
@@ -64,6 +76,7 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
         default,
         aliases,
         row.get("guessed", True),
+        row.get("on_integers"),
         tensors("inputs"),
         tensors("outputs"),
         attrs,

@@ -5,7 +5,9 @@
 #   inputs, outputs  only where the formula's own order or roles will not do; entries as in a spec
 #   attrs            name: default, or name: {the keys of a spec's attribute}
 #   guessed          false if someone else's operator of this name should not be taken to mean this formula
+#   on_integers      the formula for someone's integer columns, where computing in floats would lose bits
 #   aliases          other names for the same maths
+# parameters.yaml describes each tensor and attribute.
 # A formula of one input is written so that it keeps its relative accuracy over the whole range of every dtype.
 
 # Arithmetic
@@ -101,6 +103,10 @@ is_close:
   about: Whether x1 is within a tolerance of x2.
   formula: |
     near = isfinite(x1) and isfinite(x2) and abs(x1 - x2) <= atol + rtol * abs(x2)
+    y = near or x1 == x2 or (isnan(x1) and isnan(x2) if equal_nan else False)
+  on_integers: |
+    gap = max(x1, x2) - min(x1, x2)
+    near = isfinite(x1) and isfinite(x2) and where(gap < 0, abs(1.0 * x1 - x2), gap) <= atol + rtol * abs(1.0 * x2)
     y = near or x1 == x2 or (isnan(x1) and isnan(x2) if equal_nan else False)
   attrs: {rtol: 1.0e-5, atol: 1.0e-8, equal_nan: false}
 logical_and: {about: Both., formula: y = x1 and x2, dtypes: bits, default: [bool]}

@@ -82,9 +82,10 @@ def chooser() -> Callable[[list[str]], str] | None:
 
 
 def describe(spec: Spec, notes: list[str], has_aclnn: bool = True) -> None:
+    from opgen.spec.package_build import build_notes
     from opgen.spec.signature import Signature
 
-    for note in notes:
+    for note in notes + build_notes(spec) * has_aclnn:
         typer.echo(f"note: {note}")
     if spec.graph_only:
         return typer.echo(f"{spec.op} is graph-only: it has no formula, kernel or aclnn API.")
@@ -125,7 +126,13 @@ def _build_commands(placed: Placed) -> Iterator[tuple[str, str]]:
     yield "install", f"./build_out/cann-ops-{placed.style.repository.package}-custom_linux-*.run"
     if not spec.graph_only:
         yield "aclnn example", f"bash build.sh --experimental --run_example {stem} eager cust --vendor_name=custom"
-    yield "GeIR example", f"bash build.sh --experimental --run_example {stem} graph"
+    if spec.graph_only or all(entry.soc.has_session for entry in spec.socs):
+        yield "GeIR example", f"bash build.sh --experimental --run_example {stem} graph"
+    else:
+        source = shlex.quote(str((placed.root / f"examples/test_geir_{stem}.cpp").absolute()))
+        folders = "-I$ASCEND_HOME_PATH/include{,/graph,/ge,/external} -L$ASCEND_HOME_PATH/lib64"
+        libraries = "-lgraph -lgraph_base -lge_compiler -lascendcl"
+        yield "GeIR example; build.sh does not link acl", f"g++ -std=c++17 {source} {folders} {libraries} && ./a.out"
     yield "host tests", f"bash build.sh -u --ophost --experimental {soc} --ops={stem}"
     if not spec.graph_only:
         yield "kernel tests", f"bash build.sh -u --opkernel --experimental {soc} --ops={stem}"

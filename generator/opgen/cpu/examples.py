@@ -28,7 +28,7 @@ def examples_of(folder: Folder, op: str, others: Sequence[str]) -> list[Path]:
 
 def api_object() -> Path:
     def make(out: Path) -> None:
-        (out / "api.cpp").write_text("#include <acl.cpp>\n#include <aclnn.cpp>\n#include <ge.cpp>\n")
+        (out / "api.cpp").write_text("".join(f"#include <{name}.cpp>\n" for name in ("acl", "aclnn", "ge", "offline")))
         build_own(["-I", HERE / "runtime", "-c", out / "api.cpp", "-o", out / "api.o"])
 
     return cached("api", [model_version()], make) / "api.o"

@@ -72,11 +72,12 @@ example:
   api/acl.h:
     - acl/acl.h
     - acl/acl_base.h
+    - acl/acl_mdl.h
     - acl/acl_rt.h
     - aclnn/acl_meta.h
     - aclnn/aclnn_base.h
+  api/array_ops.h: [array_ops.h]
   api/ge.h:
-    - array_ops.h
     - ge_api.h
     - ge_api_types.h
     - ge_error_codes.h
@@ -85,6 +86,8 @@ example:
     - tensor.h
     - types.h
     - ge/ge_api.h
+    - ge/ge_api_types.h
+    - ge/ge_ir_build.h
     - graph/graph.h
     - graph/operator.h
     - graph/operator_reg.h

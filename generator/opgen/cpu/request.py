@@ -101,6 +101,7 @@ def settings(
     words += [
         soc.name,
         soc.short_name,
+        chip.name,
         soc.soc_version,
         soc.npu_arch,
         chip.cores,
@@ -110,7 +111,7 @@ def settings(
     ]
     words += [soc.ub_reported, soc.ub_total, soc.ub_safe, soc.l1_bytes, soc.workspace_host, soc.workspace_kernel]
     words.append(chip.copy_rate)
-    words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok))
+    words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok, soc.has_session))
     words += _counted(list(soc.apis)) + [word for variants in soc.apis.values() for word in _counted(sorted(variants))]
     words += map(
         int,

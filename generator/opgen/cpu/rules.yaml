@@ -22,6 +22,8 @@ no-operator: [host-error, error, "The host code registers no operator. It needs 
 no-soc: [host-error, error, "{0} names no SoC. Add this->AICore().AddConfig(\"ascend910b\") to its OpDef."]
 unknown-soc: [host-error, error, "AddConfig(\"{0}\") names no SoC that CANN builds for. {1}"]
 no-tiling: [host-error, error, "{0} has no tiling function. Register one with SetTiling or IMPL_OP_OPTILING."]
+package-build: [host-error, error, "{0}"]
+unwritable-default: [host-error, warning, "CANN's package build may fail on the default of {0}: {1}. Make the attribute REQUIRED, or choose another default."]
 unequal-columns: [host-error, error, "The DataType and Format lists of {0} differ in length: {1}. Position i of every list is one combination, and CANN empties them all on a mismatch. Repeat entries until they are equally long."]
 host-refuses: [host-error, error, "{0} returns failure. {1}"]
 host-refuses-guess: [host-error, warning, "{0} returns failure, so this case was not run. {1}"]
@@ -41,12 +43,14 @@ no-such-round-mode: [unsupported-on-soc, error, "On {2}, Cast from {0} to {1} ta
 int-compare: [unsupported-on-soc, error, "On {1}, {0} on int32 has only CMPMODE::EQ. Compare Min(a, b) with a, or cast small values to float."]
 wide-bitwise: [unsupported-on-soc, warning, "{0} counts 16-bit lanes here whatever the type, so it covers only half of `count` 32-bit elements. Reinterpret to uint16_t and double the count."]
 empty-copy: [unsupported-on-soc, warning, "{0} with a length of 0 is documented as doing nothing only on other SoCs than {1}. Skip the call instead."]
+no-session: [unsupported-on-soc, error, "{1} has no {0}. Build the graph with aclgrphBuildModel, and run it with aclmdlLoadFromMem and aclmdlExecute. `opgen update` does that for an example that opgen wrote."]
 scalar-barrier: [unsupported-on-soc, error, "PipeBarrier<PIPE_S> is a hardware error. The scalar unit needs no barrier; remove it."]
 
 # Memory
 ub-overflow: [ub-overflow, error, "With this buffer of {3} bytes, the buffers need {0} bytes, and the UB of {2} has {1}. Cap the tile length by the UB size, and loop."]
 hidden-scratch: [ub-overflow, error, "{0} uses a hidden scratch area from byte {2} of the UB, and the buffers reach to {1}. Leave the last 8 KiB free."]
 no-room-for-library: [ub-overflow, error, "{0} takes its scratch from unallocated UB, and the buffers use {1} of {2} bytes. Leave room, or pass a scratch tensor."]
+empty-buffer: [out-of-bounds, error, "InitBuffer is given a length of 0, on which CANN's CPU debugger and unit tests abort. Give at least one block, or return before it on a core that has no work."]
 past-buffer: [out-of-bounds, error, "{0} {1} bytes {2} to {3} of a buffer of {4} bytes. InitBuffer takes bytes, not elements; check it, the offset and the count."]
 past-local-tensor: [out-of-bounds, warning, "{0} {1} {2} bytes past the length that this tensor was taken with, though inside its buffer."]
 past-tensor: [out-of-bounds, error, "{0} {1} bytes {2} to {3} of {4}, which has {5} bytes. Give the last core and the last tile their own, shorter length."]
@@ -111,7 +115,7 @@ launch-blocks: [host-error, error, "This launch asks for {0} blocks. Give 1 to 6
 no-device: [host-error, error, "This launch has no device. Call aclrtSetDevice before it."]
 host-pointer: [host-error, error, "{0} is not memory from aclrtMalloc, so the kernel cannot reach it. Allocate on the device, and copy with aclrtMemcpy."]
 launch-not-awaited: [missing-sync, error, "{0} is called while this launch may still be running. Call aclrtSynchronizeStream after the launch."]
-no-launch: [host-error, error, "The program ends without running a kernel. Launch one with <<<blocks, nullptr, stream>>>, and call aclrtSynchronizeStream."]
+no-launch: [host-error, error, "The program ends without running a kernel. Launch one with <<<blocks, 0, stream>>>, and call aclrtSynchronizeStream."]
 
 # Exercises and exams
 open-blank: [blank, error, "{0} is still blank ({1} to fill in all). {2} `opgen hint` gives the steps."]

@@ -26,6 +26,11 @@ _TILING_MACROS = """
 #define GET_TILING_DATA(name, from) GET_TILING_DATA_WITH_STRUCT(OpgenTilingData, name, from)
 """
 _ARCH_HEADERS = {1001: "dav_c100", 2002: "dav_m200", 2201: "dav_c220", 3002: "dav_m300", 3510: "dav_3510"}
+_HOST_INCLUDES = "I N/include N/include/adv_api N/include/utils N/ A/highlevel_api"
+_KERNEL_INCLUDES = """T/tools/tikicpulib/lib/include I N/impl/adv_api N/impl/basic_api N/impl/c_api
+    N/impl/basic_api/reg_compute N/impl/simt_api N/impl/utils N/ N/include N/include/adv_api N/include/basic_api
+    N/include/c_api N/include/basic_api/reg_compute N/include/simt_api N/include/utils
+    A/basic_api A/basic_api/impl A/basic_api/interface A/highlevel_api"""
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,11 @@ class Toolkit:
         )
 
     def _includes(self, *folders: str) -> list[object]:
-        places = {"T": self.root, "I": self.platform / "include", "A": self.platform / "ascendc/include"}
+        """T is the root, I its include folder, and A and N hold Ascend C in CANN 8 and in CANN 9.1."""
+        places = {"T": self.root, "I": self.platform / "include"}
+        places |= {"A": self.platform / "ascendc/include", "N": self.platform / "asc"}
         paths = [*(places[folder[0]] / folder[2:] for folder in folders), *self._repository_includes]
-        return [word for path in paths for word in ("-isystem", path)]
+        return [word for path in paths if path.is_dir() for word in ("-isystem", path)]
 
     @cached_property
     def _repository_includes(self) -> list[Path]:
@@ -63,8 +70,9 @@ class Toolkit:
         return any((folder / "log/log.h").is_file() for folder in self._repository_includes)
 
     def has_soc(self, soc: Soc) -> bool:
-        implementations = self.platform / "ascendc/include/basic_api/impl"
-        return not any(implementations.glob("dav_*")) or (implementations / _ARCH_HEADERS[soc.npu_arch]).is_dir()
+        places = (self.platform / folder for folder in ("asc/impl/basic_api", "ascendc/include/basic_api/impl"))
+        archs = [path.name for place in places for path in place.glob("dav_*")]
+        return not archs or _ARCH_HEADERS[soc.npu_arch] in archs
 
     def _check(self, arguments: list[object], cwd: Path) -> list[Finding]:
         result = compiler().run([*_QUIET, *arguments], cwd=cwd)
@@ -81,7 +89,7 @@ class Toolkit:
     def check_host(self, folder: Folder, source: Path) -> list[Finding]:
         standard = "-std=c++17" if folder.in_repository else "-std=c++11"
         return self._check(
-            [standard, *self._includes("I", "A/highlevel_api"), "-Iop_host", folder.relative(source)], folder.root
+            [standard, *self._includes(*_HOST_INCLUDES.split()), "-Iop_host", folder.relative(source)], folder.root
         )
 
     def check_example(self, folder: Folder, source: Path, aclnn_folder: Path) -> list[Finding]:
@@ -97,14 +105,7 @@ class Toolkit:
         return self._check([*flags, folder.relative(source)], folder.root)
 
     def check_kernel(self, source: KernelSource, template_arguments: list[str]) -> list[Finding]:
-        includes = self._includes(
-            "T/tools/tikicpulib/lib/include",
-            "I",
-            "A/basic_api",
-            "A/basic_api/impl",
-            "A/basic_api/interface",
-            "A/highlevel_api",
-        )
+        includes = self._includes(*_KERNEL_INCLUDES.split())
         macros = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1", "ASCENDC_DEBUG=1", *source.macros)
         nulls = ", ".join(["nullptr"] * source.arguments)
         calls = "".join(f"::{source.entry}{types}({nulls}); " for types in template_arguments)

@@ -1,7 +1,8 @@
 """Types. Every operation of a typed graph has arguments of one type, with explicit casts where NumPy promotes.
 
 The types are `float` (all float dtypes compute alike), the integer dtypes, `bool`, and for literals and attributes
-`int`, which takes the type of the tensor that it meets, `string` and `list`.
+`int`, which takes the type of the tensor that it meets, `string` and `list`. In a comparison, min or max an `int` keeps
+its true value, and so those are typed wide enough for it.
 """
 
 from __future__ import annotations
@@ -60,9 +61,16 @@ def make(op: str, args: list[Node], dtype: str, value: Any = None) -> Node:
     return node(op, args, dtype, value)
 
 
+def true_value(value: Node) -> Node:
+    """The result of min or max has its tensor's type, and wraps to that only in arithmetic or when it is stored."""
+    return value.args[0] if value.op == "cast" and value.value == value.dtype else value
+
+
 def cast(value: Node, dtype: str, stored: str | None = None) -> Node:
     """`stored` names the float dtype to round to."""
     if value.dtype == dtype and stored is None:
+        return value
+    if (value := true_value(value)).dtype == dtype and stored is None:
         return value
     if value.dtype in ("string", "list"):
         raise TypeProblem(f"a {value.dtype} is not a number. A string can be compared, and a list can be an axis.")
@@ -74,7 +82,7 @@ def cast(value: Node, dtype: str, stored: str | None = None) -> Node:
 
 
 def cast_to_dtype(value: Node, dtype: str) -> Node:
-    return cast(value, "float", dtype) if DTYPES[dtype].is_float else cast(value, dtype)
+    return cast(value, "float", dtype) if DTYPES[dtype].is_float else cast(true_value(value), dtype)
 
 
 def common_type(args: list[Node], exact: bool = False) -> str:
@@ -86,14 +94,14 @@ def common_type(args: list[Node], exact: bool = False) -> str:
     if not sized:
         if kinds == {"bool"}:
             return "bool"
-        return "int" if all(arg.level <= Level.HOST for arg in args) else common_type([*args, const(0, "int32")])
+        return "int" if all(arg.level <= Level.HOST for arg in args) else common_type([*args, const(0, "int32")], exact)
     widest = max(sized | ({"int16"} if {"int8", "uint8"} <= sized else set()), key=_INT_ORDER.index)
     for arg in args:
         if arg.dtype == "int" and arg.op == "const":
             fitting = (t for t in (widest, "int32") if DTYPES[t].limits[0] <= arg.value <= DTYPES[t].limits[1])
             widest = max(widest, next(fitting, "int64"), key=_INT_ORDER.index)
         elif arg.dtype == "int" and exact:
-            widest = max(widest, "int32", key=_INT_ORDER.index)
+            widest = "int64"
     return widest
 
 
@@ -109,8 +117,15 @@ def _promoted(op: str, args: list[Node], on_bools: str | None = None) -> Node:
 def _compare(op: str, args: list[Node]) -> Node:
     if all(arg.dtype == "string" for arg in args) and op in ("eq", "ne"):
         return make(op, args, "bool")
-    dtype = common_type([*args, const(0)], exact=True)
+    dtype = common_type([*map(true_value, args), const(0)], exact=True)
     return make(op, [cast(arg, dtype) for arg in args], "bool")
+
+
+def _extreme(op: str, args: list[Node]) -> Node:
+    dtype, wide = common_type(args), common_type([*map(true_value, args)], exact=True)
+    if wide == dtype:
+        return _promoted(op, args, "or" if op == "max" else "and")
+    return make("cast", [make(op, [cast(arg, wide) for arg in args], wide)], dtype, dtype)
 
 
 def _select(condition: Node, a: Node, b: Node) -> Node:
@@ -167,6 +182,8 @@ def apply(op: str, *args: Node) -> Node:
             return _select(*args)
         case "if":
             return _select(args[1], first, args[2])
+        case "min" | "max":
+            return _extreme(op, values)
         case "clip":
             return apply("min", apply("max", first, args[1]), args[2])
         case "square":
@@ -178,7 +195,7 @@ def apply(op: str, *args: Node) -> Node:
                     f"cast takes a dtype in quotes: {', '.join(DTYPES[d].short for d in FORMULA_DTYPES)}."
                 )
             return cast_to_dtype(first, dtype.name)
-    on_bools = {"add": "or", "max": "or", "bitor": "or", "mul": "and", "min": "and", "bitand": "and", "invert": "not"}
+    on_bools = {"add": "or", "bitor": "or", "mul": "and", "bitand": "and", "invert": "not"}
     return _promoted(op, values, on_bools.get(op))
 
 

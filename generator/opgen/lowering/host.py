@@ -87,7 +87,7 @@ class HostTerms:
         return found.name
 
     def _name(self, term: Node) -> str:
-        while term.op == "cast":
+        while term.op == "cast" or (term.op in ("min", "max") and term.args[1].op == "const"):
             term = term.args[0]
         if term.op == "absent":
             return f"no{pascal_case(term.value)}"

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 
 from opgen.formula import language
 from opgen.formula.graph import Level, Node, Notes, annotate, node, walk
+from opgen.formula.typed import cast, const, make
 from opgen.lowering.vector import EXACT, VectorBuilder, is_scalar, is_small, number
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
@@ -57,6 +58,17 @@ class Machine(VectorBuilder):
         if n.op == "cast" and n.args[0].op == "const":
             return number(n.args[0].value, machine_type(n.dtype))
         return number(n.value, machine_type(n.dtype)) if n.op == "const" else node("host", (), machine_type(n.dtype), n)
+
+    def tensor(self, value: Node) -> Node:
+        if value.op not in ("host", "const") or value.dtype != "int64" or self.soc.has("Duplicate", "int64"):
+            return super().tensor(value)
+        # A float holds 24 bits exactly, so three of them bring all 64.
+        term = value.value if value.op == "host" else const(value.value, "int64")
+        parts = (make("bitand", [term, const(bits, "int64")], "int64") for bits in (2**24 - 1, 2**48 - 2**24, -(2**48)))
+        low, middle, high = (
+            node("convert", [self.tensor(self.host_term(cast(part, "float")))], "int64", "trunc") for part in parts
+        )
+        return node("bitor", [node("bitor", [low, middle], "int64"), high], "int64")
 
     def exact(self, n: Node) -> Node:
         return self.wrap(self.values[n], n.dtype) if n in self.unwrapped else self.values[n]

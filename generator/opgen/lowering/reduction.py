@@ -81,7 +81,8 @@ def _basic(how: Reduction, value: Node) -> Node:
         hit = apply("or", apply("eq", value, fold(how.kind[3:], value)), apply("isnan", value))
         first = fold("min", apply("where", hit, node("bits", [node("position", (), "int32")], "float"), const(3e38)))
         index = apply("sub", node("bits", [first], "int32"), const(POSITION_BIAS))
-        return apply("min", index, apply("max", apply("sub", _COUNT, const(1)), const(0)))  # 0 if there is nothing
+        last = apply("max", apply("sub", _COUNT, const(1)), const(0))  # 0 if there is nothing
+        return apply("min", index, cast(last, "int32"))
     return fold(how.kind, value)
 
 

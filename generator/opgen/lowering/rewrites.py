@@ -7,6 +7,7 @@ from collections import Counter
 from opgen.formula.graph import Level, Node, Notes, node, rewrite, walk
 from opgen.formula.typed import cast, const, is_const, make
 from opgen.lowering import library
+from opgen.lowering.true_values import with_true_values
 from opgen.targets.dtypes import DTYPES
 
 
@@ -75,6 +76,7 @@ def _to_integer(value: Node, dtype: str, depth: int = 0) -> Node:
 
 
 def simplify(roots: list[Node], notes: Notes) -> list[Node]:
+    roots = with_true_values(roots, notes)
     for pattern, replacement in library.rules():
         roots = _apply_rule(roots, pattern, replacement, notes)
 

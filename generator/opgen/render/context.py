@@ -20,6 +20,7 @@ from opgen.spec.binding import formula_of
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
 from opgen.targets.dtypes import DTYPES
+from opgen.targets.socs import SOCS
 
 
 def markdown_text(text: str) -> str:
@@ -30,6 +31,7 @@ def markdown_text(text: str) -> str:
 
 def context_for(spec: Spec, style: Style) -> dict[str, Any]:
     """Views that few layouts need are imported only for those, since imports are most of `opgen new`'s time."""
+    socs = SOCS.values() if spec.graph_only else [entry.soc for entry in spec.socs]
     context = {
         "spec": spec,
         "style": style,
@@ -38,6 +40,7 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "formula": [statement.text for statement in formula_of(spec).statements] if spec.formula else [],
         "stem": naming.snake_case(spec.op),
         "tiling_type": f"{spec.op}TilingData",
+        "offline": [soc.name for soc in socs if not soc.has_session],
         "dtypes": DTYPES,
         "names": naming,
         "cpp": cpp,

@@ -163,6 +163,12 @@ class KernelView:
         return any(view.past_gap for program in self.programs for view in program.views)
 
     @property
+    def scratch_may_be_empty(self) -> bool:
+        """Whether only some dtypes need scratch. InitBuffer takes no length of 0."""
+        lacking = not all(variant.scratch_bytes for variant in self.plan.variants)
+        return lacking and not self.scratch_bytes.isdigit() and not self.gap_in_scratch
+
+    @property
     def gap_bytes(self) -> int:
         return BANK_GAP * (self.gap_between_queues + self.gap_in_scratch)
 

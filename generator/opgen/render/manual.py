@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from opgen.render.latex import latex
+from opgen.spec.attach import with_catalogue_words
 from opgen.spec.binding import broadcasts, formula_of, nodes_of
 from opgen.spec.model import Attr, Input, Spec
 from opgen.spec.signature import AclnnParameter, Port, Signature
@@ -32,7 +33,8 @@ def _type_names(dtypes: Iterable[str]) -> tuple[str, ...]:
 
 class Manual:
     def __init__(self, spec: Spec) -> None:
-        self.spec, self.signature = spec, Signature(spec)
+        self.spec = with_catalogue_words(spec)
+        self.signature = Signature(self.spec)
 
     @property
     def products(self) -> list[tuple[Soc, bool]]:
@@ -77,14 +79,19 @@ class Manual:
         return Row(tensor.name, kind, tuple(about), types, tuple(dict.fromkeys(tensor.formats)))
 
     def _attr(self, attr: Attr) -> Row:
-        default = "Required." if attr.default is None else f"The default is {attr.default}."
+        default = "Required." if self.signature.is_required(attr) else f"The default is {attr.default}."
         about = (attr.description or self._role(attr.name, "An attribute."), default)
         return Row(attr.name, "Attribute", about, (_ATTR_TYPES.get(attr.type, attr.type.upper()),))
 
     @property
     def constraints(self) -> list[str]:
         if self.spec.graph_only:
-            return ["The shapes of the outputs are known only at run time.", "It can be called only in a graph."]
+            offline = ", ".join(name for name, soc in SOCS.items() if not soc.has_session)
+            return [
+                "The shapes of the outputs are known only at run time.",
+                "It can be called only in a graph.",
+                f"The example does not run on {offline}, which has no ge::Session. Build an offline model there.",
+            ]
         return [*self._shape_rules(), *self._type_rules(), *self._value_rules()]
 
     def _shape_rules(self) -> Iterator[str]:

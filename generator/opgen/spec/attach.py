@@ -11,6 +11,7 @@ from opgen.errors import InputError
 from opgen.formula.parser import parse
 from opgen.naming import unused
 from opgen.spec.model import Attr, Spec
+from opgen.spec.widening import integer_inputs, widened
 
 _WORD = r"""("[^"]*"|'[^']*'|#.*|(?<![\w.])(?:axis|keepdims)=(?!=))|(?<![\w.])([^\W\d]\w*)(?!\w|\s*\()"""
 
@@ -98,4 +99,26 @@ def attach_catalogue(spec: Spec) -> Spec | None:
         else t
         for t in spec.inputs
     )
-    return spec.model_copy(update={"formula": _renamed(entry.formula, names), "inputs": shaped})
+    exact = entry.on_integers if integer_inputs(spec) else None
+    fitted = spec.model_copy(update={"formula": _renamed(exact or entry.formula, names), "inputs": shaped})
+    ours = {"inputs": inputs, "outputs": outputs, "attrs": attrs}
+    return _described(fitted if exact else widened(fitted), entry, ours, names)
+
+
+def with_catalogue_words(spec: Spec) -> Spec:
+    """A spec whose formula is its catalogue entry's, with the entry's descriptions where it has none."""
+    entry = catalogue.find(spec.op)
+    if entry is None or entry.formula != spec.formula:
+        return spec
+    ours = {side: [item.name for item in getattr(spec, side)] for side in ("inputs", "outputs", "attrs")}
+    return _described(spec, entry, ours, {name: name for own in ours.values() for name in own})
+
+
+def _described(spec: Spec, entry: catalogue.Entry, ours: Mapping[str, list[str]], names: Mapping[str, str]) -> Spec:
+    """The catalogue's words, where the owner gave none."""
+    sides = {}
+    for side, own in ours.items():
+        words = {names[name]: entry.about(name, side) for name in own}
+        items = getattr(spec, side)
+        sides[side] = tuple(i.model_copy(update={"description": i.description or words[i.name]}) for i in items)
+    return spec.model_copy(update={**sides, "description": spec.description or entry.description})

@@ -12,6 +12,7 @@ from opgen.errors import InputError, Problem
 from opgen.formula.graph import node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.typed import kind_of, type_statements
+from opgen.spec.attach import with_catalogue_words
 from opgen.spec.document import Document, scalar
 from opgen.spec.load import validate
 from opgen.spec.model import Spec
@@ -109,7 +110,7 @@ def spec_from_flags(request: Request) -> Spec:
         raise InputError(*problems, *error.problems) from None
     if problems:
         raise InputError(*problems)
-    return spec
+    return with_catalogue_words(spec) if entry else spec
 
 
 def overridden(document: Document, request: Request) -> Document:

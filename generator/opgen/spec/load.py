@@ -144,6 +144,7 @@ def dump(spec: Spec) -> str:
             {"name": tensor.name, **row, "dtypes": [DTYPES[d].short if d in DTYPES else d for d in tensor.dtypes]}
             for tensor, row in zip(getattr(spec, side), data[side], strict=True)
         ]
+        data[side] = [dict(sorted(row.items(), key=lambda pair: pair[0] == "description")) for row in data[side]]
     data |= {"opgen": spec.opgen, "broadcast": spec.broadcast}
     data["tiling"] = {"style": spec.tiling.style, **spec.tiling.model_dump(exclude_defaults=True)}
     if spec.graph_only:

@@ -6,8 +6,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from opgen.formula.graph import Level, leaves, walk
+from opgen.formula.language import COMPARISONS
 from opgen.formula.scalar import round_to
-from opgen.spec.binding import inserted_axes, nodes_of
+from opgen.spec.binding import bind, inserted_axes, nodes_of
 from opgen.spec.model import Attr, Column, Spec
 from opgen.spec.rules import SHAPE_REFERENCE, allows
 from opgen.targets.dtypes import DTYPES
@@ -51,6 +53,18 @@ def attr_samples(spec: Spec, attr: Attr) -> list[Any]:
         values += [first, not first] if attr.type == "bool" else [first, first + 1, first + 2]
     values = [as_passed(attr, value) for value in values if allows(attr, value)] or [first]
     return [value for i, value in enumerate(values) if value not in values[:i]]
+
+
+def beyond_dtypes(spec: Spec, column: Column) -> dict[str, list[int]]:
+    """For each int attribute that must keep its true value, values that the column's integers cannot hold."""
+    graph = walk(bind(spec, column).outputs.values())
+    terms = [a for n in graph if n.op in ("min", "max", *COMPARISONS) and n.level > Level.HOST for a in n.args]
+    names = leaves((term for term in terms if term.level <= Level.HOST and term.dtype == "int64"), "attr")
+    limits = [DTYPES[name].limits for name in column.dtypes.values() if DTYPES[name].is_int and name != "int64"]
+    values = sorted({-(2**32) + 1, 2**32 + 1, *(v for low, high in limits for v in (low - 1, high + 1))})
+    structural = {part for n in graph if n.op == "reduce" for part in (n.value.axis, n.value.keepdims)}
+    attrs = (a for a in spec.attrs if a.name in names and a.type == "int" and a.name not in structural)
+    return {attr.name: [value for value in values if allows(attr, value)] for attr in attrs}
 
 
 def as_passed(attr: Attr, value: Any) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from opgen import cpp
 from opgen.naming import camel_case, pascal_case, snake_case
 from opgen.spec.model import Attr, Column, Input, Output, Spec
+from opgen.spec.package_build import default_problem
 from opgen.targets.dtypes import DTYPES
 
 _ACLNN_ATTR_TYPES = {
@@ -96,9 +97,12 @@ class Signature:
         """The OpAttrDef method, which is also the REG_OP type."""
         return pascal_case(attr.type)
 
-    @staticmethod
-    def attr_default(attr: Attr) -> str:
-        return "" if attr.default is None else cpp.literal(attr.typed(attr.default))
+    def is_required(self, attr: Attr) -> bool:
+        """Also where it has a default that an OpDef cannot hold."""
+        return attr.default is None or not (self.spec.graph_only or default_problem(attr) is None)
+
+    def attr_default(self, attr: Attr) -> str:
+        return "" if self.is_required(attr) else cpp.literal(attr.typed(attr.default))
 
     def dtypes_of(self, port: Port) -> list[str]:
         if self.spec.graph_only:
@@ -111,7 +115,7 @@ class Signature:
             AclnnParameter(
                 _ACLNN_ATTR_TYPES[attr.type],
                 camel_case(attr.name)
-                + ("Optional" if attr.default is not None and "*" in _ACLNN_ATTR_TYPES[attr.type] else ""),
+                + ("Optional" if not self.is_required(attr) and "*" in _ACLNN_ATTR_TYPES[attr.type] else ""),
                 attr=attr,
             )
             for attr in self.spec.attrs

@@ -38,6 +38,7 @@ class Soc:
     bf16: bool
     vector_in_order: bool  # vector calls need no barrier between them
     empty_copy_ok: bool
+    has_session: bool  # ge::Session; without it, a graph runs only as an offline model
     gm_gb_per_s: int  # 0 where none is published
     default_chip: str
     chips: dict[str, list[Any]] = field(compare=False)  # the last three fields of Chip

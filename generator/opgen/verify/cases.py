@@ -125,6 +125,14 @@ class Cases:
             allowed = (attrs for attrs in (base.attrs, *settings) if not self._needed(absent, attrs))
             yield from (replace(base, attrs=attrs, absent=absent) for attrs in itertools.islice(allowed, 2))
 
+    def beyond_dtypes(self) -> Iterator[Case]:
+        """Attributes that the tensors' dtype cannot hold: each alone, and all at alternate ends, as clip has them."""
+        found = {k: v for k, v in samples.beyond_dtypes(self.spec, self.column).items() if v and k not in self.fixed}
+        settings = [{name: value} for name, values in found.items() for value in values]
+        settings += [{name: v[-(i % 2)] for i, (name, v) in enumerate(found.items())}] * (len(found) > 1)
+        base = self.at((1031,), values="edges")
+        return (replace(base, attrs={**base.attrs, **attrs}) for attrs in settings)
+
     def _needed(self, absent: frozenset[str], attrs: Mapping[str, Any]) -> bool:
         roots = list(bind(self.spec, self.column).outputs.values())
         conditions = [needs(roots, name) for name in absent]

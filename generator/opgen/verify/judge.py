@@ -126,6 +126,8 @@ class _Judge:
         sweep = Sweep(settings, report, self.progress)
         for bench in built:
             sweep.test(bench)
+        if report.cases and all(case.skipped for case in report.cases):
+            report.note("The outputs are all empty, so as on a device, neither tiling nor the kernel ran.")
         if settings.shape is None and any(len(bench.kernel().keys) > 1 for bench in built):
             report.note(self._keys_reached(built))
         if not built or sweep.hung:

@@ -49,6 +49,7 @@ class CaseResult:
     blocks: int = 0
     counts: Mapping[str, float] = field(default_factory=dict)
     measured: tuple[Measured, ...] = ()
+    skipped: bool = False  # its outputs are all empty, so CANN would not launch it
 
     @property
     def ok(self) -> bool:
@@ -78,6 +79,7 @@ class CaseResult:
             "values_checked",
             "tiling_key",
             "blocks",
+            "skipped",
         )
         row = {key: getattr(self, key) for key in keys}
         return row | {
@@ -125,9 +127,8 @@ class Report:
         """0 passed, 1 the operator is wrong, 3 it could not be judged."""
         if self.has_faults:
             return 1
-        return (
-            3 if any(found.code in _NOT_JUDGED for found in self.findings) or not any(c.ran for c in self.cases) else 0
-        )
+        telling = [case for case in self.cases if not case.skipped] or self.cases
+        return 3 if any(f.code in _NOT_JUDGED for f in self.findings) or not any(case.ran for case in telling) else 0
 
     @property
     def ok(self) -> bool:

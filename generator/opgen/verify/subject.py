@@ -16,6 +16,7 @@ from opgen.spec.flags import attr_value
 from opgen.spec.formula_rules import formula_problems
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Attr, Column, Input, Output, SocEntry, Spec
+from opgen.spec.package_build import build_problems, default_problem
 from opgen.spec.rules import fits
 from opgen.spec.samples import as_passed
 from opgen.targets.dtypes import BY_CODE, DTYPES, FORMULA_DTYPES, find_dtype
@@ -92,10 +93,15 @@ def with_stored(declared: Spec, stored: Spec) -> Spec:
             for item in getattr(declared, side)
         )
 
+    def with_default(attr: Attr) -> Attr:
+        """An OpDef cannot hold every default."""
+        own = next((a.default for a in stored.attrs if (a.name, a.type) == (attr.name, attr.type)), None)
+        return attr if attr.default is not None else attr.model_copy(update={"default": own})
+
     parts = {
         "inputs": merged("inputs", "shape"),
         "outputs": merged("outputs", "dtype_from"),
-        "attrs": merged("attrs", "choices", "range"),
+        "attrs": tuple(map(with_default, merged("attrs", "choices", "range"))),
     }
     return declared.model_copy(update={**parts, "broadcast": stored.broadcast, "formula": stored.formula})
 
@@ -141,6 +147,10 @@ def definition_findings(op: Definition, folder: Folder, others: Sequence[Definit
         yield at_op("no-tiling", op.op)
     if op.shape_from_kernel:
         yield at_op("not-modelled", "OutputShapeDependOnCompute")
+    yield from (at_op("package-build", problem.message) for problem in build_problems(declared_spec(op)))
+    for attr in declared_spec(op).attrs:
+        if problem := default_problem(attr):
+            yield at_op("unwritable-default", attr.name, problem)
     for name in op.configs:
         if name not in SOCS and name not in _OTHER_SOCS.split():
             chip = find_chip(name)
@@ -154,8 +164,8 @@ def definition_findings(op: Definition, folder: Folder, others: Sequence[Definit
 
 
 def prevents_a_run(found: Finding) -> bool:
-    """For a finding about the definition. The model does not use the build files, so their SoCs cannot stop it."""
-    return found.is_error and found.code != "soc-mismatch"
+    """For a finding about the definition. The model does not use CANN's build, so what breaks that cannot stop it."""
+    return found.is_error and found.code != "soc-mismatch" and found.rule != "package-build"
 
 
 def named_chips(asked: Sequence[str]) -> list[Chip]:

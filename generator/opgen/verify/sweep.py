@@ -37,7 +37,9 @@ class Sweep:
         if shape is not None:
             return self._run_all(trial, pool, [cases.at(shape)])
         probe = pool.submit(self._run, trial, cases.probe(trial.chip.cores), Options(self.settings.auto_sync))
-        general = [case for case in cases.general() if case.values == "ordinary" or not self.settings.span]
+        # Only a spec promises that any attribute value is taken.
+        wanted = [*cases.general(), *(cases.beyond_dtypes() if trial.described and trial.roots else ())]
+        general = [case for case in wanted if case.values == "ordinary" or not self.settings.span]
         results = self._run_all(trial, pool, general)
         if large := probe.result():
             tile = int(large.counts.get("largest_copy", 4096)) or 4096

@@ -162,5 +162,5 @@ class Trial(ABC):
         return CaseResult(
             self.spec.op, self.chip.soc.name, self.column.dtypes, shapes, case.attrs, case.values, tuple(found),
             reply.outputs is not None, checked, reply.get("key"), reply.get("blocks", 0), reply.get("counts", {}),
-            tuple(measured),
+            tuple(measured), reply.get("skipped", False),
         )  # fmt: skip

@@ -15,7 +15,7 @@ from opgen.naming import pascal_case, snake_case
 from opgen.render.layouts import as_laid_out
 from opgen.render.style import DEFAULT_HOLDER, LAYOUTS, Style
 from opgen.spec.flags import Request, spec_from_flags
-from opgen.spec.model import Spec
+from opgen.spec.model import Attr, Spec, Tensor
 from opgen.spec.names import op_type_for
 from opgen.targets.repositories import REPOSITORIES
 from opgen.workflow.importing import Chooser, import_spec
@@ -114,6 +114,12 @@ def _repository_notes(order: Order, spec: Spec, checkout: Checkout | None) -> li
         notes.append(f"The licence headers name {DEFAULT_HOLDER}; --copyright names another holder.")
     if checkout and (other := checkout.built_in(stem)):
         notes.append(f"{other} is a built-in operator of the same name. Say in the pull request how yours differs.")
+    parameters: list[Tensor | Attr] = [*spec.tensors, *spec.attrs]
+    if bare := [item.name for item in parameters if not item.description]:
+        notes.append(
+            f"The documents have no real description of {', '.join(dict.fromkeys(bare))}, and reviewers ask for one. "
+            "Give each a `description:` in opgen.yaml, and run `opgen update`."
+        )
     if pascal_case(stem) != spec.op:
         notes.append(f"The kernel test's build turns {stem} back into {pascal_case(stem)}. Prefer that op type.")
     return notes

@@ -15,19 +15,29 @@ from opgen.render.layouts import SPEC_FILE, generated_files, spec_files
 from opgen.render.record import RECORD, STATE_FOLDER, Record
 from opgen.render.style import Style
 from opgen.render.update import Update, plan_update
+from opgen.spec.binding import broadcasts
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Spec
+from opgen.spec.package_build import build_problems
 
 
 def _record(files: Mapping[str, File], style: Style) -> Record:
     return Record({path: file.data.decode() for path, file in files.items()}, style.recorded())
 
 
+def _as_written(spec: Spec, style: Style) -> Spec:
+    """A new spec file says what the operator does: reductions and declared shapes broadcast whatever was asked."""
+    if style.layout != "asc" and (problems := build_problems(spec)):
+        raise InputError(*problems)
+    has_lists = any(tensor.kind == "dynamic" for tensor in spec.tensors)
+    return spec if spec.graph_only or has_lists else spec.model_copy(update={"broadcast": broadcasts(spec)})
+
+
 def write_project(
     root: Path, spec: Spec, style: Style, force: bool = False, dry_run: bool = False, beside_others: bool = False
 ) -> Created:
     """With `beside_others` the folder may hold other files, as long as none is replaced."""
-    specs = {SPEC_FILE: spec}
+    specs = {SPEC_FILE: _as_written(spec, style)}
     files = generated_files(specs, style)
     return create(root, files | spec_files(specs, style), _record(files, style), force, dry_run, beside_others)
 
@@ -37,6 +47,7 @@ def fill_package(root: Path, spec: Spec, style: Style, dry_run: bool = False) ->
     old = Record.read(root / RECORD) if (root / RECORD).exists() else Record({}, Style(build_files=False).recorded())
     stored = {name: own for name, own in stored_specs(root).items() if own.op == spec.op}
     name = next(iter(stored), f"{STATE_FOLDER}/{snake_case(spec.op)}.opgen.yaml")
+    spec = spec if stored.get(name) == spec else _as_written(spec, style)
     files = generated_files({name: spec}, style)
     options = {**old.options, "lang": style.lang, "blanks": list(style.blanks)}
     if name.startswith(STATE_FOLDER):
@@ -90,7 +101,9 @@ def _planned(root: Path, templates: Path | None, added: Addition | None) -> tupl
     specs, new_specs = stored_specs(root), dict[str, Spec]()
     if added:
         name = next((name for name, spec in specs.items() if spec.op == added.spec.op), None)
-        new_specs[name or (f"{snake_case(added.spec.op)}.opgen.yaml" if specs else SPEC_FILE)] = added.spec
+        new_specs[name or (f"{snake_case(added.spec.op)}.opgen.yaml" if specs else SPEC_FILE)] = _as_written(
+            added.spec, style
+        )
         style = style.with_operator(added.spec.op, added.plugin, added.lang)
     if not (specs or new_specs):
         raise InputError.at(root / SPEC_FILE, "this is missing. Restore it; the folder is generated from it.")

@@ -19,6 +19,7 @@ The default is {0}.: 默认值为{0}。
 Computes {0} by the formula below.: 按下面的公式计算{0}。
 The shapes of the outputs are known only at run time.: 输出的shape在运行时才能确定。
 It can be called only in a graph.: 只能在图模式下调用。
+"The example does not run on {0}, which has no ge::Session. Build an offline model there.": "{0}不支持ge::Session，样例不能在其上运行，须改为编译离线模型。"
 The shapes of {0} must broadcast together.: "{0}的shape须满足broadcast关系。"
 The shapes of {0} must be equal.: "{0}的shape须相同。"
 A tensor has at most 8 dimensions.: 张量最多8维。

@@ -98,3 +98,4 @@
 "GM traffic of all cores": "所有核的 GM 搬运"
 "slowest core": "最慢的核"
 "modelled time, µs": "模型估算时间，µs"
+"The outputs are all empty, so as on a device, neither tiling nor the kernel ran.": "输出全部为空，因此与在设备上一样，tiling 和核函数都没有运行。"

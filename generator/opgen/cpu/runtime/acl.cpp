@@ -62,6 +62,7 @@ aclError aclrtCreateContext(aclrtContext* created, int32_t device)
 aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
 aclError aclrtSynchronizeDevice() { return aclrtSynchronizeStream(nullptr); }
 const char* aclGetRecentErrMsg() { return recentError.c_str(); }
+const char* aclrtGetSocName() { return StartProgram(), soc.chip.c_str(); }
 float aclFloat16ToFloat(aclFloat16 value) { return HalfToFloat(value); }
 aclFloat16 aclFloatToFloat16(float value) { return FloatToHalf(value); }
 

@@ -136,7 +136,7 @@ aclnnStatus Prepare(std::initializer_list<Argument> arguments, uint64_t* workspa
     }
     if ((made->kernel = KernelFor(call)) == nullptr)
         return Error(ACLNN_ERR_PARAM_INVALID, call.type + " does not take these dtypes and formats");
-    if (!Tile(call)) return Error(ACLNN_ERR_INNER_TILING_ERROR, "tiling failed");
+    if (!IsSkipped(call) && !Tile(call)) return Error(ACLNN_ERR_INNER_TILING_ERROR, "tiling failed");
     phase = "host";
     *workspaceSize = WorkspaceBytes(call);
     *executor = made.release();

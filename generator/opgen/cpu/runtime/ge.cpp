@@ -1,5 +1,5 @@
 // Runs a GE graph for examples. Shapes and dtypes of outputs come from the operator's own infer functions.
-#include "../include/api/ge.h"
+#include "ge.h"
 #include "operator.h"
 
 namespace ge {
@@ -33,7 +33,10 @@ gert::Tensor ToDevice(const Tensor& given)
 
 class Run {
 public:
-    Run(const Graph& given, const std::vector<Tensor>& fed) : graph(given), inputs(fed) {}
+    Run(const Graph& given, const std::vector<Tensor>& fed, bool runsKernels)
+        : graph(given), inputs(fed), launches(runsKernels)
+    {
+    }
 
     const std::vector<Tensor>& Outputs(Node& node)
     {
@@ -103,9 +106,9 @@ private:
             throw Failure{"inference failed"};
         const opgen::KernelBuild* kernel = opgen::KernelFor(call);
         if (kernel == nullptr) throw Failure{node.type + " does not take these dtypes and formats"};
-        if (!opgen::Tile(call)) throw Failure{"tiling failed"};
+        if (!opgen::IsSkipped(call) && !opgen::Tile(call)) throw Failure{"tiling failed"};
         opgen::AllocateOutputs(call);
-        if (!opgen::RunKernel(call, *kernel, opgen::AllocateGlobal(opgen::UserWorkspaceBytes(call))))
+        if (launches && !opgen::RunKernel(call, *kernel, opgen::AllocateGlobal(opgen::UserWorkspaceBytes(call))))
             throw Failure{"the kernel did not finish"};
         opgen::phase = "host";
         std::vector<Tensor> results;
@@ -118,27 +121,48 @@ private:
 
     const Graph& graph;
     const std::vector<Tensor>& inputs;
+    const bool launches;
     std::map<const Node*, std::vector<Tensor>> done;
 };
+
+bool HasSession(const char* what, opgen::Site site)
+{
+    opgen::StartProgram();
+    if (!opgen::soc.hasSession) opgen::Report("no-session", site, {what, opgen::soc.name});
+    return opgen::soc.hasSession;
+}
 } // namespace
 
-Status GEInitialize(const Options&) { return opgen::StartProgram(), initialised = true, SUCCESS; }
-Status GEFinalize() { return initialised = false, SUCCESS; }
-
-Status Session::RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs)
+bool Evaluate(const Graph& graph, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs, bool launches)
 {
     try {
-        if (!initialised || graphs_.count(id) == 0) throw Failure{"call GEInitialize and AddGraph first"};
-        Run run(graphs_.at(id), inputs);
+        Run run(graph, inputs, launches);
         outputs.clear();
-        for (const Operator& op : graphs_.at(id).outputs) {
+        for (const Operator& op : graph.outputs) {
             const std::vector<Tensor>& results = run.Outputs(*op.node);
             outputs.insert(outputs.end(), results.begin(), results.end());
         }
-        return SUCCESS;
+        return true;
     } catch (const Failure& failure) {
         std::fprintf(stderr, "%s\n", failure.why.c_str());
-        return FAILED;
+        return false;
     }
+}
+
+Status GEInitialize(const Options&, opgen::Site site)
+{
+    initialised = HasSession("GEInitialize or ge::Session", site);
+    return initialised ? SUCCESS : FAILED;
+}
+
+Status GEFinalize() { return initialised = false, SUCCESS; }
+
+Session::Session(const Options&, opgen::Site site) { HasSession("ge::Session", site); }
+
+Status Session::RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs)
+{
+    if (!initialised || graphs_.count(id) == 0)
+        return std::fputs("call GEInitialize and AddGraph first\n", stderr), FAILED;
+    return Evaluate(graphs_.at(id), inputs, outputs, true) ? SUCCESS : FAILED;
 }
 } // namespace ge

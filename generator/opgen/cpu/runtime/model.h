@@ -21,11 +21,11 @@ constexpr uint32_t RECENT = 1 << 14; // calls of each unit whose line and time a
 constexpr uint8_t POISON = 0xFD;     // what fresh memory holds: NaN as half, -4e37 as float
 
 struct Soc {
-    std::string name, shortName;
+    std::string name, shortName, chip;
     int version, arch, cores, mhz, queueBuffers, mallocExtra;
     uint64_t ubReported, ubTotal, ubSafe, l1, workspaceHost, workspaceKernel;
     double copyRate; // bytes a cycle, for one core
-    bool splitCores, saturates, vectorInOrder, emptyCopyOk;
+    bool splitCores, saturates, vectorInOrder, emptyCopyOk, hasSession;
     std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"
 };
 struct Options {

@@ -177,6 +177,16 @@ bool InferDataTypes(Call& call)
     return Succeeded(phase, FunctionsOf(call.type).inferDataType(&context));
 }
 
+static bool AllEmpty(const std::vector<gert::Tensor>& tensors)
+{
+    return std::all_of(tensors.begin(), tensors.end(), [](const gert::Tensor& t) { return t.GetShapeSize() == 0; });
+}
+
+bool IsSkipped(const Call& call)
+{
+    return !call.outputs.empty() && AllEmpty(call.outputs) && !DefinitionOf(call.type).core_.launchesEmpty;
+}
+
 bool Tile(Call& call)
 {
     phase = "tiling";
@@ -198,9 +208,7 @@ bool Tile(Call& call)
         TilingBufferTooShort(call.tiling.GetDataSize(), call.tiling.GetCapacity());
         return false;
     }
-    const bool nothingToDo = std::all_of(call.outputs.begin(), call.outputs.end(),
-                                         [](const gert::Tensor& t) { return t.GetShapeSize() == 0; });
-    if ((call.blocks == 0 && !nothingToDo) || call.blocks > 65535) {
+    if ((call.blocks == 0 && !AllEmpty(call.outputs)) || call.blocks > 65535) {
         Report("block-count", {}, {call.blocks});
         return false;
     }

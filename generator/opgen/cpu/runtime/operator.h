@@ -48,6 +48,8 @@ void AddPort(Call& call, bool isInput, const std::vector<gert::Tensor>& tensors)
 void AppendAttr(Call& call, const ops::OpAttrDef& value);
 bool InferShapes(Call& call);
 bool InferDataTypes(Call& call);
+// As in aclnn, a call whose outputs are all empty is neither tiled nor launched, unless the OpDef asks for that.
+bool IsSkipped(const Call& call);
 bool Tile(Call& call);
 const KernelBuild* KernelFor(const Call& call);
 uint64_t WorkspaceBytes(const Call& call);

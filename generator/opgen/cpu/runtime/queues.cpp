@@ -8,6 +8,9 @@ const char* const STATE_NAMES[] = {"a TBuf's", "free", "allocated", "queued", "d
 
 Local Place(Buffer::State state, int queue, uint64_t bytes, Site site)
 {
+    if (bytes == 0) {
+        Report("empty-buffer", site);
+    }
     const uint64_t address = core->allocated;
     core->allocated += (bytes + BLOCK - 1) / BLOCK * BLOCK;
     counts.ubBytes = std::max(counts.ubBytes, core->allocated);

@@ -106,7 +106,13 @@ void Serve(std::istream& in)
     ReadPorts(in, call, true, data);
     ReadPorts(in, call, false, data);
     ReadAttrs(in, call);
-    if (!Infer(call, shapesGiven) || stage == INFER || !Tile(call)) {
+    if (!Infer(call, shapesGiven) || stage == INFER) {
+        return;
+    }
+    if (stage == RUN && !options.trace && IsSkipped(call)) {
+        return Emit("{\"skipped\":true,\"shapes\":" + Shapes(call.outputs) + "}");
+    }
+    if (!Tile(call)) {
         return;
     }
     EmitTiling(call);

@@ -56,11 +56,11 @@ void LoadSettings(std::istream& in)
     settings.type = ReadText(in);
     rlim_t memory = 0;
     in >> settings.seconds >> memory;
-    in >> soc.name >> soc.shortName >> soc.version >> soc.arch >> soc.cores >> soc.mhz >> soc.queueBuffers >>
-        soc.mallocExtra;
+    in >> soc.name >> soc.shortName >> soc.chip >> soc.version >> soc.arch >> soc.cores >> soc.mhz >>
+        soc.queueBuffers >> soc.mallocExtra;
     in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >>
         soc.copyRate;
-    in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk;
+    in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk >> soc.hasSession;
     for (const std::string& api : ReadList<std::string>(in)) {
         soc.apis[api] = ReadList<std::string>(in);
     }

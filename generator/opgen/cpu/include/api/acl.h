@@ -54,6 +54,30 @@ aclError aclrtMemset(void* memory, size_t capacity, int32_t value, size_t bytes)
 const char* aclGetRecentErrMsg();
 float aclFloat16ToFloat(aclFloat16 value);
 aclFloat16 aclFloatToFloat16(float value);
+const char* aclrtGetSocName();
+
+struct aclDataBuffer;
+struct aclmdlDataset;
+struct aclmdlDesc;
+aclDataBuffer* aclCreateDataBuffer(void* data, size_t bytes);
+aclError aclDestroyDataBuffer(const aclDataBuffer* buffer);
+void* aclGetDataBufferAddr(const aclDataBuffer* buffer);
+size_t aclGetDataBufferSizeV2(const aclDataBuffer* buffer);
+aclmdlDataset* aclmdlCreateDataset();
+aclError aclmdlDestroyDataset(const aclmdlDataset* dataset);
+aclError aclmdlAddDatasetBuffer(aclmdlDataset* dataset, aclDataBuffer* buffer);
+size_t aclmdlGetDatasetNumBuffers(const aclmdlDataset* dataset);
+aclDataBuffer* aclmdlGetDatasetBuffer(const aclmdlDataset* dataset, size_t index);
+aclmdlDesc* aclmdlCreateDesc();
+aclError aclmdlDestroyDesc(aclmdlDesc* desc);
+aclError aclmdlGetDesc(aclmdlDesc* desc, uint32_t model);
+size_t aclmdlGetNumInputs(aclmdlDesc* desc);
+size_t aclmdlGetNumOutputs(aclmdlDesc* desc);
+size_t aclmdlGetInputSizeByIndex(aclmdlDesc* desc, size_t index);
+size_t aclmdlGetOutputSizeByIndex(aclmdlDesc* desc, size_t index);
+aclError aclmdlLoadFromMem(const void* model, size_t bytes, uint32_t* id);
+aclError aclmdlExecute(uint32_t id, const aclmdlDataset* inputs, aclmdlDataset* outputs);
+aclError aclmdlUnload(uint32_t id);
 
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewRank, aclDataType dtype, const int64_t* strides, int64_t offset,
                            aclFormat format, const int64_t* storageDims, uint64_t storageRank, void* data);

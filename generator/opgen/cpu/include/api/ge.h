@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include "../model/abi.h"
 #include "../model/ge_types.h"
 
 namespace ge {
@@ -97,7 +98,7 @@ public:
     struct Node {
         std::string type;
         std::map<std::string, std::pair<std::shared_ptr<Node>, uint32_t>> sources;
-        std::map<std::string, TensorDesc> outputDescs;
+        std::map<std::string, TensorDesc> inputDescs, outputDescs;
         std::map<std::string, uint32_t> inputCounts, outputCounts;
         std::map<std::string, AttrValue> attrs;
     };
@@ -130,7 +131,7 @@ public:
 };
 
 using Options = std::map<AscendString, AscendString>;
-Status GEInitialize(const Options& options);
+Status GEInitialize(const Options& options, OPGEN_SITE);
 Status GEFinalize();
 inline AscendString GEGetErrorMsgV2() { return ""; }
 inline AscendString GEGetWarningMsgV2() { return ""; }
@@ -138,13 +139,26 @@ inline graphStatus aclgrphDumpGraph(const Graph&, const char*, size_t) { return 
 
 class Session {
 public:
-    explicit Session(const Options&) {}
+    explicit Session(const Options& options, OPGEN_SITE);
     Status AddGraph(uint32_t id, const Graph& graph, const Options& = {}) { return graphs_.emplace(id, graph).second ? SUCCESS : FAILED; }
     Status RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs);
 
 private:
     std::map<uint32_t, Graph> graphs_;
 };
+
+namespace ir_option {
+constexpr const char *SOC_VERSION = "ge.socVersion", *PRECISION_MODE = "ge.exec.precision_mode";
+constexpr const char *INPUT_FORMAT = "input_format", *LOG_LEVEL = "log";
+} // namespace ir_option
+
+struct ModelBufferData {
+    std::shared_ptr<uint8_t> data;
+    uint64_t length = 0;
+};
+graphStatus aclgrphBuildInitialize(Options& options);
+graphStatus aclgrphBuildModel(const Graph& graph, const Options& options, ModelBufferData& model);
+void aclgrphBuildFinalize();
 
 using SubgraphBuilder = std::function<Graph()>;
 struct Clause {
@@ -165,7 +179,7 @@ struct Clause {
 #define INPUT(x, ...)                                                                                                 \
     OPGEN_CLAUSE(Input##x,                                                                                            \
         Self& set_input_##x(Operator& from, uint32_t index = 0) { return node->sources[#x] = {from.node, index}, *this; } \
-        graphStatus update_input_desc_##x(const TensorDesc&) { return GRAPH_SUCCESS; })
+        graphStatus update_input_desc_##x(const TensorDesc& desc) { return node->inputDescs[#x] = desc, GRAPH_SUCCESS; })
 #define OPTIONAL_INPUT INPUT
 #define DYNAMIC_INPUT(x, ...)                                                                                     \
     OPGEN_CLAUSE(Input##x,                                                                                        \
@@ -188,8 +202,3 @@ struct Clause {
         Self& create_dynamic_subgraph_##g(uint32_t) { return *this; }   \
         Self& set_dynamic_subgraph_builder_##g(uint32_t, const SubgraphBuilder&) { return *this; })
 #define OP_END_FACTORY_REG(Type) End(); } }; }
-
-namespace ge {
-REG_OP(Data).INPUT(x, ).OUTPUT(y, ).ATTR(index, Int, 0).OP_END_FACTORY_REG(Data)
-REG_OP(Const).OUTPUT(y, ).ATTR(value, Tensor, ).OP_END_FACTORY_REG(Const)
-} // namespace ge

@@ -1,4 +1,4 @@
-// What `kernel<<<blocks, nullptr, stream>>>(arguments)` becomes. cpu/single_file.py rewrites each launch to OPGEN_LAUNCH.
+// What `kernel<<<blocks, 0, stream>>>(arguments)` becomes. cpu/single_file.py rewrites each launch to OPGEN_LAUNCH.
 #pragma once
 #include <type_traits>
 #include "../model/direct.h"

@@ -111,7 +111,9 @@ struct OpAICoreDef {
     OPGEN_SETTER(OpAICoreDef, SetTiling, (ge::graphStatus (*function)(gert::TilingContext*)), opgen::FunctionsOf(type).tiling = function)
     OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc), opgen::FindOrAdd(configs, soc))
     OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc, OpAICoreConfig& config), (opgen::FindOrAdd(configs, soc) = config).name = soc)
+    OPGEN_SETTER(OpAICoreDef, LaunchWithZeroEleOutputTensors, (bool launches), launchesEmpty = launches)
 
+    bool launchesEmpty = false;
     std::string type;
     std::deque<OpAICoreConfig> configs;
 };

@@ -1,0 +1,88 @@
+# What each tensor and attribute of an entry is, by its name. `gradients` and then `entries` take precedence.
+inputs:
+  x: The input tensor.
+  x1: The first operand.
+  x2: The second operand.
+  condition: Chooses between the other two inputs.
+  gamma: "The scale, one value for each position along the last axis."
+  beta: "The shift, one value for each position along the last axis."
+  value: "The factor, a tensor of one element."
+outputs:
+  y: "The result, element by element."
+  mean: The mean of each row.
+  rstd: The reciprocal of each row's standard deviation.
+attrs:
+  alpha: The scale of the negative part.
+  rtol: The relative tolerance.
+  atol: The absolute tolerance.
+  equal_nan: Whether two NaNs count as close.
+  negative_slope: The slope below zero.
+  lambd: Half the width of the band that becomes zero.
+  min_val: The lower bound.
+  max_val: The upper bound.
+  threshold: Values up to this are replaced.
+  value: What replaces them.
+  axes: The axes to reduce. An empty list means all.
+  keep_dims: "Whether the reduced axes stay, with size 1."
+  dim: The axis to work along.
+  epsilon: "Added under the root, so that nothing is divided by zero."
+  reduction: "How the errors are combined: not at all, by their mean or by their sum."
+gradients:
+  dy: The gradient of the forward output.
+  x: The forward operator's input.
+  y: The forward operator's output.
+  dx: The gradient of the forward input.
+entries:
+  div: &div {x1: The dividend., x2: The divisor.}
+  floor_div: *div
+  floor_mod: *div
+  truncate_mod: *div
+  div_no_nan: *div
+  sub: {x1: The minuend., x2: The subtrahend.}
+  pow: {x1: The base., x2: The exponent.}
+  lerp: {x1: The start., x2: The end., x3: "The weight: 0 gives the start, and 1 the end."}
+  addcmul: {x1: The tensor that is added to., x2: The first factor., x3: The second factor.}
+  addcdiv: {x1: The tensor that is added to., x2: The dividend., x3: The divisor.}
+  axpy: {x1: The tensor that is added to., x2: The tensor that is scaled., alpha: The factor.}
+  clip_by_value: {x1: The input tensor., x2: The lower bound., x3: The upper bound.}
+  heaviside: {x1: The input tensor., x2: The result where the input is 0.}
+  where: {x1: Taken where the condition holds., x2: Taken elsewhere.}
+  add_n: {x: "The tensors to add, all of one shape."}
+  zeros_like: &zeros_like {x: Only its shape is used.}
+  ones_like: *zeros_like
+  xlogy: {x1: The factor., x2: The argument of the logarithm.}
+  atan2: {x1: The vertical coordinate., x2: The horizontal coordinate., y: "The angle, in radians."}
+  sin: &sin {x: "The angle, in radians."}
+  cos: *sin
+  tan: *sin
+  asin: &asin {y: "The angle, in radians."}
+  acos: *asin
+  atan: *asin
+  left_shift: &left_shift {x1: The values to shift., x2: By how many bits.}
+  right_shift: *left_shift
+  prelu: {x1: The input tensor., x2: The slope below zero.}
+  equal: &equal {y: True where the test holds.}
+  not_equal: *equal
+  less: *equal
+  less_equal: *equal
+  greater: *equal
+  greater_equal: *equal
+  is_nan: *equal
+  is_inf: *equal
+  is_finite: *equal
+  is_close: {y: True where the test holds., x1: The values to test., x2: "The reference, which scales the relative tolerance."}
+  reduce_sum: &reduce_sum {y: The result of the reduction.}
+  reduce_mean: *reduce_sum
+  reduce_max: *reduce_sum
+  reduce_min: *reduce_sum
+  reduce_prod: *reduce_sum
+  log_sum_exp: *reduce_sum
+  arg_max: &arg_max {y: The indices that were found.}
+  arg_min: *arg_max
+  softmax: {y: "The probabilities, which sum to 1 along the axis."}
+  log_softmax: {y: The logarithms of the probabilities.}
+  rms_norm: &rms_norm {y: The normalised tensor.}
+  layer_norm: *rms_norm
+  l2_loss: {y: The loss.}
+  mse_loss: &mse_loss {y: The loss., x1: The prediction., x2: The target.}
+  l1_loss: *mse_loss
