@@ -95,6 +95,11 @@ def test_check_compiles_each_soc_and_column(cli, toolkit):
     assert "PASS: 5 syntax" in cli("check", folder, "--cann", toolkit, "--soc", "910b").stdout
 
 
+def test_check_does_not_blame_the_operator_for_a_broken_toolkit(cli, toolkit):
+    Path(toolkit, "x86_64-linux/ascendc/include/basic_api/kernel_operator.h").write_text("#include <absent.h>\n")
+    assert "toolkit's own headers" in cli("check", cli.new("sinh"), "--cann", toolkit, status=3).stdout
+
+
 def test_check_finds_the_folders_of_cann_9(cli):
     platform = Path("cann/x86_64-linux")
     for side, target in (("host", "include"), ("example", "include"), ("kernel", "asc/include")):

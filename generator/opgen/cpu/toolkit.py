@@ -77,7 +77,9 @@ class Toolkit:
     def _check(self, arguments: list[object], cwd: Path) -> list[Finding]:
         result = compiler().run([*_QUIET, *arguments], cwd=cwd)
         if result.returncode != 0:
-            return [first_error(result.stderr, cwd, on_model=False)]
+            error = first_error(result.stderr, cwd, on_model=False)
+            in_toolkit = not error.file and error.rule != "in-wrapper"
+            return [finding("toolkit-headers", error.message) if in_toolkit else error]
         # The only sign of some missing calls is a deprecation warning.
         warnings = user_warnings(result.stderr)
         return [

@@ -81,7 +81,7 @@ def ub_map(axes: Axes, cost: Cost, say: Say) -> None:
         rows.setdefault(cost.buffer_name(buffer), []).append((buffer.start / 1024, (buffer.end - buffer.start) / 1024))
     for row, (name, bars) in enumerate(rows.items()):
         axes.broken_barh([(0, total)], (row - 0.4, 0.8), facecolors=_GREY)
-        axes.broken_barh(bars, (row - 0.4, 0.8), facecolors=_SHADES[_ROLES[roles[name]]])
+        axes.broken_barh(bars, (row - 0.4, 0.8), facecolors=list(_SHADES[_ROLES[roles[name]]]))
     axes.set_yticks(range(len(rows)), [f"{name}, {len(bars)} × {bars[0][1]:.4g} KiB" for name, bars in rows.items()])
     axes.set(xlabel=say("address in the UB, KiB"), xlim=(0, total), ylim=(max(len(rows), 1) - 0.5, -0.5))
 

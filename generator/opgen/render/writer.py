@@ -188,7 +188,7 @@ def _finish(root: Path) -> list[str]:
 
 def _remove(root: Path, path: Path) -> None:
     """The file, and the folders that it leaves empty."""
-    path.unlink()
+    os.unlink(path)
     with contextlib.suppress(OSError):
         for folder in path.relative_to(root).parents[:-1]:
             (root / folder).rmdir()

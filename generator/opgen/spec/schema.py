@@ -20,4 +20,6 @@ def schema_text() -> str:
         *(schema["$defs"][model]["properties"][key] for model in ("Input", "Output") for key in ("dtypes", "formats")),
     ):
         row["type"] = ["array", "string"]
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1) + "\n"
+    schema["properties"]["opgen"]["type"] = "integer"
+    text = json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1)
+    return text.replace('"minLength": 1', '"minItems": 1') + "\n"  # only lists have one; Pydantic's versions differ
