@@ -114,5 +114,7 @@ def test_check_says_what_it_needs(cli, monkeypatch):
     monkeypatch.delenv("ASCEND_HOME_PATH", raising=False)
     folder = cli.new("sinh")
     assert "ASCEND_HOME_PATH" in cli("check", folder, status=3).stderr
+    cli("new", "While")  # in the project layout it is no pull request, so no gate applies
+    assert "ASCEND_HOME_PATH" in cli("check", "While", status=3).stderr
     monkeypatch.setenv("ASCEND_HOME_PATH", ".")
     assert "not a CANN toolkit" in cli("check", folder, status=2).stderr

@@ -41,7 +41,7 @@ void aclgrphBuildFinalize();
 
 
 def compiles(folder):
-    includes = [f"-I{Path(HEADERS, part)}" for part in ("", "graph", "ge", "op_proto")]
+    includes = ["-I.", *(f"-I{Path(HEADERS, part)}" for part in ("", "graph", "ge", "op_proto"))]
     (source,) = folder.glob("examples/test_geir_*.cpp")
     if "ge_ir_build.h" in source.read_text():
         Path("offline.h").write_text(OFFLINE_BUILD)
@@ -66,6 +66,7 @@ def test_the_graph_only_examples(cli, name):
 
 @pytest.mark.parametrize("name", ["Where", "Shape", "Identity"])
 def test_an_operator_named_like_a_built_in_one(cli, name):
+    Path("array_ops.h").write_text(f"namespace ge::op {{ class {name} {{}}; }}")  # the wheel's has few operators
     assert (result := compiles(cli.new(name))).returncode == 0, result.stderr
 
 

@@ -15,8 +15,9 @@ from opgen.naming import camel_case, snake_case
 from opgen.spec.model import Attr, Spec
 
 # Attributes become the parameters of Python functions that need these names. The build does not check for them.
-_IN_PYTHON = """kernel_name generalize_config len list tuple locals print json re get_soc_spec get_shortsoc_compile_option
-    get_src_file_from_dict check_op_cap generalize_op_params CommonUtility AscendCLogLevel OpInfo PYF_PATH"""
+_IN_PYTHON = """kernel_name generalize_config len list tuple locals print json re get_soc_spec OpInfo PYF_PATH
+    get_shortsoc_compile_option get_src_file_from_dict check_op_cap generalize_op_params CommonUtility AscendCLogLevel
+"""
 # The op type, in snake case, names one of those functions.
 _IN_MODULE = "os sys json re shutil ctypes len list tuple isinstance locals compile_op para_check tbe_register"
 # The variables of the generated aclnn function.

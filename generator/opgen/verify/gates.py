@@ -29,7 +29,8 @@ _GRAPH_FILES = "CMakeLists.txt README.md tests/ut op_graph/{0}_proto.h op_host/{
 def is_reviewed(folder: Folder) -> bool:
     """Whether the folder is meant for one of the repositories."""
     cmake = folder.root / "CMakeLists.txt"
-    return folder.in_repository or (cmake.is_file() and "modules_sources" in read_source(cmake))
+    standalone = folder.graph_only and not cmake.is_file() and (folder.root / "examples/CMakeLists.txt").is_file()
+    return (folder.in_repository and not standalone) or (cmake.is_file() and "modules_sources" in read_source(cmake))
 
 
 class Review:
