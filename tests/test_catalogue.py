@@ -12,7 +12,7 @@ from conftest import ulps
 from opgen import catalogue
 from opgen.cpu.request import Options
 from opgen.formula import language
-from opgen.language import translate_generated
+from opgen.i18n.language import translate_generated
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.targets.socs import SOCS
 from opgen.verify.session import Session

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from opgen import outline
 from opgen.cpu.findings import rules
+from opgen.cxx import outline
 from opgen.exercise.blanks import blanks
 from opgen.exercise.path import exercises
-from opgen.language import phrase_file, translate
+from opgen.i18n.language import phrase_file, translate
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
 

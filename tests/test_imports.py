@@ -8,24 +8,27 @@ import sys
 from conftest import ROOT
 
 PACKAGE = ROOT / "generator/opgen"
-COMMON = {"cpp", "errors", "files", "language", "naming", "outline", "targets", "version"}
+COMMON = {"base", "cxx", "i18n", "targets", "version"}
 ALLOWED = {
     **dict.fromkeys(COMMON, ""),
     "catalogue": "",
-    "checkout": "",
-    "formatting": "checkout",
+    "repository": "",
     "formula": "",
     "spec": "catalogue formula",
     "exercise": "spec",
     "lowering": "formula spec",
-    "render": "checkout exercise formatting formula lowering spec",
+    "storage": "spec",
+    "render": "exercise formula lowering repository spec storage",
     "cpu": "",
-    "verify": "catalogue checkout cpu exercise formatting formula spec",
-    "explain": "cpu verify",
-    "workflow": "catalogue checkout cpu exercise lowering render spec",
-    "api": "render spec verify workflow",
-    "cli": "catalogue cpu exercise explain formula render spec verify workflow",
-    "__init__": "api cpu spec verify",
+    "report": "cpu",
+    "verify": "catalogue cpu exercise formula report spec",
+    "exam": "catalogue cpu exercise report verify",
+    "review": "cpu report repository spec verify",
+    "explain": "cpu report verify",
+    "workflow": "catalogue cpu exercise lowering render repository spec storage",
+    "api": "render report spec verify workflow",
+    "cli": "catalogue cpu exam exercise explain formula render report review spec storage verify workflow",
+    "__init__": "api cpu report spec",
     "__main__": "cli",
 }
 

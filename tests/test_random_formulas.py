@@ -8,8 +8,8 @@ import pytest
 from scipy import special
 
 from catalogue_support import write
+from opgen.base.errors import InputError
 from opgen.cpu.request import Options
-from opgen.errors import InputError
 from opgen.formula import language
 from opgen.formula.graph import node
 from opgen.formula.parser import parse

@@ -10,7 +10,7 @@ import pytest
 
 import opgen
 from conftest import ROOT, edit, snapshot
-from opgen.render import writer
+from opgen.storage import writer
 
 KERNEL = Path("op/op_kernel/sinh_custom.cpp")
 

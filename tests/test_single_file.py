@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from conftest import ROOT, edit
-from opgen import outline
 from opgen.cpu.single_file import with_plain_launches
+from opgen.cxx import outline
 
 NEGATE = (ROOT / "tests/data/negate.asc").read_text()
 

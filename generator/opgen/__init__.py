@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from opgen.errors import CannotJudge, InputError, OpgenError
+from opgen.base.errors import CannotJudge, InputError, OpgenError
 from opgen.version import __version__
 
 if TYPE_CHECKING:
     from opgen.api import generate, load_spec, test
     from opgen.cpu.findings import Finding
+    from opgen.report.verdict import Report
     from opgen.spec.model import Spec
-    from opgen.verify.report import Report
 
 __all__ = [
     "CannotJudge",
@@ -24,7 +24,7 @@ __all__ = [
     "load_spec",
     "test",
 ]
-_HOMES = {"Finding": "cpu.findings", "Report": "verify.report", "Spec": "spec.model"}
+_HOMES = {"Finding": "cpu.findings", "Report": "report.verdict", "Spec": "spec.model"}
 
 
 def __getattr__(name: str) -> Any:

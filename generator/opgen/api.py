@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from opgen.errors import system_errors
+from opgen.base.errors import system_errors
 from opgen.render.packs import idle_files
 from opgen.render.style import Style
 from opgen.spec.flags import Request, split_list
@@ -18,7 +18,7 @@ from opgen.workflow.importing import import_spec
 from opgen.workflow.project import write_project
 
 if TYPE_CHECKING:
-    from opgen.verify.report import Report
+    from opgen.report.verdict import Report
 
 PathLike = str | os.PathLike[str]
 

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opgen.files import shipped_yaml
+from opgen.base.files import shipped_yaml
 
 _FLOATS = ("float16", "bfloat16", "float32")
 _INTEGERS = ("int8", "uint8", "int16", "int32", "int64")

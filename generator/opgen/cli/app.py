@@ -12,8 +12,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from opgen.base.errors import OpgenError, system_errors
 from opgen.cli import check, doctor, explain, gen, hint, listing, new, run, schema, test, update, verdict
-from opgen.errors import OpgenError, system_errors
 from opgen.version import __version__
 
 _JUDGING = ("test", "run", "explain", "hint", "check")

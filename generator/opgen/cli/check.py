@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from opgen.base.errors import CannotJudge
 from opgen.cli import options, verdict
-from opgen.errors import CannotJudge
 
 
 def command(
@@ -19,9 +19,9 @@ def command(
     language: options.Language = None,
 ) -> None:
     """Run the review gates of ops-math and ops-nn on such a folder; with a toolkit, compile against its headers."""
+    from opgen.report.wording import worded
+    from opgen.review.check import check
     from opgen.spec.flags import split_list
-    from opgen.verify.check import check
-    from opgen.verify.wording import worded
 
     lang = options.language(language, directory)
     with verdict.progress() as show:

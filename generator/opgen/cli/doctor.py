@@ -7,16 +7,16 @@ from pathlib import Path
 
 import typer
 
-from opgen.errors import CannotJudge
+from opgen.base.errors import CannotJudge
 from opgen.version import __version__
 
 
 def command() -> None:
     """Show what is installed, and what each missing thing is for."""
+    from opgen.base.files import cache_folder
     from opgen.cpu.kernel import qualifier_checker
     from opgen.cpu.toolchain import compiler
     from opgen.cpu.unit_tests import NO_GOOGLETEST, has_googletest
-    from opgen.files import cache_folder
 
     def line(label: str, found: str | None, otherwise: str = "") -> None:
         typer.echo(f"{label:<14}{found or typer.style('missing: ', fg='yellow') + otherwise}")

@@ -27,10 +27,10 @@ def command(
     """Show what a kernel does in one run: its tiling, buffers, pipeline and modelled cost."""
     from opgen.explain.run import explain
     from opgen.explain.summary import summary
-    from opgen.language import translate
+    from opgen.i18n.language import translate
+    from opgen.report.wording import worded
     from opgen.spec.flags import split_list
     from opgen.verify.settings import Settings
-    from opgen.verify.wording import worded
 
     lang = options.language(language, directory)
     settings = Settings(

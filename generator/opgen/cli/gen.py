@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from opgen.base.errors import InputError, suggest
 from opgen.cli import new, options, update
-from opgen.errors import InputError, suggest
 
 _PLUGINS = {"tf": "tf", "tensorflow": "tf", "onnx": "onnx"}
 _WITHOUT_PLUGIN = ("pytorch", "aclnn", "caffe", "ms", "mindspore")

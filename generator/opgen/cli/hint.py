@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Give the next step: for the first blank of an exercise, or else for the first finding."""
     from opgen.exercise.blanks import blanks, blanks_named
-    from opgen.language import translate
+    from opgen.i18n.language import translate
     from opgen.spec.flags import split_list
     from opgen.workflow.hinting import Work
 
@@ -49,10 +49,10 @@ def _show_steps(work: Work, blank: Blank, say: Callable[[str], str]) -> None:
 
 def _show_first_finding(directory: Path, work: Work, say: Callable[[str], str]) -> None:
     from opgen.exercise.blanks import blanks
+    from opgen.report.verdict import is_fault
+    from opgen.report.wording import worded
     from opgen.verify.judge import judge
-    from opgen.verify.report import is_fault
     from opgen.verify.settings import Settings
-    from opgen.verify.wording import worded
 
     with verdict.progress() as show:
         report = worded(judge(directory, Settings(), show), work.lang)

@@ -12,7 +12,7 @@ from opgen.cli import options
 
 def _show_exercises(lang: str, as_json: bool) -> None:
     from opgen.exercise.path import exercises
-    from opgen.language import translate
+    from opgen.i18n.language import translate
 
     flag = " --lang zh" if lang == "zh" else ""  # the folder then keeps it
     path = [replace(one, about=translate(one.about, lang), new=one.new + flag) for one in exercises()]

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from opgen.base.errors import InputError
 from opgen.cli import options
-from opgen.errors import InputError
-from opgen.naming import snake_case
+from opgen.cxx.naming import snake_case
 
 if TYPE_CHECKING:
-    from opgen.render.create import Created
     from opgen.spec.model import Spec
+    from opgen.storage.create import Created
     from opgen.workflow.order import Placed
 
 

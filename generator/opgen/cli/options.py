@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 
 
 def _socs() -> list[str]:
@@ -68,7 +68,7 @@ def parse_range(text: str | None) -> tuple[float, float] | None:
 
 def language(asked: str | None, *folders: Path) -> str:
     """What was asked for, else Chinese for folders that were written in it, else the locale's."""
-    from opgen.render.record import written_in_chinese
+    from opgen.storage.record import written_in_chinese
 
     if not asked and folders and all(map(written_in_chinese, folders)):
         return "zh"

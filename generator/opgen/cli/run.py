@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from opgen.base.errors import InputError
 from opgen.cli import options, verdict
-from opgen.errors import InputError
 
 
 def _named_files(flag: str, texts: list[str] | None) -> dict[str, list[Path]]:
@@ -50,9 +50,9 @@ def command(
     import numpy as np
 
     from opgen.cpu.request import Options
+    from opgen.report.wording import worded
     from opgen.spec.flags import split_list
     from opgen.verify.run import run_on_arrays
-    from opgen.verify.wording import worded
 
     lang = options.language(language, directory)
     arrays = {name: [_load(path) for path in paths] for name, paths in _named_files("--in", inputs).items()}

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from opgen.base.errors import InputError, OpgenError, system_errors
 from opgen.cli import options, verdict
-from opgen.errors import InputError, OpgenError, system_errors
 
 if TYPE_CHECKING:
-    from opgen.verify.junit import Outcome
+    from opgen.report.junit import Outcome
 
 
 def command(
@@ -44,13 +44,14 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Build any operator folder on the CPU model, run it and judge it. Its C++ runs with your rights."""
+    from opgen.exam.local_check import judge_exam
+    from opgen.report.accuracy_table import accuracy_table
+    from opgen.report.junit import junit
+    from opgen.report.verdict import ExamReport
+    from opgen.report.wording import worded
     from opgen.spec.flags import split_list
-    from opgen.verify.accuracy_table import accuracy_table
-    from opgen.verify.exam import ExamReport, judge_exam
     from opgen.verify.judge import judge
-    from opgen.verify.junit import junit
     from opgen.verify.settings import Settings
-    from opgen.verify.wording import worded
 
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast, options.parse_shape(shape),

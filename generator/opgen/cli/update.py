@@ -9,7 +9,7 @@ import typer
 from opgen.cli import options
 
 if TYPE_CHECKING:
-    from opgen.render.update import Update
+    from opgen.storage.merge import Update
 
 
 def command(

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from opgen.errors import InputError, OpgenError
+from opgen.base.errors import InputError, OpgenError
 
 if TYPE_CHECKING:
     from opgen.cpu.findings import Finding
-    from opgen.verify.junit import Outcome
-    from opgen.verify.report import Report
+    from opgen.report.junit import Outcome
+    from opgen.report.verdict import Report
 
 
 @contextlib.contextmanager
@@ -72,7 +72,7 @@ def show_findings(report: Report) -> None:
 
 
 def show_verdict(report: Report, lang: str = "en") -> None:
-    from opgen.language import translate
+    from opgen.i18n.language import translate
 
     ran = [case for case in report.cases if case.ran]
     errors = sum(found.is_error for found in report.findings)
@@ -99,9 +99,9 @@ _ANSWERS = {0: ("yes", "green"), 1: ("no", "red"), 2: ("bad input", "yellow"), 3
 
 
 def show_report(report: Report, lang: str) -> None:
-    from opgen.language import translate
-    from opgen.verify.exam import ExamReport
-    from opgen.verify.junit import verdicts
+    from opgen.i18n.language import translate
+    from opgen.report.junit import verdicts
+    from opgen.report.verdict import ExamReport
 
     show_findings(report)
     if not (isinstance(report, ExamReport) and report.every_shape):
@@ -117,8 +117,8 @@ def show_report(report: Report, lang: str) -> None:
 
 
 def show_table(outcomes: Mapping[str, Outcome], lang: str) -> None:
-    from opgen.language import translate
-    from opgen.verify.junit import reasons, verdicts
+    from opgen.i18n.language import translate
+    from opgen.report.junit import reasons, verdicts
 
     questions = max((list(verdicts(outcome)) for outcome in outcomes.values()), key=len)
     rows = [[translate(heading, lang) for heading in ("folder", *questions, "first reason")]]

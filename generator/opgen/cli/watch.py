@@ -10,9 +10,9 @@ from pathlib import Path
 
 import typer
 
+from opgen.base.errors import InputError, OpgenError
 from opgen.cli.verdict import show_error
-from opgen.errors import InputError, OpgenError
-from opgen.language import translate
+from opgen.i18n.language import translate
 
 _WATCHED = (".h", ".hpp", ".cpp", ".cc", ".asc", ".yaml", "CMakeLists.txt", "CMakePresets.json", "build.sh")
 _POLL_SECONDS = 0.3

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from opgen.errors import CannotJudge
-from opgen.files import cache_folder
+from opgen.base.errors import CannotJudge
+from opgen.base.files import cache_folder
 
 _SEAL = "done"
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from opgen.base.files import cache_folder
 from opgen.cpu.folder import Folder
 from opgen.cpu.toolchain import compiler
-from opgen.files import cache_folder
 
 
 @dataclass(frozen=True)

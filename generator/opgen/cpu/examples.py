@@ -14,7 +14,7 @@ from opgen.cpu.folder import Folder
 from opgen.cpu.host import compile_object, link
 from opgen.cpu.request import Kernel, Options, Reply
 from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
-from opgen.naming import snake_case
+from opgen.cxx.naming import snake_case
 from opgen.targets.socs import Chip
 
 _TIME_ALLOWANCE = 20_000_000  # as for a call with this many bytes; an example's sizes are not known beforehand

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opgen.files import shipped_yaml
+from opgen.base.files import shipped_yaml
 
 
 @dataclass(frozen=True)

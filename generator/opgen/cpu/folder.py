@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 from opgen.targets.socs import Soc
 
 _NOT_PROJECTS = {"build", "build_out", "tests", "examples", "cmake", "scripts", "op_host", "op_kernel"}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from opgen.base.errors import CannotJudge
 from opgen.cpu import request
 from opgen.cpu.cache import cached
 from opgen.cpu.definition import Definition, read_definition
@@ -17,7 +18,6 @@ from opgen.cpu.findings import Faulty, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
 from opgen.cpu.toolchain import SHARED, compiler
-from opgen.errors import CannotJudge
 from opgen.targets.socs import SOCS
 
 

@@ -22,7 +22,7 @@ from opgen.cpu.host import Host
 from opgen.cpu.request import Kernel
 from opgen.cpu.runtime import include_folder, model_version
 from opgen.cpu.toolchain import SHARED, Compiler, compiler, find_compiler
-from opgen.naming import snake_case
+from opgen.cxx.naming import snake_case
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.formats import FORMATS
 from opgen.targets.socs import Soc

@@ -18,11 +18,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from opgen.base.errors import CannotJudge, out_of_memory
 from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.processes import started
 from opgen.cpu.runtime import runtime_folder
-from opgen.errors import CannotJudge, out_of_memory
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.socs import Chip
 

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
+from opgen.base.errors import CannotJudge
+from opgen.base.files import shipped_yaml
 from opgen.cpu.cache import cached, digest
 from opgen.cpu.toolchain import SHARED, compiler
-from opgen.errors import CannotJudge
-from opgen.files import shipped_yaml
 from opgen.targets.formats import FORMATS
 
 HERE = Path(__file__).parent

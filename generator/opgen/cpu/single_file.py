@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from opgen import cpp, outline
+from opgen.base.files import read_source
 from opgen.cpu import device_rules, request
 from opgen.cpu.cache import cached
 from opgen.cpu.dependencies import dependencies, to_stage
@@ -23,7 +23,7 @@ from opgen.cpu.kernel import CUDA_FLAGS, RULES, STRICT_FLAGS, qualifier_checker,
 from opgen.cpu.request import Array, Options, Reply
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
 from opgen.cpu.toolchain import compiler
-from opgen.files import read_source
+from opgen.cxx import outline, tokens
 from opgen.targets.socs import SOCS, Chip, Soc
 
 _LAUNCH = re.compile(r"((?:::)?(?:\w+\s*::\s*)*\w+(?:\s*<(?!<)[^;{}]*?>)?)\s*<<<([^;]*?)>>>\s*\(")
@@ -71,7 +71,7 @@ def with_plain_launches(source: str) -> str:
         ) != arguments:
             arguments = flat
         names = (
-            cpp.string((re.findall(r"[A-Za-z_]\w*", part) or ["an argument"])[-1]) for part in arguments.split(",")
+            tokens.string((re.findall(r"[A-Za-z_]\w*", part) or ["an argument"])[-1]) for part in arguments.split(",")
         )
         call = f"OPGEN_LAUNCH(({', '.join(names)}), {' '.join(launch[1].split())})({' '.join(launch[2].split())}).With("
         source = source[: launch.start()] + call + "\n" * launch[0].count("\n") + source[launch.end() :]

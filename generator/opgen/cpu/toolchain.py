@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from opgen.base.errors import MACHINE_ERRORS, CannotJudge
 from opgen.cpu.processes import started
-from opgen.errors import MACHINE_ERRORS, CannotJudge
 
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILE_SECONDS = 300

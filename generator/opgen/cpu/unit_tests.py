@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from opgen.base.errors import CannotJudge
+from opgen.base.files import read_source
 from opgen.cpu.cache import cached
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import compile_object, link
 from opgen.cpu.kernel import soc_macros
 from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
 from opgen.cpu.toolchain import compiler
-from opgen.errors import CannotJudge
-from opgen.files import read_source
 from opgen.targets.repositories import REPOSITORIES
 from opgen.targets.socs import Soc
 

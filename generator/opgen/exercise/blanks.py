@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opgen import outline
-from opgen.errors import InputError, suggest
-from opgen.files import read_source, shipped_yaml
+from opgen.base.errors import InputError, suggest
+from opgen.base.files import read_source, shipped_yaml
+from opgen.cxx import outline
 
 SUFFIXES = (".h", ".cpp", ".asc")
 PLACEHOLDERS = {"ge::graphStatus": "return ge::GRAPH_SUCCESS;", "bool": "return true;"}  # by TilingFunc's type

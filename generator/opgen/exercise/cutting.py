@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 
-from opgen import outline
+from opgen.cxx import outline
 from opgen.exercise.blanks import PLACEHOLDERS, SUFFIXES, Place, blanks, places
 
 _CONSTANT = re.compile(r"(?m)^constexpr \w+ (?!BUFFER_NUM)(\w+) =.*")

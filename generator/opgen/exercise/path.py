@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgen.files import shipped_yaml
+from opgen.base.files import shipped_yaml
 from opgen.spec.names import op_type_for
 
 

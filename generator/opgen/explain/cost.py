@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from opgen.base.files import read_source
 from opgen.explain.trace import UNITS, Buffer, Core, Line, Tensor, Trace, Traffic
-from opgen.files import read_source
 from opgen.targets.socs import Chip
 
 LAUNCH_US, LAUNCH_US_FOR_ALL_CORES = 2.0, 18.0

@@ -6,12 +6,12 @@ from functools import partial
 
 from jinja2 import Environment
 
+from opgen.base.files import read_text, shipped
 from opgen.explain import charts
 from opgen.explain.run import Explanation
 from opgen.explain.summary import summary
-from opgen.files import read_text, shipped
-from opgen.language import translate
-from opgen.verify.wording import worded
+from opgen.i18n.language import translate
+from opgen.report.wording import worded
 
 
 def page(explanation: Explanation, lang: str) -> str:

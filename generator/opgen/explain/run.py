@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from opgen.base.errors import CannotJudge
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Array, Options, Reply
 from opgen.cpu.single_file import locate
-from opgen.errors import CannotJudge
 from opgen.explain.cost import Cost
 from opgen.explain.trace import Trace
+from opgen.report.verdict import CaseResult, Report
 from opgen.verify.compare import TOLERANCES, Comparison, ulp
 from opgen.verify.judge import first_blank
-from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
 from opgen.verify.settings import Settings
 from opgen.verify.single_file import SingleFile

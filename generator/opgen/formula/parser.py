@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from opgen.errors import InputError, Problem, suggest
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import language
 from opgen.formula.graph import Node, Reduction, leaves, node
 

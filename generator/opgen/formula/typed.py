@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from opgen.errors import InputError, Problem, suggest
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import language, scalar
 from opgen.formula.graph import Level, Node, Notes, Reduction, annotate, node, rewrite
 from opgen.formula.parser import Formula

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from opgen.cxx.naming import camel_case, pascal_case
 from opgen.formula.graph import leaves, node
 from opgen.formula.typed import Typed, kind_of
 from opgen.lowering.expand import expand
@@ -11,7 +12,6 @@ from opgen.lowering.program import Program, Unsupported
 from opgen.lowering.rewrites import simplify
 from opgen.lowering.schedule import schedule
 from opgen.lowering.vector import number
-from opgen.naming import camel_case, pascal_case
 from opgen.spec.model import Column
 from opgen.targets.socs import Soc
 

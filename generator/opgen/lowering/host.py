@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
-from opgen.cpp import literal
+from opgen.cxx.naming import camel_case, pascal_case, unused
+from opgen.cxx.tokens import literal
 from opgen.formula import language
 from opgen.formula.graph import Node, walk
-from opgen.naming import camel_case, pascal_case, unused
 from opgen.targets.dtypes import DTYPES
 
 _STD = """sqrt exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc floor

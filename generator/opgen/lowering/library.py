@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 from opgen.formula import language
 from opgen.formula.graph import Node
 from opgen.formula.parser import Reader, Statement

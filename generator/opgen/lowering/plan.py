@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from opgen.errors import InputError, Problem
+from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import leaves, node
 from opgen.formula.typed import const, is_const, needs, specialise
 from opgen.lowering.banks import BANK_GAP

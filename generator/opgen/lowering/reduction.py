@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import dataclass
 
+from opgen.cxx.naming import camel_case
 from opgen.formula import shapes
 from opgen.formula.graph import Level, Node, Notes, Reduction, leaves, node, rewrite, walk
 from opgen.formula.typed import Typed, apply, cast, const
@@ -19,7 +20,6 @@ from opgen.lowering.machine import Machine
 from opgen.lowering.program import Program, Unsupported
 from opgen.lowering.rewrites import simplify
 from opgen.lowering.schedule import schedule
-from opgen.naming import camel_case
 from opgen.spec.model import Column
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
-from opgen.cpp import literal
+from opgen.cxx.naming import camel_case
+from opgen.cxx.tokens import literal
 from opgen.formula.graph import Node, Notes, node, walk
 from opgen.lowering.banks import side_of_input
 from opgen.lowering.buffers import Buffers, Named, Place, Slot, base, reads, width_of
@@ -13,7 +14,6 @@ from opgen.lowering.machine import Machine
 from opgen.lowering.order import Event, linearise
 from opgen.lowering.program import Program, Step, Unsupported
 from opgen.lowering.vector import CALLS, EXACT, SCALAR_OPERATORS, is_scalar
-from opgen.naming import camel_case
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 

@@ -1,1 +1,1 @@
-"""Which files a layout has, their text, and writing them safely."""
+"""Which files a layout has, and their text."""

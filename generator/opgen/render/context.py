@@ -7,15 +7,15 @@ import re
 from functools import partial
 from typing import Any
 
-from opgen import cpp, naming
-from opgen.language import translate_generated
+from opgen.cxx import naming, tokens
+from opgen.i18n.language import translate_generated
 from opgen.lowering.plan import make_plan
-from opgen.render.direct import DirectView
-from opgen.render.example import Example
-from opgen.render.host import HostView
-from opgen.render.kernel import KernelView
 from opgen.render.reduction import ReductionView
 from opgen.render.style import Style
+from opgen.render.views.direct import DirectView
+from opgen.render.views.example import Example
+from opgen.render.views.host import HostView
+from opgen.render.views.kernel import KernelView
 from opgen.spec.binding import formula_of
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
@@ -43,13 +43,13 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "offline": [soc.name for soc in socs if not soc.has_session],
         "dtypes": DTYPES,
         "names": naming,
-        "cpp": cpp,
+        "cpp": tokens,
         "markdown_text": markdown_text,
         "translate": translate_generated,
         "say": partial(translate_generated, lang=style.lang),
     }
     if style.repository or spec.graph_only:
-        from opgen.render.manual import Manual
+        from opgen.render.views.manual import Manual
 
         context["manual"] = Manual(spec)
     if spec.graph_only:
@@ -60,11 +60,11 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
     context.update(plan=kernel.plan, kernel=kernel, reduction=reduction, host=host, example=example)
     context.update(direct=DirectView(host) if kernel.direct else None, torch=None)
     if style.repository:
-        from opgen.render.unit_tests import UnitTests
+        from opgen.render.views.unit_tests import UnitTests
 
         context["ut"] = UnitTests(host, example)
     if style.torch:
-        from opgen.render.pytorch import TorchView
+        from opgen.render.views.pytorch import TorchView
 
         context["torch"] = TorchView(host, example, style.layout)
     return context

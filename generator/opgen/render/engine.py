@@ -13,7 +13,6 @@ import tempfile
 import threading
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +20,11 @@ from cookiecutter.generate import generate_files
 from jinja2 import TemplateError
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
-from opgen.files import cache_folder
+from opgen.base.files import cache_folder
 from opgen.render.packs import TEMPLATES, overlay, pack_error
+from opgen.storage.file import File
 
 _WORKING_DIRECTORY = threading.Lock()  # cookiecutter changes it for the whole process
-
-
-@dataclass(frozen=True)
-class File:
-    data: bytes
-    executable: bool = False
 
 
 def _checksum(data: bytes) -> bytes:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 from opgen.exercise.blanks import SUFFIXES, blanks, places
 from opgen.exercise.cutting import cut, with_dependants
-from opgen.render.engine import File, render
+from opgen.render.engine import render
 from opgen.render.style import Style
+from opgen.storage.file import File
 
 
 def as_exercise(files: dict[str, File], context: Mapping[str, Any], style: Style, with_sheet: bool) -> dict[str, File]:

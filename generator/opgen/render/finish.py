@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from opgen import cpp
-from opgen.formatting import CPP_SUFFIXES, formatted
-from opgen.language import with_chinese_comments
-from opgen.render.engine import File
+from opgen.cxx import tokens
+from opgen.i18n.language import with_chinese_comments
 from opgen.render.style import Style
+from opgen.repository.formatting import CPP_SUFFIXES, formatted
+from opgen.storage.file import File
 
 _HASH_COMMENTS = (".txt", ".py", ".sh", ".yaml")
 
@@ -17,7 +17,7 @@ _HASH_COMMENTS = (".txt", ".py", ".sh", ".yaml")
 def with_header(path: str, file: File, style: Style) -> File:
     if style.checkout is None:
         return file
-    lines = [cpp.comment(line) for line in (f"Copyright (c) {style.copyright}", *style.checkout.notice)]
+    lines = [tokens.comment(line) for line in (f"Copyright (c) {style.copyright}", *style.checkout.notice)]
     suffix = PurePosixPath(path).suffix
     if suffix in CPP_SUFFIXES:
         header = "/**\n" + "".join(f" * {line.replace('*/', '* /').replace('/*', '/ *')}\n" for line in lines) + " */\n"

@@ -6,17 +6,18 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any
 
-from opgen.errors import InputError
-from opgen.naming import snake_case
+from opgen.base.errors import InputError
+from opgen.cxx.naming import snake_case
 from opgen.render.context import context_for
-from opgen.render.direct import refuse_what_needs_a_framework
-from opgen.render.engine import File, render
+from opgen.render.engine import render
 from opgen.render.finish import finished, with_header
-from opgen.render.record import STATE_FOLDER
 from opgen.render.style import Style
+from opgen.render.views.direct import refuse_what_needs_a_framework
 from opgen.spec.load import dump
 from opgen.spec.model import Spec
 from opgen.spec.schema import SCHEMA
+from opgen.storage.file import File
+from opgen.storage.record import STATE_FOLDER
 from opgen.targets.repositories import OPS_NN, Repository
 
 SPEC_FILE = "opgen.yaml"

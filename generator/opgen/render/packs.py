@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jinja2 import TemplateSyntaxError
 
-from opgen.errors import InputError, Problem, suggest
-from opgen.files import read_text, shipped
+from opgen.base.errors import InputError, Problem, suggest
+from opgen.base.files import read_text, shipped
 
 TEMPLATES = shipped("templates")
 

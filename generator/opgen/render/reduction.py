@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from opgen import cpp
+from opgen.cxx import tokens
 from opgen.formula.graph import leaves, walk
 from opgen.lowering.host import HostTerms
 from opgen.lowering.reduction import POSITION_BIAS, Course
-from opgen.render.kernel import KernelView, Queue, Stream
-from opgen.render.types import choice
+from opgen.render.views.kernel import KernelView, Queue, Stream
+from opgen.render.views.types import choice
 from opgen.spec.binding import bind, nodes_of
 from opgen.targets.dtypes import DTYPES
 
@@ -90,7 +90,7 @@ class ReductionView:
 
     @property
     def axis_literal(self) -> str:
-        return cpp.literal(self.axis)
+        return tokens.literal(self.axis)
 
     def wanted(self, inputs: frozenset[str]) -> str:
         return bin(sum(1 << i for i, stream in enumerate(self.kernel.loads) if stream.tensor.name in inputs))
@@ -107,7 +107,7 @@ class ReductionView:
             if isinstance(keep, str):
                 getter = "GetBool" if self.spec.attrs[attr_index[keep]].type == "bool" else "GetInt"
                 return f"Reduced(shape, axes, *context->GetAttrs()->{getter}({attr_index[keep]}) != 0)"
-            return "shape" if keep is None else f"Reduced(shape, axes, {cpp.literal(keep)})"
+            return "shape" if keep is None else f"Reduced(shape, axes, {tokens.literal(keep)})"
 
         return choice([(f"mode == {i}", in_mode(course)) for i, course in enumerate(self.courses)])
 

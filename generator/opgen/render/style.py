@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opgen.checkout import Checkout
-from opgen.errors import InputError
-from opgen.render.record import RECORD
+from opgen.base.errors import InputError
+from opgen.repository.checkout import Checkout
+from opgen.storage.record import RECORD
 from opgen.targets.repositories import REPOSITORIES, Repository
 
 LAYOUTS = ("project", "asc", *REPOSITORIES)

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opgen import catalogue
-from opgen.errors import InputError
+from opgen.base.errors import InputError
+from opgen.cxx.naming import unused
 from opgen.formula.parser import parse
-from opgen.naming import unused
 from opgen.spec.model import Attr, Spec
 from opgen.spec.widening import integer_inputs, widened
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from opgen.errors import InputError, Problem
+from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import Node, node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.typed import Typed, cast_to_dtype, kind_of, type_statements

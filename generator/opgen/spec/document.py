@@ -12,8 +12,8 @@ from typing import Any
 
 import yaml
 
-from opgen.errors import InputError
-from opgen.files import read_text
+from opgen.base.errors import InputError
+from opgen.base.files import read_text
 
 Location = tuple[str | int, ...]
 MAX_VALUES = 400_000  # after aliases are expanded; the largest spec within the other limits has 270,000

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from opgen import catalogue
-from opgen.errors import InputError, Problem
+from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.typed import kind_of, type_statements

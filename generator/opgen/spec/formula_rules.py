@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from opgen.errors import InputError, Problem, suggest
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import shapes
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.typed import const, is_const, needs, specialise

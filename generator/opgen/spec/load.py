@@ -10,7 +10,7 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
-from opgen.errors import InputError, Problem, suggest
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.parser import parse
 from opgen.spec import rules
 from opgen.spec.document import Document, Location, load, scalar

@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 
-from opgen.naming import camel_case, pascal_case, snake_case
+from opgen.cxx.naming import camel_case, pascal_case, snake_case
 
 _CPP_KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
     char32_t class compl concept const consteval constexpr constinit const_cast continue co_await co_return co_yield

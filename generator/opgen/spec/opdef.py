@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from opgen.cpp import without_comments
-from opgen.errors import InputError
-from opgen.files import read_source
+from opgen.base.errors import InputError
+from opgen.base.files import read_source
+from opgen.cxx.outline import without_comments
 from opgen.spec.document import Document
 from opgen.spec.flags import attr_value
 

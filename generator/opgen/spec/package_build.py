@@ -10,8 +10,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from opgen.errors import Problem
-from opgen.naming import camel_case, snake_case
+from opgen.base.errors import Problem
+from opgen.cxx.naming import camel_case, snake_case
 from opgen.spec.model import Attr, Spec
 
 # Attributes become the parameters of Python functions that need these names. The build does not check for them.

@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from opgen.errors import InputError, Problem, suggest
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.spec.document import Document, Location
 from opgen.spec.flags import attr_value, split_list
 from opgen.spec.model import AttrType

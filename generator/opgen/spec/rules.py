@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from opgen.errors import suggest
+from opgen.base.errors import suggest
 from opgen.spec import names
 from opgen.spec.document import Location
 from opgen.spec.model import ALL_DTYPES, Attr, Input, SocEntry, Spec, Tensor, TilingField

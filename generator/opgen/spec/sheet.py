@@ -10,8 +10,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from opgen.errors import InputError, suggest
-from opgen.files import MAX_FILE_BYTES, read_bytes
+from opgen.base.errors import InputError, suggest
+from opgen.base.files import MAX_FILE_BYTES, read_bytes
 from opgen.spec.document import Document, Location
 
 MAX_ROWS = 20_000

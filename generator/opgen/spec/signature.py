@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from opgen import cpp
-from opgen.naming import camel_case, pascal_case, snake_case
+from opgen.cxx import tokens
+from opgen.cxx.naming import camel_case, pascal_case, snake_case
 from opgen.spec.model import Attr, Column, Input, Output, Spec
 from opgen.spec.package_build import default_problem
 from opgen.targets.dtypes import DTYPES
@@ -102,7 +102,7 @@ class Signature:
         return attr.default is None or not (self.spec.graph_only or default_problem(attr) is None)
 
     def attr_default(self, attr: Attr) -> str:
-        return "" if self.is_required(attr) else cpp.literal(attr.typed(attr.default))
+        return "" if self.is_required(attr) else tokens.literal(attr.typed(attr.default))
 
     def dtypes_of(self, port: Port) -> list[str]:
         if self.spec.graph_only:

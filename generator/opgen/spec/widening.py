@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 from opgen.formula.graph import Level, Node, walk
 from opgen.spec.binding import bind
 from opgen.spec.model import Column, Spec

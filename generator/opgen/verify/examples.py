@@ -9,10 +9,10 @@ from pathlib import Path
 from opgen.cpu.examples import build_example, examples_of, header_folder, run_program
 from opgen.cpu.findings import Faulty
 from opgen.cpu.request import Options
+from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
 from opgen.verify.bench import Bench
-from opgen.verify.report import CaseResult, Report
 
 
 def aclnn_header(spec: Spec, on_model: bool) -> Path:

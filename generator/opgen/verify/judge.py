@@ -14,12 +14,12 @@ from opgen.cpu.kernel import qualifier_checker
 from opgen.cpu.request import Options
 from opgen.cpu.single_file import locate
 from opgen.cpu.toolchain import JOBS, compiler
+from opgen.cxx.naming import pascal_case, snake_case
 from opgen.exercise.blanks import open_blanks
-from opgen.naming import pascal_case, snake_case
+from opgen.report.verdict import Report
 from opgen.targets.socs import SOCS
 from opgen.verify.bench import Bench
 from opgen.verify.examples import run_examples
-from opgen.verify.report import Report
 from opgen.verify.session import Session
 from opgen.verify.settings import Settings
 from opgen.verify.single_file import SingleFile

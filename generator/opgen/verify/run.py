@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from opgen.base.errors import CannotJudge, InputError, Problem, suggest
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Options
-from opgen.errors import CannotJudge, InputError, Problem, suggest
 from opgen.formula.reference import Array
+from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.samples import attr_samples, column_attrs
 from opgen.targets.dtypes import DTYPES
 from opgen.verify.bench import Bench
 from opgen.verify.data import storage
-from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
 from opgen.verify.subject import (
     Subject,

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from opgen.base.errors import CannotJudge, InputError, suggest
 from opgen.cpu.definition import Definition
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import Host, build_host
-from opgen.errors import CannotJudge, InputError, suggest
 from opgen.targets.socs import Chip
 from opgen.verify.bench import Bench
 from opgen.verify.data import Range

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 
 MAX_ELEMENTS = 2**28
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from opgen.base.errors import InputError
 from opgen.cpu.examples import failure_of
 from opgen.cpu.findings import Faulty, finding
 from opgen.cpu.request import Options, Reply
 from opgen.cpu.single_file import Program, build_program, kernel_names, run_program, socs_built
-from opgen.errors import InputError
-from opgen.naming import pascal_case
+from opgen.cxx.naming import pascal_case
+from opgen.report.verdict import CaseResult, Report
 from opgen.spec import samples
 from opgen.spec.binding import nodes_of
 from opgen.spec.load import stored_specs
@@ -22,7 +23,6 @@ from opgen.spec.signature import column_label
 from opgen.targets.dtypes import BY_CODE, DTYPES, FORMULA_DTYPES, find_dtype
 from opgen.targets.socs import SOCS, Chip
 from opgen.verify.data import Range
-from opgen.verify.report import CaseResult, Report
 from opgen.verify.settings import Settings
 from opgen.verify.subject import named_chips, with_meaning
 from opgen.verify.trial import Expected, Trial

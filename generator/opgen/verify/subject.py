@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from opgen import catalogue
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
-from opgen.errors import InputError, Problem, suggest
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.flags import attr_value
 from opgen.spec.formula_rules import formula_problems

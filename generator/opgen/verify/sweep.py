@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS
+from opgen.report.verdict import CaseResult, Report
 from opgen.verify.cases import Case
-from opgen.verify.report import CaseResult, Report
 from opgen.verify.settings import Settings
 from opgen.verify.trial import Trial
 

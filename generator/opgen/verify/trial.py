@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from opgen.base.errors import InputError
 from opgen.cpu.findings import Finding
 from opgen.cpu.request import Options, Reply
-from opgen.errors import InputError
 from opgen.formula.graph import Node, walk
 from opgen.formula.reference import Array, evaluate, settle
+from opgen.report.verdict import CaseResult
 from opgen.spec.binding import bind, inserted_axes
 from opgen.spec.model import Column, Spec
 from opgen.spec.samples import Shape, with_inserted_axes
@@ -24,7 +25,6 @@ from opgen.verify.cases import Case, Cases
 from opgen.verify.compare import Comparison
 from opgen.verify.data import Data, Range, storage
 from opgen.verify.reduction_cases import cases_for
-from opgen.verify.report import CaseResult
 from opgen.verify.subject import given_attrs
 
 

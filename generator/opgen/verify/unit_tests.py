@@ -8,8 +8,8 @@ from opgen.cpu.examples import run_program
 from opgen.cpu.findings import Faulty
 from opgen.cpu.request import Options
 from opgen.cpu.unit_tests import build_unit_test, unit_tests_of
+from opgen.report.verdict import CaseResult, Report
 from opgen.targets.socs import Chip
-from opgen.verify.report import CaseResult, Report
 from opgen.verify.session import Session
 
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgen import outline
+from opgen.base.errors import InputError
+from opgen.base.files import read_source
 from opgen.cpu.folder import Folder
 from opgen.cpu.single_file import locate
-from opgen.errors import InputError
+from opgen.cxx import outline
 from opgen.exercise.blanks import SUFFIXES, Blank, blanks, open_blanks, places, sources_in
 from opgen.exercise.cutting import helpers_in, reached_from
-from opgen.files import read_source
 from opgen.render.layouts import generated_files
 from opgen.render.style import Style
 from opgen.spec.flags import Request

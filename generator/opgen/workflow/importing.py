@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from opgen.errors import InputError, suggest
+from opgen.base.errors import InputError, suggest
 from opgen.lowering.plan import make_plan
 from opgen.spec import document, prototype
 from opgen.spec.attach import attach_catalogue, attach_formula

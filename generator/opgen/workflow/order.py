@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgen import catalogue
-from opgen.checkout import Checkout
-from opgen.errors import InputError, suggest
-from opgen.files import shipped
-from opgen.naming import pascal_case, snake_case
+from opgen.base.errors import InputError, suggest
+from opgen.base.files import shipped
+from opgen.cxx.naming import pascal_case, snake_case
 from opgen.render.layouts import as_laid_out
 from opgen.render.style import DEFAULT_HOLDER, LAYOUTS, Style
+from opgen.repository.checkout import Checkout
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.spec.model import Attr, Spec, Tensor
 from opgen.spec.names import op_type_for

@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen import catalogue
-from opgen.cpp import without_comments
+from opgen.base.errors import InputError
+from opgen.base.files import read_source
 from opgen.cpu.folder import Folder
-from opgen.errors import InputError
-from opgen.files import read_source
-from opgen.naming import snake_case
-from opgen.render.record import STATE_FOLDER
+from opgen.cxx.naming import snake_case
+from opgen.cxx.outline import without_comments
 from opgen.render.style import ExamFiles
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.flags import Request, overridden
 from opgen.spec.load import revalidated, stored_specs, validate
 from opgen.spec.model import Spec
 from opgen.spec.opdef import read_opdef
+from opgen.storage.record import STATE_FOLDER
 from opgen.targets.socs import find_chip
 
 

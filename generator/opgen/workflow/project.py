@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from opgen.errors import InputError
-from opgen.naming import snake_case
-from opgen.render import writer
-from opgen.render.create import Created, create
-from opgen.render.engine import File
+from opgen.base.errors import InputError
+from opgen.cxx.naming import snake_case
 from opgen.render.layouts import SPEC_FILE, generated_files, spec_files
-from opgen.render.record import RECORD, STATE_FOLDER, Record
 from opgen.render.style import Style
-from opgen.render.update import Update, plan_update
 from opgen.spec.binding import broadcasts
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Spec
 from opgen.spec.package_build import build_problems
+from opgen.storage import writer
+from opgen.storage.create import Created, create
+from opgen.storage.file import File
+from opgen.storage.merge import Update, plan_update
+from opgen.storage.record import RECORD, STATE_FOLDER, Record
 
 
 def _record(files: Mapping[str, File], style: Style) -> Record:

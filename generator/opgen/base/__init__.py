@@ -1,0 +1,1 @@
+"""What every package needs: the errors, and reading files."""

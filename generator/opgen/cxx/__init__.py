@@ -1,0 +1,1 @@
+"""C++ as text: its tokens, CANN's names, and the outline of a file."""

@@ -1,0 +1,1 @@
+"""The intermediate exam's own check of an operator."""

@@ -1,0 +1,125 @@
+"""`opgen test --exam`: the local check of the intermediate exam, beside the usual verdict."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from opgen import catalogue
+from opgen.base.errors import InputError
+from opgen.base.files import read_source
+from opgen.cpu.findings import Faulty, Finding, finding
+from opgen.cpu.folder import Folder
+from opgen.cpu.request import Options
+from opgen.cpu.single_file import single_files
+from opgen.cxx import outline
+from opgen.cxx.naming import snake_case
+from opgen.cxx.outline import without_comments
+from opgen.exercise.blanks import sources_in
+from opgen.report.verdict import CaseResult, ExamReport
+from opgen.verify.bench import Bench
+from opgen.verify.data import Range
+from opgen.verify.judge import judge
+from opgen.verify.session import Session
+from opgen.verify.settings import Settings
+from opgen.verify.subject import definition_findings, make_subject, named_chips, prevents_a_run, specs_by_op
+from opgen.verify.sweep import Progress
+
+SHAPE = (8, 2048)
+LIMIT = 1e-3  # on an absolute error, on a relative one, and on the share of elements that may pass each
+RANGES: dict[str, Range] = {"sinh": (1, 10), "sigmoid": (-3, 3)}
+_READY_MADE = """Acos Acosh Asin Asinh Atan Atanh Cos Cosh Erf Erfc FasterGelu Gelu LayerNorm LogSoftMax RmsNorm Sigmoid
+    Silu Sin Sinh SoftMax Swish Tan Tanh"""
+# The exam sees these only through the values. Any other error may show on a device where it does not here.
+_SEEN_IN_VALUES = ("unwritten-output", "garbage-in-output")
+
+
+def _scripted(folder: Folder) -> tuple[Range, tuple[int, ...]] | None:
+    """The range and shape in the package's own gen_data.py."""
+    for script in (place / "AclNNInvocation/scripts/gen_data.py" for place in (folder.root, folder.root.parent)):
+        text = re.sub(r"#.*", "", read_source(script)) if script.is_file() else ""
+        number = r"\s*(-?\d{1,9}(?:\.\d*)?)\s*,"
+        if drawn := re.search(
+            rf"uniform\({number}{number}\s*(?:size\s*=\s*)?[\[(](\d{{1,4}})\s*,\s*(\d{{1,4}})[\])]", text
+        ):
+            low, high = sorted(map(float, drawn.groups()[:2]))
+            return (low, high), (int(drawn[3]), int(drawn[4]))
+    return None
+
+
+def _broken_rules(folder: Folder, ops: list[str]) -> Iterator[Finding]:
+    stems = "|".join(re.escape(snake_case(op)) for op in ops)
+    for path in (p for side in ("op_host", "op_kernel") for p in sorted((folder.root / side).glob("[!.]*"))):
+        if not re.fullmatch(rf"CMakeLists\.txt|({stems})(\.cpp|_tiling\.h)|tiling_key_({stems})\.h", path.name):
+            yield finding("added-file", file=folder.relative(path))
+    entries = [catalogue.find(op) for op in ops]
+    banned = [api for api in _READY_MADE.split() if catalogue.find(api) and catalogue.find(api) in entries]
+    texts = {path: read_source(path) for path in sources_in(folder.root) if path.parent.name == "op_kernel"}
+    own = {found.name for text in texts.values() for found in outline.definitions(text)}
+    for api, (path, text) in ((api, item) for api in banned for item in texts.items()):
+        qualifier = r"\bAscendC\s*::\s*" if api in own else r"(?<![\w.>])"
+        if call := re.search(rf"{qualifier}{api}\s*[(<]", without_comments(text, or_strings=True)):
+            yield finding("banned-api", api, file=folder.relative(path), line=outline.line_at(text, call.start()))
+
+
+def _local_check(bench: Bench, shape: tuple[int, ...], settings: Settings) -> CaseResult:
+    case = bench.cases(settings.attrs, settings.seed).at(shape)
+    inputs, expected = bench.prepared(case, settings.seed)
+    reply = bench.call(inputs, dict(case.attrs), Options(settings.auto_sync), expected)
+    found = [f for f in (*bench.kernel().findings, *reply.findings) if f.rule not in _SEEN_IN_VALUES]
+    for (_, actual), item in zip(bench.arrays(reply), expected, strict=False):
+        with np.errstate(all="ignore"):
+            got, golden = actual.astype(float).ravel(), item.result.astype(float).ravel()
+            error = np.where(got == golden, 0, np.abs(got - golden))
+            relative = np.where(error == 0, 0, error / np.maximum(np.abs(got), np.abs(golden)))
+        counts, allowed = [int(np.sum(~(errors <= LIMIT))) for errors in (error, relative)], int(got.size * LIMIT)
+        if min(counts) > allowed:
+            at = int(np.argmax(np.nan_to_num(relative, nan=np.inf)))
+            worst = f"{item.name}[{at}] is {got[at]:.6g}, expected {golden[at]:.6g}"
+            found.append(finding("exam-values", got.size, item.name, *counts, allowed, worst))
+    return CaseResult(
+        bench.spec.op, bench.chip.soc.name, bench.column.dtypes, case.shapes, case.attrs, "exam", tuple(found),
+        reply.outputs is not None, bool(expected),
+    )  # fmt: skip
+
+
+def _sit(session: Session, settings: Settings, report: ExamReport) -> None:
+    folder, op = session.folder, session.only_operator(settings.op)
+    report.add(faults := list(definition_findings(op, folder, session.host.operators)))
+    lacking = [chip.soc.name for chip in named_chips(settings.socs) if chip.soc.name not in op.configs]
+    report.add(finding("soc-not-named", soc, file=op.file, line=op.line) for soc in lacking)
+    report.add(_broken_rules(folder, [other.op for other in session.host.operators]))
+    if any(map(prevents_a_run, faults)):
+        return
+    subject = make_subject(op, specs_by_op(folder).get(op.op), settings.formula, settings.broadcast)
+    if subject.spec.formula is None:
+        raise InputError.at("--exam", f"the check needs the maths of {op.op}. Give it with --formula.")
+    entry = catalogue.find(op.op)
+    span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), SHAPE)
+    span, shape = settings.span or span, shape if settings.shape is None else settings.shape
+    values = f"{span[0]:g} to {span[1]:g}" if span else "a range of opgen's choice, since the exam's is not known"
+    report.note(f"The exam's check ran on shape {shape}, with values from {values}.")
+    benches = session.benches(subject, settings.socs, settings.dtypes, span)
+    halves = [bench for bench in benches if settings.dtypes or "float16" in bench.column.dtypes.values()]
+    for result in (_local_check(bench, shape, settings) for bench in halves or benches):
+        report.cases.append(result)
+        report.add(result.findings, result)
+
+
+def judge_exam(path: Path, settings: Settings, progress: Progress = lambda _: None) -> ExamReport:
+    if single_files(path):
+        raise InputError.at("--exam", "the exam is sat on a project with op_host and op_kernel. Leave --exam out.")
+    usual = judge(path, replace(settings, shape=None, span=None), progress)
+    report = ExamReport(usual.root, every_shape=usual)
+    if any(found.rule == "open-blank" for found in usual.findings):
+        report.add(usual.findings)
+        return report
+    try:
+        _sit(Session(Folder(usual.root)), settings, report)
+    except Faulty as fault:
+        report.add(fault.findings)
+    return report

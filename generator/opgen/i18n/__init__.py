@@ -1,0 +1,1 @@
+"""Chinese for the English that opgen writes."""

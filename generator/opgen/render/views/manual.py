@@ -1,0 +1,143 @@
+"""What an operator's README and aclnn page say of it. The sentences are English; `translate` gives the Chinese."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from opgen.render.views.latex import latex
+from opgen.spec.attach import with_catalogue_words
+from opgen.spec.binding import broadcasts, formula_of, nodes_of
+from opgen.spec.model import Attr, Input, Spec
+from opgen.spec.signature import AclnnParameter, Port, Signature
+from opgen.targets.dtypes import DTYPES
+from opgen.targets.repositories import PRODUCT_ROWS
+from opgen.targets.socs import SOCS, Soc
+
+_ATTR_TYPES = {"int": "INT64", "list_int": "LIST_INT"}
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    kind: str
+    about: tuple[str, ...]  # sentences
+    types: tuple[str, ...] = ()
+    formats: tuple[str, ...] = ()
+
+
+def _type_names(dtypes: Iterable[str]) -> tuple[str, ...]:
+    names = ("All types" if name == "all" else DTYPES[name].suffix.replace("BF16", "BFLOAT16") for name in dtypes)
+    return tuple(dict.fromkeys(names))
+
+
+class Manual:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = with_catalogue_words(spec)
+        self.signature = Signature(self.spec)
+
+    @property
+    def products(self) -> list[tuple[Soc, bool]]:
+        named = [entry.name for entry in self.spec.socs]
+        return [(SOCS[name], self.spec.graph_only or name in named) for name in PRODUCT_ROWS]
+
+    @property
+    def summary(self) -> str:
+        if self.spec.description:
+            return self.spec.description
+        outputs = ", ".join(tensor.name for tensor in self.spec.outputs)
+        return f"Computes {outputs} by the formula below." if self.spec.formula else "Still to be described."
+
+    @property
+    def equations(self) -> list[str]:
+        return [latex(statement) for statement in formula_of(self.spec).statements] if self.spec.formula else []
+
+    @property
+    def parameters(self) -> list[Row]:
+        subgraphs = (
+            Row(g.name, "Subgraph" + " (dynamic)" * (g.kind == "dynamic"), (g.description or "A subgraph.",))
+            for g in self.spec.subgraphs
+        )
+        inputs, outputs = (map(self._tensor, ports) for ports in (self.signature.inputs, self.signature.outputs))
+        return [*inputs, *map(self._attr, self.spec.attrs), *subgraphs, *outputs]
+
+    def row_of(self, parameter: AclnnParameter) -> Row:
+        if parameter.port:
+            return self._tensor(parameter.port)
+        assert parameter.attr
+        return self._attr(parameter.attr)
+
+    def _role(self, name: str, otherwise: str) -> str:
+        return f"{name} in the formula." if self.spec.formula else otherwise
+
+    def _tensor(self, port: Port) -> Row:
+        tensor, kind = port.tensor, "Input" if port.is_input else "Output"
+        about = [tensor.description or self._role(tensor.name, f"An {kind.lower()} tensor.")]
+        about += ["Optional."] * (tensor.kind == "optional") + ["It is changed in place."] * port.in_place
+        kind += " (dynamic)" * (tensor.kind == "dynamic")
+        types = _type_names(self.signature.dtypes_of(port))
+        return Row(tensor.name, kind, tuple(about), types, tuple(dict.fromkeys(tensor.formats)))
+
+    def _attr(self, attr: Attr) -> Row:
+        default = "Required." if self.signature.is_required(attr) else f"The default is {attr.default}."
+        about = (attr.description or self._role(attr.name, "An attribute."), default)
+        return Row(attr.name, "Attribute", about, (_ATTR_TYPES.get(attr.type, attr.type.upper()),))
+
+    @property
+    def constraints(self) -> list[str]:
+        if self.spec.graph_only:
+            offline = ", ".join(name for name, soc in SOCS.items() if not soc.has_session)
+            return [
+                "The shapes of the outputs are known only at run time.",
+                "It can be called only in a graph.",
+                f"The example does not run on {offline}, which has no ge::Session. Build an offline model there.",
+            ]
+        return [*self._shape_rules(), *self._type_rules(), *self._value_rules()]
+
+    def _shape_rules(self) -> Iterator[str]:
+        def free(tensor: Input) -> bool:
+            return tensor.shape is None and not (tensor.scalar or tensor.value_depend)
+
+        names = [tensor.name for tensor in self.spec.inputs if free(tensor)]
+        if len(names) > 1 and broadcasts(self.spec):
+            yield f"The shapes of {', '.join(names)} must broadcast together."
+        elif len(names) > 1:
+            yield f"The shapes of {', '.join(names)} must be equal."
+        if broadcasts(self.spec):
+            yield "A tensor has at most 8 dimensions."
+        for tensor in self.spec.inputs:
+            if tensor.single and not tensor.scalar:
+                yield f"{tensor.name} has one element."
+            elif tensor.shape:
+                yield f"{tensor.name} has the shape ({', '.join(map(str, tensor.shape))})."
+        if any(tensor.kind == "dynamic" for tensor in self.spec.outputs):
+            yield "The lists are equally long, and hold at most 128 tensors."
+        for axis in dict.fromkeys(n.value.axis for n in nodes_of(self.spec, "reduce")):
+            if isinstance(axis, str):
+                yield f"Each axis in {axis} is from -rank to rank - 1, and is given once."
+
+    def _type_rules(self) -> Iterator[str]:
+        columns = self.spec.all_columns()
+        alike: dict[tuple[str, ...], dict[str, None]] = {}
+        for tensor in self.spec.tensors:
+            alike.setdefault(tuple(column.dtypes[tensor.name] for column in columns), {})[tensor.name] = None
+        varying = {row: names for row, names in alike.items() if len(set(row)) > 1}
+        for names in varying.values():
+            if len(names) > 1:
+                yield f"The data types of {', '.join(names)} must be equal."
+        if len(varying) > 1:
+            leaders = [next(iter(names)) for names in varying.values()]
+            pairs = dict.fromkeys("/".join(_type_names([d])[0] for d in row) for row in zip(*varying, strict=True))
+            yield f"The data types of {'/'.join(leaders)} are one of {', '.join(pairs)}."
+        first = self.spec.inputs[0].name
+        for entry in self.spec.socs:
+            own = {column.dtypes[first] for column in self.spec.columns(entry)}
+            if lacking := _type_names(c.dtypes[first] for c in columns if c.dtypes[first] not in own):
+                yield f"{entry.name} does not support {', '.join(lacking)}."
+
+    def _value_rules(self) -> Iterator[str]:
+        for attr in self.spec.attrs:
+            if attr.choices:
+                yield f"{attr.name} must be one of {', '.join(map(str, attr.choices))}."
+            if attr.range:
+                yield f"{attr.name} must be from {attr.range[0]:g} to {attr.range[1]:g}."

@@ -1,0 +1,1 @@
+"""A verdict, and the forms that it is written in."""

@@ -1,0 +1,164 @@
+"""What a test found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from opgen.cpu.findings import Finding
+from opgen.targets.dtypes import DTYPES
+
+_NOT_JUDGED = ("not-modelled", "ill-conditioned")
+
+
+def is_fault(found: Finding) -> bool:
+    return found.is_error and found.code not in _NOT_JUDGED
+
+
+def _same_fault(a: Finding, b: Finding) -> bool:
+    """A length of 0 runs through every call of a tile, and is still one fault."""
+    return (a.rule, a.file) == (b.rule, b.file) and (a.line == b.line or a.rule == "empty-copy")
+
+
+@dataclass(frozen=True)
+class Measured:
+    """How far one output of one case is from the reference."""
+
+    output: str
+    dtype: str
+    elements: int
+    misses: int
+    absolute: float
+    relative: float
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    op: str
+    soc: str
+    dtypes: Mapping[str, str]
+    shapes: Mapping[str, Any]
+    attrs: Mapping[str, Any]
+    values: str
+    findings: tuple[Finding, ...]
+    ran: bool = False
+    values_checked: bool = False
+    tiling_key: int | None = None
+    blocks: int = 0
+    counts: Mapping[str, float] = field(default_factory=dict)
+    measured: tuple[Measured, ...] = ()
+    skipped: bool = False  # its outputs are all empty, so CANN would not launch it
+
+    @property
+    def ok(self) -> bool:
+        return not any(found.is_error for found in self.findings)
+
+    def __str__(self) -> str:
+        dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in self.dtypes.values()))
+        shapes = " and ".join(
+            dict.fromkeys("absent" if shape is None else str(shape) for shape in self.shapes.values())
+        )
+        attrs = "".join(
+            f", {name}={value:g}" if isinstance(value, float) else f", {name}={value}"
+            for name, value in self.attrs.items()
+        )
+        return f"{self.soc}, {dtypes}, shape {shapes}{attrs}"
+
+    def as_json(self) -> dict[str, Any]:
+        keys = (
+            "op",
+            "soc",
+            "dtypes",
+            "shapes",
+            "ok",
+            "attrs",
+            "values",
+            "ran",
+            "values_checked",
+            "tiling_key",
+            "blocks",
+            "skipped",
+        )
+        row = {key: getattr(self, key) for key in keys}
+        return row | {
+            "attrs": {
+                k: str(v) if isinstance(v, float) and abs(v) == float("inf") else v for k, v in self.attrs.items()
+            }
+        }
+
+
+@dataclass
+class Report:
+    """The verdict on an operator folder, from the CPU model."""
+
+    root: Path
+    cases: list[CaseResult] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
+        """One fault is kept once, with the first case that showed it."""
+        for found in findings:
+            if not any(_same_fault(found, known) for known in self.findings):
+                message = f"{found.message} Seen with {seen_with}."
+                self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
+        if any(found.rule == "wrong-result" for found in self.findings):
+            self.findings = [found for found in self.findings if found.rule != "imprecise"]
+
+    def take(self, other: Report) -> None:
+        """Another operator's part of the verdict."""
+        self.cases += other.cases
+        self.findings += [found for found in other.findings if found not in self.findings]
+        for text in other.notes:
+            self.note(text)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    @property
+    def has_faults(self) -> bool:
+        return any(map(is_fault, self.findings))
+
+    @property
+    def exit_code(self) -> int:
+        """0 passed, 1 the operator is wrong, 3 it could not be judged."""
+        if self.has_faults:
+            return 1
+        telling = [case for case in self.cases if not case.skipped] or self.cases
+        return 3 if any(f.code in _NOT_JUDGED for f in self.findings) or not any(case.ran for case in telling) else 0
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "values_checked": any(case.values_checked for case in self.cases),
+            "cases": [case.as_json() for case in self.cases],
+            "findings": [found.as_json() for found in self.findings],
+            "notes": self.notes,
+        }
+
+
+@dataclass
+class ExamReport(Report):
+    """Its own cases and findings are those of the exam's check, and its exit status follows them."""
+
+    every_shape: Report | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        assert self.every_shape
+        own, usual = super().as_json(), self.every_shape.as_json()
+        exam = {
+            "passes_local_check": self.ok,
+            "correct_at_every_shape": self.every_shape.ok,
+            "findings": own["findings"],
+        }
+        merged = {
+            key: own[key] + [row for row in usual[key] if row not in own[key]] for key in ("cases", "findings", "notes")
+        }
+        return own | merged | {"exam": exam}

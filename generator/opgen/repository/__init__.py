@@ -1,0 +1,1 @@
+"""A checkout of ops-math or ops-nn, and its formatting."""
