@@ -25,7 +25,7 @@ from opgen.verify.session import Session
 from opgen.verify.subject import make_subject
 
 FLOATS, INTS = ["float16", "bfloat16", "float32"], ["int8", "uint8", "int16", "int32"]
-UNARY = [name for name, arity in language.FLOAT_FUNCTIONS.items() if arity == 1] + [
+UNARY = [name for name in language.FLOAT_FUNCTIONS if language.FUNCTIONS[name] == 1] + [
     "abs",
     "sign",
     "square",

@@ -8,6 +8,9 @@ from enum import IntEnum
 from typing import Any
 from weakref import WeakValueDictionary
 
+from opgen.formula.operations import OPERATIONS
+from opgen.formula.shapes import Shape, broadcast, named
+
 
 class Level(IntEnum):
     """When a value becomes known."""
@@ -44,6 +47,7 @@ class Node:
     dtype: str  # empty until typed
     value: Any  # a constant's value, a leaf's name, or a parameter of the operation
     level: Level
+    shape: Shape  # a scalar's until typed
 
     def with_args(self, args: Iterable[Node]) -> Node:
         return node(self.op, args, self.dtype, self.value)
@@ -64,13 +68,21 @@ Notes = dict[Node, str]
 _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
 
 
+def _shape(op: str, args: tuple[Node, ...], dtype: str, value: Any) -> Shape:
+    """What lowering adds to the table's operations works element by element."""
+    if op == "position":  # every element of the whole shape has one
+        return named("")
+    rule = OPERATIONS[op].shape if dtype and op in OPERATIONS else broadcast
+    return rule(value, *(arg.shape for arg in args))
+
+
 def node(op: str, args: Iterable[Node] = (), dtype: str = "", value: Any = None) -> Node:
     args = tuple(args)
     key = (op, args, dtype, repr(value))  # repr keeps 0.0, -0.0, 0 and False apart, and NaN equal to itself
     found = _interned.get(key)
     if found is None:
         level = max([_LEVELS.get(op, Level.CONSTANT), *(arg.level for arg in args)])
-        found = _interned[key] = Node(op, args, dtype, value, level)
+        found = _interned[key] = Node(op, args, dtype, value, level, _shape(op, args, dtype, value))
     return found
 
 

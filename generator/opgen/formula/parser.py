@@ -212,7 +212,7 @@ class Reader:
             return self.refuse(f"{name} takes its {self.functions[name]} argument(s) by position.")
         if len(args) != self.functions[name]:
             return self.refuse(f"{name} takes {self.functions[name]} argument(s), not {len(args)}.")
-        return self.operation({"minimum": "min", "maximum": "max"}.get(name, name), *args)
+        return self.operation(language.ALIASES.get(name, name), *args)
 
     def reduction(self, name: str, tree: ast.Call, depth: int) -> Node:
         options = {keyword.arg: keyword.value for keyword in tree.keywords}

@@ -1,61 +1,125 @@
-"""Which values of a formula with reductions have the inputs' whole shape, and which the reduced one."""
+"""Symbolic shapes. A shape is a set of parts, and stands for what they broadcast to; the empty set is a scalar's."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from opgen.formula.graph import Node, Notes, walk
-from opgen.formula.typed import const, specialise
-
-MAX_MODES = 8
+Sizes = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Extent:
-    whole: bool = False  # it reads a tensor outside any reduction
-    keepdims: frozenset[bool | str] = frozenset()  # of the reductions that it reads directly
+class Of:
+    """An input's own."""
 
-    @property
-    def reduced(self) -> bool:
-        return bool(self.keepdims) and not self.whole
-
-
-def extents(roots: Iterable[Node]) -> dict[Node, Extent]:
-    found: dict[Node, Extent] = {}
-    for n in walk(roots):
-        if n.op == "reduce":
-            found[n] = Extent(False, frozenset([n.value.keepdims]))
-        else:
-            args = [found[arg] for arg in n.args]
-            whole = n.op in ("input", "position") or any(arg.whole for arg in args)
-            found[n] = Extent(whole, frozenset().union(*(arg.keepdims for arg in args)))
-    return found
+    name: str
 
 
 @dataclass(frozen=True)
-class Mode:
-    """The formula once every choice between shapes is made, as by a loss's `reduction`."""
-
-    choices: tuple[tuple[Node, bool], ...]
-    roots: list[Node]
+class Expanded:
+    base: Shape
+    axis: int
 
 
-def modes(roots: list[Node], notes: Notes | None = None) -> list[Mode]:
-    """It stops after one more than MAX_MODES."""
-    done, todo = list[Mode](), [Mode((), roots)]
-    while todo and len(done) <= MAX_MODES:
-        mode = todo.pop()
-        extent = extents(mode.roots)
+@dataclass(frozen=True)
+class Reduced:
+    """Axis and keepdims are literals, or the names of attributes or inputs. No axes means all."""
 
-        def shape(value: Node, extent: dict[Node, Extent] = extent) -> object:
-            return extent[value].reduced and extent[value].keepdims
+    base: Shape
+    axis: tuple[int, ...] | str
+    keepdims: bool | str
 
-        differing = (n for n in reversed(extent) if n.op == "choose" and shape(n.args[1]) != shape(n.args[2]))
-        if (choice := next(differing, None)) is None:
-            done.append(mode)
-            continue
-        for taken in (False, True):
-            settled = specialise(mode.roots, {choice.args[0]: const(taken)}, notes)
-            todo.append(Mode((*mode.choices, (choice.args[0], taken)), settled))
-    return done
+
+@dataclass(frozen=True)
+class Dim:
+    """One size of an input."""
+
+    name: str
+    axis: int
+
+
+@dataclass(frozen=True)
+class Listed:
+    sizes: tuple[int | Dim | str, ...]  # a string names an attribute
+
+
+Part = Of | Expanded | Reduced | Listed
+Shape = frozenset[Part]
+SCALAR: Shape = frozenset()
+
+
+def only(part: Part) -> Shape:
+    return frozenset([part])
+
+
+# The shape rules. Each takes an operation's parameter, and the shapes of its arguments.
+
+
+def broadcast(_: Any, *shapes: Shape) -> Shape:
+    parts = SCALAR.union(*shapes)
+    covered = {p for p in parts if isinstance(p, Reduced) and p.keepdims is True and p.base and p.base <= parts}
+    return parts - covered
+
+
+def named(name: str) -> Shape:
+    return only(Of(name))
+
+
+def expanded(axis: int, base: Shape) -> Shape:
+    return only(Expanded(base, axis))
+
+
+def reduced(how: Any, base: Shape) -> Shape:
+    return only(Reduced(base, how.axis, how.keepdims))
+
+
+def is_whole(shape: Shape) -> bool:
+    """Whether it has a tensor's shape from outside any reduction."""
+    return any(not isinstance(part, Reduced) for part in shape)
+
+
+def is_reduced(shape: Shape) -> bool:
+    return bool(shape) and not is_whole(shape)
+
+
+def keepdims_of(shape: Shape) -> frozenset[bool | str]:
+    return frozenset(part.keepdims for part in shape if isinstance(part, Reduced))
+
+
+def broadcast_sizes(*shapes: Sequence[int]) -> Sizes:
+    sizes = [set(group) - {1} for group in itertools.zip_longest(*(s[::-1] for s in shapes), fillvalue=1)]
+    if any(len(group) > 1 for group in sizes):
+        raise ValueError("they do not broadcast together")
+    return tuple(min(group, default=1) for group in reversed(sizes))
+
+
+def axes_of(axis: tuple[int, ...] | str, rank: int, values: Mapping[str, Any]) -> set[int]:
+    given = values[axis] if isinstance(axis, str) else axis
+    listed = [given] if isinstance(given, int) else [int(item) for item in given]
+    if any(not -max(rank, 1) <= item < max(rank, 1) for item in listed):
+        raise ValueError(f"a tensor of {rank} axes has no axis {max(listed, key=abs)}")
+    return {item % rank for item in listed if rank} or set(range(rank))
+
+
+def sizes_of(shape: Shape, inputs: Mapping[str, Sizes | None], values: Mapping[str, Any]) -> Sizes:
+    """The shape in one call. An absent input is None. `values` has the attributes, and the inputs that hold axes."""
+
+    def size(item: int | Dim | str) -> int:
+        return (inputs[item.name] or ())[item.axis] if isinstance(item, Dim) else values.get(str(item), item)
+
+    def of(part: Part) -> Sizes:
+        if isinstance(part, Of):
+            return inputs[part.name] or ()
+        if isinstance(part, Listed):
+            return tuple(map(size, part.sizes))
+        base = sizes_of(part.base, inputs, values)
+        if isinstance(part, Expanded):
+            at = part.axis % (len(base) + 1)
+            return (*base[:at], 1, *base[at:])
+        axes = axes_of(part.axis, len(base), values)
+        keep = values[part.keepdims] if isinstance(part.keepdims, str) else part.keepdims
+        return tuple(1 if i in axes else n for i, n in enumerate(base) if keep or i not in axes)
+
+    return broadcast_sizes(*map(of, shape))

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from opgen.formula import scalar
 from opgen.formula.graph import Node, walk
+from opgen.formula.operations import evaluate_numbers
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def _fold(kind: str, items: list[Any], dtype: str) -> Any:
     if kind == "logsumexp":
         return max(items) + math.log(sum(math.exp(item - max(items)) for item in items))
     op = {"sum": "add", "mean": "add", "prod": "mul"}.get(kind, kind)
-    total = reduce(lambda a, b: scalar.apply(op, [a, b], dtype), items)
+    total = reduce(lambda a, b: evaluate_numbers(op, [a, b], dtype), items)
     return total / len(items) if kind == "mean" else total
 
 
@@ -79,7 +79,7 @@ def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
             return _reduce(n, args[0], values)
     args = [stretch(arg, *(other.shape for other in args)) for arg in args]
     rows = zip(*(arg.values for arg in args), strict=True)
-    return Small(args[0].shape, [scalar.apply(n.op, list(row), n.dtype, n.value) for row in rows])
+    return Small(args[0].shape, [evaluate_numbers(n.op, list(row), n.dtype, n.value) for row in rows])
 
 
 def evaluate_small(root: Node, values: Mapping[str, Any]) -> Small:

@@ -14,8 +14,9 @@ from functools import reduce
 from typing import Any
 
 from opgen.base.errors import InputError, Problem, suggest
-from opgen.formula import language, scalar
+from opgen.formula import language
 from opgen.formula.graph import Level, Node, Notes, Reduction, annotate, node, rewrite
+from opgen.formula.operations import OPERATIONS, Typing, evaluate_numbers
 from opgen.formula.parser import Formula
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, find_dtype
 
@@ -56,8 +57,12 @@ def make(op: str, args: list[Node], dtype: str, value: Any = None) -> Node:
             return other
         if other.level <= Level.HOST:
             return known
-    if args and all(arg.op == "const" for arg in args) and (op in scalar.OPERATIONS or op == "cast"):
-        return const(scalar.apply(op, [arg.value for arg in args], dtype, value), dtype)
+    if (
+        args
+        and all(arg.op == "const" for arg in args)
+        and (op == "cast" or (op in OPERATIONS and OPERATIONS[op].number))
+    ):
+        return const(evaluate_numbers(op, [arg.value for arg in args], dtype, value), dtype)
     return node(op, args, dtype, value)
 
 
@@ -105,10 +110,10 @@ def common_type(args: list[Node], exact: bool = False) -> str:
     return widest
 
 
-def _promoted(op: str, args: list[Node], on_bools: str | None = None) -> Node:
+def _promoted(op: str, args: list[Node]) -> Node:
     dtype = common_type(args)
     if dtype == "bool":
-        if on_bools:
+        if on_bools := OPERATIONS[op].on_bools:
             return make(on_bools, args, "bool")
         dtype = common_type([*args, const(0)])
     return make(op, [cast(arg, dtype) for arg in args], dtype)
@@ -124,7 +129,7 @@ def _compare(op: str, args: list[Node]) -> Node:
 def _extreme(op: str, args: list[Node]) -> Node:
     dtype, wide = common_type(args), common_type([*map(true_value, args)], exact=True)
     if wide == dtype:
-        return _promoted(op, args, "or" if op == "max" else "and")
+        return _promoted(op, args)
     return make("cast", [make(op, [cast(arg, wide) for arg in args], wide)], dtype, dtype)
 
 
@@ -165,38 +170,36 @@ def apply(op: str, *args: Node) -> Node:
         return apply("exp", args[1])
     if op == "pow" and is_const(args[1], 0.5):
         return apply("sqrt", first)  # as NumPy's ** does
-    if op in language.FLOAT_FUNCTIONS or op == "div":
-        return make(op, [cast(arg, "float") for arg in args], "float")
-    if op in language.ROUNDINGS:
-        return make(op, values, "float") if first.dtype == "float" else cast(first, common_type(values))
-    if op in language.PREDICATES:
-        return make(op, [cast(first, "float")], "bool")
-    if op in language.COMPARISONS:
-        return _compare(op, values)
-    if op in ("and", "or", "not"):
-        return make(op, [cast(arg, "bool") for arg in args], "bool")
-    if op in ("bitand", "bitor", "invert", "shl", "shr") and common_type(values) == "float":
-        raise TypeProblem("& | ~ << and >> need integers or bools. Put each comparison in brackets: (a < b) & (b < c).")
-    match op:
-        case "where":
-            return _select(*args)
-        case "if":
-            return _select(args[1], first, args[2])
-        case "min" | "max":
+    if op == "if":
+        return _select(args[1], first, args[2])
+    operation = OPERATIONS[op]
+    match operation.typing:
+        case Typing.FLOAT | Typing.TEST:
+            return make(
+                op, [cast(arg, "float") for arg in args], "bool" if operation.typing == Typing.TEST else "float"
+            )
+        case Typing.ROUNDING:
+            return make(op, values, "float") if first.dtype == "float" else cast(first, common_type(values))
+        case Typing.COMPARISON:
+            return _compare(op, values)
+        case Typing.LOGIC:
+            return make(op, [cast(arg, "bool") for arg in args], "bool")
+        case Typing.EXTREME:
             return _extreme(op, values)
-        case "clip":
-            return apply("min", apply("max", first, args[1]), args[2])
-        case "square":
-            return apply("mul", first, first)
-        case "cast":
-            dtype = find_dtype(args[1].value) if args[1].op == "const" and args[1].dtype == "string" else None
-            if dtype is None or dtype.name not in FORMULA_DTYPES:
-                raise TypeProblem(
-                    f"cast takes a dtype in quotes: {', '.join(DTYPES[d].short for d in FORMULA_DTYPES)}."
-                )
-            return cast_to_dtype(first, dtype.name)
-    on_bools = {"add": "or", "bitor": "or", "mul": "and", "bitand": "and", "invert": "not"}
-    return _promoted(op, values, on_bools.get(op))
+        case Typing.OWN:
+            return _OWN_RULES[op](*args)
+        case Typing.BITS if common_type(values) == "float":
+            raise TypeProblem(
+                "& | ~ << and >> need integers or bools. Put each comparison in brackets: (a < b) & (b < c)."
+            )
+    return _promoted(op, values)
+
+
+def _cast_to_named(value: Node, name: Node) -> Node:
+    dtype = find_dtype(name.value) if name.op == "const" and name.dtype == "string" else None
+    if dtype is None or dtype.name not in FORMULA_DTYPES:
+        raise TypeProblem(f"cast takes a dtype in quotes: {', '.join(DTYPES[d].short for d in FORMULA_DTYPES)}.")
+    return cast_to_dtype(value, dtype.name)
 
 
 def _expand_dims(value: Node, axis: Node) -> Node:
@@ -207,6 +210,15 @@ def _expand_dims(value: Node, axis: Node) -> Node:
     if value.op not in ("input", "expand_dims"):
         raise TypeProblem("expand_dims applies to an input. For a reduction, write keepdims=True.")
     return node("expand_dims", [value], value.dtype, axis.value)
+
+
+_OWN_RULES: dict[str, Callable[..., Node]] = {
+    "where": _select,
+    "clip": lambda x, low, high: apply("min", apply("max", x, low), high),
+    "square": lambda x: apply("mul", x, x),
+    "cast": _cast_to_named,
+    "expand_dims": _expand_dims,
+}
 
 
 def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[..., Node] = apply) -> Node:
@@ -226,8 +238,6 @@ def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[
                 raise TypeProblem(f"{old.op.replace('is_none', '`is None`')} applies to an input's name.")
             op, dtype = {"is_none": ("absent", "bool"), "size": ("size", "int")}.get(old.op, (old.op, args[0].dtype))
             return node(op, (), dtype, args[0].value)
-        if old.op == "expand_dims":
-            return _expand_dims(*args)
         return _reduce(args[0], old.value) if old.op == "reduce" else call(old.op, *args)
 
     return rewrite([expression], rule)[0]

@@ -11,8 +11,9 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from opgen.cxx.naming import camel_case
-from opgen.formula import shapes
 from opgen.formula.graph import Level, Node, Notes, Reduction, leaves, node, rewrite, walk
+from opgen.formula.modes import Mode, modes
+from opgen.formula.shapes import is_reduced, is_whole, keepdims_of
 from opgen.formula.typed import Typed, apply, cast, const
 from opgen.lowering.expand import expand
 from opgen.lowering.host import HostTerms
@@ -90,23 +91,22 @@ def _with_spreads(
     roots: list[Node], whole: list[bool], numbers: dict[Node, int], folded: Container[Node], notes: Notes
 ) -> list[Node]:
     """A reduction becomes a fold, or the buffer of an earlier result. It spreads where a tile is due."""
-    extent = shapes.extents(roots)
     small: dict[Node, Node] = {}
     large: dict[Node, Node] = {}
-    for n in extent:
+    for n in walk(roots):
         if n in folded:
             small[n] = node("fold", [large[n.args[0]]], "float", (n.value.kind.upper(), numbers[n]))
         elif n.op == "reduce":
             small[n] = node("buffer", (), "float", numbers[n])
-        elif not extent[n].whole:
+        elif not is_whole(n.shape):
             small[n] = n.with_args(small[arg] for arg in n.args)
-        if extent[n].reduced and n.dtype == "float":
+        if is_reduced(n.shape) and n.dtype == "float":
             large[n] = node("spread", [small[n]], "float")
         else:  # only floats can be spread, so anything else is computed over the whole tile
             large[n] = n.with_args(large[arg] for arg in n.args)
         if n in notes:
             notes.update({made[n]: notes[n] for made in (small, large) if n in made})
-    return [(large if is_whole else small)[root] for root, is_whole in zip(roots, whole, strict=True)]
+    return [(large if of_tile else small)[root] for root, of_tile in zip(roots, whole, strict=True)]
 
 
 def _counts(roots: list[Node], of_tile: bool) -> dict[Node, str]:
@@ -129,12 +129,11 @@ class _Lowering:
         self.column, self.soc, self.terms, self.notes = column, soc, terms, notes
         self.stages: dict[str, Program] = {}
 
-    def course(self, prefix: str, mode: shapes.Mode, names: list[str]) -> Course:
-        extent = shapes.extents(mode.roots)
+    def course(self, prefix: str, mode: Mode, names: list[str]) -> Course:
         reduced = {
-            name: min(extent[root].keepdims)
+            name: min(keepdims_of(root.shape))
             for name, root in zip(names, mode.roots, strict=True)
-            if extent[root].reduced
+            if is_reduced(root.shape)
         }
         basic = rewrite(
             simplify(mode.roots, self.notes),
@@ -183,9 +182,9 @@ def lower_reduction(
     if not soc.has("DataCopyPad.ub_to_gm", "float32"):
         raise Unsupported("DataCopyPad, without which cores cannot store neighbouring results exactly")
     lowering = _Lowering(column, soc, terms, dict(typed.notes))
-    modes = shapes.modes(list(typed.outputs.values()), lowering.notes)
+    found = modes(list(typed.outputs.values()), lowering.notes)
     courses = tuple(
-        lowering.course(f"Mode{i}" if len(modes) > 1 else "", mode, list(typed.outputs)) for i, mode in enumerate(modes)
+        lowering.course(f"Mode{i}" if len(found) > 1 else "", mode, list(typed.outputs)) for i, mode in enumerate(found)
     )
     if any(column.dtypes[name] == "int64" for c in courses for name in c.whole) and not soc.has(
         "DataCopyPad.ub_to_gm", "int64"

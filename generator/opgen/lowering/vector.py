@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 
-from opgen.formula import scalar
+from opgen.formula import numbers
 from opgen.formula.graph import Level, Node, node
 from opgen.targets.socs import Soc
 
@@ -42,7 +42,7 @@ def is_scalar(value: Node) -> bool:
 
 
 def number(value: float, dtype: str) -> Node:
-    return node("const", (), dtype, float(value) if "float" in dtype else scalar.convert(int(value), dtype))
+    return node("const", (), dtype, float(value) if "float" in dtype else numbers.convert(int(value), dtype))
 
 
 def is_small(value: Node) -> bool:
@@ -117,7 +117,7 @@ class VectorBuilder:
         if value.op == "const":
             kind, stored = ("float", dtype) if "float" in dtype else (dtype, None)
             if self.soc.has("Duplicate", dtype) and dtype != "bfloat16":
-                return number(scalar.convert(value.value, kind, stored), dtype)
+                return number(numbers.convert(value.value, kind, stored), dtype)
         if is_scalar(value) and (value.dtype, dtype) in (("int32", "float32"), ("int32", "int64")):
             return node("convert", [value], dtype, mode)
         if value.op == "convert" and value.value == EXACT and "float" in dtype and "float" in value.args[0].dtype:
@@ -141,7 +141,7 @@ class VectorBuilder:
         if value.op == "convert" and value.args[0].dtype == "float16":
             return value.args[0]
         if value.op == "const":
-            rounded = scalar.round_to(value.value, "float16")
+            rounded = numbers.round_to(value.value, "float16")
             fits = rounded == value.value or (rounding and math.isfinite(rounded))
             return number(rounded, "float16") if fits and not (self.soc.saturates and math.isinf(rounded)) else None
         if depth > 6 or is_scalar(value):

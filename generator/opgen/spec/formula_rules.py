@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from opgen.base.errors import InputError, Problem, suggest
-from opgen.formula import shapes
 from opgen.formula.graph import Node, leaves, node, walk
+from opgen.formula.modes import MAX_MODES, modes
+from opgen.formula.shapes import is_reduced, is_whole, keepdims_of
 from opgen.formula.typed import const, is_const, needs, specialise
 from opgen.spec.binding import bind, broadcasts, inserted_axes
 from opgen.spec.model import Spec
@@ -116,21 +117,20 @@ def _reduction_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
 
 
 def _reduced_shape_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
-    modes = shapes.modes(roots)
-    if len(modes) > shapes.MAX_MODES or leaves([c for mode in modes for c, _ in mode.choices], "size", "absent"):
-        yield f"a formula may choose among {shapes.MAX_MODES} shapes, and by attributes alone. Simplify its ifs."
+    found = modes(roots)
+    if len(found) > MAX_MODES or leaves([c for mode in found for c, _ in mode.choices], "size", "absent"):
+        yield f"a formula may choose among {MAX_MODES} shapes, and by attributes alone. Simplify its ifs."
     axis = next((n.value.axis for n in walk(roots) if n.op == "reduce"), None)
     # Dropping leading axes leaves a shape that still lines up with the whole.
     lines_up = isinstance(axis, tuple) and sorted(axis) == list(range(len(axis)))
-    for mode in modes:
-        extent = shapes.extents(mode.roots)
-        for n, found in extent.items():
-            if n.op == "reduce" and not extent[n.args[0]].whole:
+    for mode in found:
+        for n in walk(mode.roots):
+            if n.op == "reduce" and not is_whole(n.args[0].shape):
                 yield f"{n.value.kind} is given a value that is already reduced. Reduce once, with a list of axes."
-            if found.whole and found.keepdims - {True} and not lines_up:
+            if is_whole(n.shape) and keepdims_of(n.shape) - {True} and not lines_up:
                 yield "a reduced value meets a tensor of the whole shape. Give its reduction keepdims=True."
         for output, root in zip(spec.outputs, mode.roots, strict=False):
-            if extent[root].reduced and len(extent[root].keepdims) > 1:
+            if is_reduced(root.shape) and len(keepdims_of(root.shape)) > 1:
                 yield f"the reductions in '{output.name}' differ in keepdims. Give them the same."
-            if extent[root].reduced and output.name in [tensor.name for tensor in spec.inputs]:
+            if is_reduced(root.shape) and output.name in [tensor.name for tensor in spec.inputs]:
                 yield f"'{output.name}' is reduced, so it cannot be in place. Give the output a name of its own."

@@ -10,7 +10,7 @@ def graph_faults(spec: Spec) -> rules.Faults:
     if problem := names.op_problem(spec.op, has_kernel=False):
         yield ("op",), problem
     plain = Spec(op=spec.op, inputs=spec.inputs, outputs=spec.outputs)
-    for key in ("socs", "broadcast", "formula", "tiling"):
+    for key in ("socs", "broadcast", "formula", "elementwise", "tiling"):
         if getattr(spec, key) != getattr(plain, key):
             yield (key,), f"a graph-only operator has no kernel, and so no {key}. Remove it."
     if not spec.outputs:

@@ -80,6 +80,9 @@ class Input(Tensor):
 
 
 class Output(Tensor):
+    shape: tuple[int | str, ...] | str | None = Field(
+        None, description="Without a formula: an input's, as in x.shape, or sizes like 3, x.shape[-1] or an attribute."
+    )
     dtype_from: str | None = Field(None, description="An int attribute that holds this output's ge::DataType.")
 
 
@@ -115,6 +118,9 @@ class Tiling(Model):
     style: Annotated[Literal["macro", "struct"], BeforeValidator(_lower)] = "macro"
     buffers: Literal[1, 2] = 2
     max_cores: int | None = Field(None, ge=1, le=65535, description="By default, all that the platform reports.")
+    strategies: Annotated[tuple[Annotated[str, BeforeValidator(_lower)], ...], BeforeValidator(_listed)] = Field(
+        (), description="For a reduction: further ways to cut the work, by name, or all."
+    )
     fields: tuple[TilingField, ...] = ()
 
 
@@ -171,6 +177,7 @@ class Spec(Model):
     attrs: tuple[Attr, ...] = ()
     broadcast: bool = Field(False, description="NumPy broadcasting. Otherwise tiling refuses unequal shapes.")
     formula: str | None = Field(None, description="Without one, Compute is left to you.")
+    elementwise: bool = Field(False, description="Without a formula: the skeleton is that of an elementwise operator.")
     tiling: Tiling = Field(default_factory=Tiling)
     graph_only: bool = Field(False, description="It has no SoC, tiling or kernel, and may have `dtypes: all`.")
     subgraphs: tuple[Subgraph, ...] = Field((), description="For a graph-only operator.")
@@ -178,6 +185,11 @@ class Spec(Model):
     @property
     def tensors(self) -> tuple[Tensor, ...]:
         return (*self.inputs, *self.outputs)
+
+    @property
+    def is_elementwise(self) -> bool:
+        """Whether a spec without a formula says so."""
+        return self.elementwise or self.broadcast
 
     @property
     def width(self) -> int:

@@ -10,7 +10,8 @@ from typing import Any
 from opgen.base.errors import suggest
 from opgen.spec import names
 from opgen.spec.document import Location
-from opgen.spec.model import ALL_DTYPES, Attr, Input, SocEntry, Spec, Tensor, TilingField
+from opgen.spec.model import ALL_DTYPES, Attr, Input, Output, SocEntry, Spec, Tensor, TilingField
+from opgen.spec.shapes import SHAPE_OF_INPUT, SIZE_OF_INPUT
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.formats import FORMATS
 from opgen.targets.socs import SOCS
@@ -21,7 +22,6 @@ MAX_TENSORS = 256
 MAX_COLUMNS = 512
 MAX_USER_TILING_BYTES = 512  # CANN's default capacity is 2,048, and the patterns need the rest
 MAX_RANK = 8
-SHAPE_REFERENCE = re.compile(r"(\w+)\.shape\[ *(-?\d) *\]")
 FIELD_TYPES = ("float32", "bool", *(name for name, dtype in DTYPES.items() if dtype.is_int))
 _FLOAT_MAX = 3.4028234663852886e38
 
@@ -142,8 +142,27 @@ def role_faults(spec: Spec) -> Faults:
                     ("outputs", i),
                     f"'{output.name}' is in place, so give it its input tensor's dtypes, formats and kind.",
                 )
+        if output.shape is not None:
+            yield from _output_shape_faults(spec, output, ("outputs", i, "shape"))
         if output.dtype_from and output.dtype_from not in [attr.name for attr in spec.attrs if attr.type == "int"]:
             yield ("outputs", i, "dtype_from"), f"there is no int attribute '{output.dtype_from}'. Declare it in attrs."
+
+
+def _output_shape_faults(spec: Spec, tensor: Output, at: Location) -> Faults:
+    plain = [t.name for t in spec.inputs if t.kind == "required" and not t.scalar]
+    example = (plain or ["x"])[0]
+    if spec.formula is not None or spec.is_elementwise or tensor.name in [t.name for t in spec.inputs]:
+        yield at, "the shape of an output that is elementwise, in place or given by a formula is known. Remove this."
+    elif isinstance(tensor.shape, str):
+        if not ((match := SHAPE_OF_INPUT.fullmatch(tensor.shape)) and match[1] in plain):
+            yield at, f"name a required input's shape, as in {example}.shape, or give a list of sizes."
+    else:
+        attrs = [attr.name for attr in spec.attrs if attr.type == "int"]
+        for i, size in enumerate(tensor.shape or ()):
+            match = SIZE_OF_INPUT.fullmatch(str(size))
+            known = 0 <= size < 2**31 if isinstance(size, int) else size in attrs or (match and match[1] in plain)
+            if i >= MAX_RANK or not known:
+                yield (*at, i), f"give up to 8 sizes, each a number, an int attribute or like {example}.shape[-1]."
 
 
 def _input_faults(spec: Spec, tensor: Input, at: Location) -> Faults:
@@ -161,7 +180,7 @@ def _input_faults(spec: Spec, tensor: Input, at: Location) -> Faults:
             yield (*at, "dtypes"), "CANN needs a value_depend input to be fp32, bool, or integers that include int64."
     plain = [t.name for t in spec.inputs if t.kind == "required" and t.shape is None and not t.scalar]
     for i, size in enumerate(tensor.shape or ()):
-        match = SHAPE_REFERENCE.fullmatch(size) if isinstance(size, str) else None
+        match = SIZE_OF_INPUT.fullmatch(size) if isinstance(size, str) else None
         if i >= MAX_RANK or not ((match and match[1] in plain) or (isinstance(size, int) and 0 < size < 2**31)):
             yield (
                 (*at, "shape", i),

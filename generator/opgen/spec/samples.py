@@ -8,10 +8,11 @@ from typing import Any
 
 from opgen.formula.graph import Level, leaves, walk
 from opgen.formula.language import COMPARISONS
-from opgen.formula.scalar import round_to
+from opgen.formula.numbers import round_to
 from opgen.spec.binding import bind, inserted_axes, nodes_of
 from opgen.spec.model import Attr, Column, Spec
-from opgen.spec.rules import SHAPE_REFERENCE, allows
+from opgen.spec.rules import allows
+from opgen.spec.shapes import SIZE_OF_INPUT
 from opgen.targets.dtypes import DTYPES
 
 Shape = tuple[int, ...]
@@ -103,7 +104,7 @@ def input_shapes(spec: Spec, whole: Shape, given: Mapping[str, Shape] | None = N
 
 
 def _size(size: int | str, shapes: Mapping[str, Shape]) -> int:
-    match = SHAPE_REFERENCE.fullmatch(size) if isinstance(size, str) else None
+    match = SIZE_OF_INPUT.fullmatch(size) if isinstance(size, str) else None
     if match is None:
         return int(size)
     shape, axis = shapes[match[1]], int(match[2])
@@ -112,7 +113,7 @@ def _size(size: int | str, shapes: Mapping[str, Shape]) -> int:
 
 def least_rank(spec: Spec) -> int:
     """The least rank that the spec's axes and shapes make sense for."""
-    axes = [int(m[2]) for t in spec.inputs for size in t.shape or () if (m := SHAPE_REFERENCE.fullmatch(str(size)))]
+    axes = [int(m[2]) for t in spec.inputs for size in t.shape or () if (m := SIZE_OF_INPUT.fullmatch(str(size)))]
     axes += [axis for inserted in inserted_axes(spec).values() for axis in inserted]
     ranks = [max(axis + 1, -axis) for axis in axes] + [len(inserted) + 1 for inserted in inserted_axes(spec).values()]
     for n in nodes_of(spec, "reduce"):

@@ -11,7 +11,8 @@ from typing import Any
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
-from opgen.formula import scalar, shapes
+from opgen.formula import numbers, shapes
+from opgen.formula.modes import modes
 from opgen.formula.small import Small, evaluate_small, stretch
 from opgen.spec import samples
 from opgen.spec.binding import bind, broadcasts, nodes_of
@@ -170,7 +171,7 @@ class Example:
             values: dict[str, Any] = dict(self.attrs)
             for name, group in itertools.groupby(inputs, key=lambda argument: argument.port.name):
                 kind = "float" if DTYPES[self.column.dtypes[name]].is_float else self.column.dtypes[name]
-                items = [Small(a.shape, [scalar.convert(v, kind) for v in a.values]) for a in group]
+                items = [Small(a.shape, [numbers.convert(v, kind) for v in a.values]) for a in group]
                 values[name] = (
                     items
                     if self.spec.input(name).kind == "dynamic" and port.tensor.kind != "dynamic"
@@ -188,9 +189,9 @@ class Example:
 
     def _is_whole(self, output: Port) -> bool:
         """Whether an output of a formula with reductions has the inputs' shape, with these attributes."""
-        for mode in shapes.modes(list(bind(self.spec, self.column).outputs.values())):
+        for mode in modes(list(bind(self.spec, self.column).outputs.values())):
             if all(evaluate_small(test, self.attrs).values[0] == taken for test, taken in mode.choices):
-                return not shapes.extents(mode.roots)[mode.roots[output.index]].reduced
+                return not shapes.is_reduced(mode.roots[output.index].shape)
         return True
 
     @property

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case, pascal_case
-from opgen.formula.scalar import round_to
+from opgen.formula.numbers import round_to
 from opgen.render.reduction import ReductionView
 from opgen.render.views.kernel import KernelView
 from opgen.render.views.types import choice
 from opgen.spec.binding import inserted_axes
 from opgen.spec.model import Attr, Input
-from opgen.spec.rules import MAX_RANK, SHAPE_REFERENCE
+from opgen.spec.rules import MAX_RANK
+from opgen.spec.shapes import SIZE_OF_INPUT
 from opgen.spec.signature import Port, Signature
 from opgen.targets.dtypes import DTYPES
 
@@ -117,7 +118,7 @@ class HostView:
         tensor = self.spec.input(port.name)
         if tensor.shape is None or tensor.single:
             return ""
-        sizes = (SHAPE_REFERENCE.sub(lambda m: f"DimOf({camel_case(m[1])}Shape, {m[2]})", str(s)) for s in tensor.shape)
+        sizes = (SIZE_OF_INPUT.sub(lambda m: f"DimOf({camel_case(m[1])}Shape, {m[2]})", str(s)) for s in tensor.shape)
         return f"gert::Shape({{{', '.join(sizes)}}})"
 
     def uses(self, word: str) -> bool:
