@@ -17,7 +17,7 @@ mul: {about: Product., formula: y = x1 * x2, dtypes: number, aliases: [multiply]
 div: {about: Quotient; integers truncate., formula: y = x1 / x2, dtypes: number, aliases: [real_div, divide]}
 neg: {about: Negation., formula: y = -x, dtypes: number}
 abs: {about: Absolute value., formula: y = abs(x), dtypes: number}
-sign: {about: "-1, 0 or 1.", formula: y = sign(x), dtypes: number}
+sign: {about: "-1, 0 or 1.", formula: "y = where(x == x, sign(x), 0)", dtypes: number}
 square: {about: Square., formula: y = square(x), dtypes: number}
 reciprocal: {about: Reciprocal., formula: y = 1 / x, aliases: [inv]}
 sqrt: {about: Square root., formula: y = sqrt(x)}
@@ -147,13 +147,13 @@ threshold: {about: Replaces values up to a threshold., formula: "y = where(x <= 
 relu_grad: {about: Gradient of relu., formula: "dx = where(x <= 0, 0, dy)", inputs: &from_x [dy, x]}
 relu6_grad: {about: Gradient of relu6., formula: "dx = where(x <= 0 or x >= 6, 0, dy)", inputs: *from_x}
 leaky_relu_grad: {about: Gradient of leaky_relu., formula: "dx = where(x > 0, dy, negative_slope * dy)", inputs: *from_x, attrs: {negative_slope: 0.01}}
-elu_grad: {about: Gradient of elu., formula: "dx = where(y > 0, dy, dy * (y + alpha))", inputs: &from_y [dy, y], attrs: {alpha: 1.0}}
+elu_grad: {about: Gradient of elu., formula: "dx = where(y <= 0, dy * (y + alpha), dy)", inputs: &from_y [dy, y], attrs: {alpha: 1.0}}
 sigmoid_grad: {about: Gradient of sigmoid., formula: dx = dy * y * (1 - y)}
 tanh_grad: {about: Gradient of tanh., formula: dx = dy * (1 - y * y)}
 sqrt_grad: {about: Gradient of sqrt., formula: dx = dy / (2 * y)}
 rsqrt_grad: {about: Gradient of rsqrt., formula: dx = -0.5 * dy * y ** 3}
 reciprocal_grad: {about: Gradient of reciprocal., formula: dx = -dy * y * y}
-abs_grad: {about: Gradient of abs., formula: dx = dy * sign(x)}
+abs_grad: {about: Gradient of abs., formula: "dx = dy * where(x > 0, 1, where(x < 0, -1, 0))"}
 asinh_grad: {about: Gradient of asinh., formula: dx = dy / cosh(y)}
 softplus_grad: {about: Gradient of softplus., formula: dx = dy * sigmoid(x)}
 softsign_grad: {about: Gradient of softsign., formula: dx = dy / (1 + abs(x)) ** 2}
