@@ -17,6 +17,8 @@ from opgen.formula.reference import Array, Values, compute, reduction_options
 
 _ULP = 2.0**-23
 _TINY, _HUGE = 2.0**-126, float(np.finfo(np.float32).max)
+_LOG_RANGE = 87  # exp(87) and exp(-87) are normal in fp32, with room for rounding
+_DEVIATIONS = 8  # factors in random order stray further with a chance of about exp(-32)
 _ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
 _ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
 _MAY_OVERFLOW = ("add", "sub", "mul", "exp", "expm1", "sinh", "cosh", "hypot", "cast", "pow")
@@ -78,6 +80,23 @@ def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], va
     return np.where(blind, np.inf, total)
 
 
+def _product(value: Array, x: Array, bound: Array, options: dict[str, Any], count: int) -> Array:
+    """docs/accuracy.md derives this."""
+    size = np.abs(x)
+    inexact = np.sum((np.frexp(size)[0] != 0.5) | (bound > 0), **options)  # a power of two multiplies exactly
+    largest = np.prod(size + bound, **options) * (1 + _ULP / 2) ** np.maximum(inexact - 1, 0)
+    error = np.nan_to_num(largest - np.abs(value))
+    # The logarithms of the largest partial product, and of one over the smallest.
+    logs = np.where(np.isfinite(x) & (x != 0), np.log(size), 0)
+    chance = _DEVIATIONS * np.sqrt(np.sum(logs**2, **options))
+    rise, fall = (
+        np.minimum(np.sum(np.maximum(side, 0), **options), np.maximum(np.sum(side, **options), 0) + chance)
+        for side in (logs, -logs)
+    )
+    underflow = np.where(fall > _LOG_RANGE, np.abs(value) + count * _TINY * _ULP * np.exp(rise), 0)
+    return np.where(rise > _LOG_RANGE, np.inf, error + underflow)
+
+
 def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> Array:
     options, kind = reduction_options(n.value, values, x.ndim), n.value.kind
     count = max(math.prod(x.shape[axis] for axis in options["axis"]), 1)
@@ -88,11 +107,8 @@ def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> A
         size = np.sum(np.abs(x), **options, where=np.isfinite(x))
         total = np.where(size > _HUGE, np.inf, np.sum(bound, **options) + 2 * _ULP * size)
         return total / count if kind == "mean" else total
-    if kind == "prod":  # in some order of factors, a partial product may leave fp32's range
-        reach = np.sum(np.abs(np.log(np.abs(x))), **options, where=np.isfinite(x) & (x != 0))
-        roundings = np.sum(np.abs(x) != 1, **options)  # those of factors near 1 all lean the same way
-        relative = np.sum(bound / np.abs(x), **options, where=bound > 0) + _ULP / 2 * roundings
-        return np.where(reach > 80 * max(1, math.sqrt(count) / 8), np.inf, np.nan_to_num(np.abs(value) * relative))
+    if kind == "prod":
+        return np.where(np.isinf(worst), np.inf, _product(value, x, bound, options, count))
     if kind.startswith("arg"):
         best = getattr(np, kind[3:])(x, options["axis"], keepdims=True, initial=-np.inf if "max" in kind else np.inf)
         rivals = np.sum(np.abs(x - best) <= 2 * np.max(bound, options["axis"], keepdims=True, initial=0), **options)
