@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 from weakref import WeakValueDictionary
@@ -62,8 +62,16 @@ class Reduction:
     keepdims: bool | str
 
 
-# The statement that each node came from. Kernels show these as comments.
-Notes = dict[Node, str]
+@dataclass(frozen=True)
+class Note:
+    """The statement that a node came from. Kernels show it as a comment, and name a tensor after it."""
+
+    text: str = ""
+    name: str = ""  # only for the statement's own value
+    within: str = ""  # for a line of a library function, the statement that calls it
+
+
+Notes = dict[Node, Note]
 
 _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
 
@@ -100,8 +108,10 @@ def walk(roots: Iterable[Node], skip: Container[Node] = ()) -> list[Node]:
     return list(done)
 
 
-def annotate(notes: Notes, root: Node, text: str) -> None:
-    notes.update(dict.fromkeys(walk([root], skip=notes), text))
+def annotate(notes: Notes, root: Node, note: Note) -> None:
+    notes.update(dict.fromkeys(walk([root], skip=notes), replace(note, name="")))
+    if note.name and not notes[root].name:
+        notes[root] = replace(notes[root], name=note.name)
 
 
 def rewrite(roots: Iterable[Node], rule: Callable[[Node, list[Node]], Node], notes: Notes | None = None) -> list[Node]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import language
-from opgen.formula.graph import Level, Node, Notes, Reduction, annotate, node, rewrite
+from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, node, rewrite
 from opgen.formula.operations import OPERATIONS, Typing, evaluate_numbers
 from opgen.formula.parser import Formula
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, find_dtype
@@ -255,10 +255,10 @@ def type_statements(formula: Formula, given: Mapping[str, Node]) -> tuple[dict[s
         except TypeProblem as problem:
             problems.append(Problem(statement.where, str(problem).strip()))
             names[statement.name] = node("input", (), "int32", statement.name)  # fits most uses, so one error stays one
-        annotate(notes, names[statement.name], statement.text)
+        annotate(notes, names[statement.name], Note(statement.text, statement.name))
     if problems:
         raise InputError(*problems)
-    return names, {n: text for n, text in notes.items() if n.args}
+    return names, {n: note for n, note in notes.items() if n.args}
 
 
 def specialise(roots: list[Node], known: Mapping[Node, Node], notes: Notes | None = None) -> list[Node]:

@@ -31,13 +31,14 @@ class Sides:
             differs ^= step
         return value, differs
 
-    def relate(self, a: Node, b: Node | None, differ: int) -> None:
-        """Unless earlier relations have decided it."""
+    def relate(self, a: Node, b: Node | None, differ: int) -> bool:
+        """Whether it holds now. Earlier relations may have decided against it."""
         (first, x), (second, y) = self._root(a), self._root(b)
         if first is None:
             first, second = second, first
         if first is not None and first is not second:
             self._towards[first] = second, x ^ y ^ differ
+        return first is not second or x ^ y == differ
 
     def of(self, value: Node) -> int | None:
         root, differs = self._root(value)

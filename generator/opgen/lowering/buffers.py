@@ -1,44 +1,24 @@
-"""Gives each value a place: an input's or output's tensor, or a scratch slot that is reused once the value is dead."""
+"""Gives each value a place: a tensor that the stage is given, or a slot.
+
+A value with a name in the formula has a slot of that name, and the steps that lead to it work there. Other values
+share temporaries.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
 
 from opgen.formula.graph import Node, node
+from opgen.lowering import tensor_names
 from opgen.lowering.banks import ONE_CYCLE, Sides
 from opgen.lowering.order import Event
-from opgen.lowering.program import View
+from opgen.lowering.program import Field, Named, Number, Place, Slot, width_of
 from opgen.lowering.vector import is_scalar
-from opgen.targets.dtypes import DTYPES
 
-_PREFIXES = {"float32": "t", "float16": "h", "bfloat16": "b", "int32": "i", "int64": "w", "int16": "s", "mask": "mask"}
-_MAX_KEPT_CONSTANTS = 3  # each takes a slot for good, and so shortens the tile
+_NOT_IN_PLACE = ("spread", "polynomial", "call", "narrow")
 _MAX_BYTES_FOR_SIDES = 48  # of scratch; past that, a shorter tile costs more than a bank conflict
-
-
-@dataclass(frozen=True)
-class Slot:
-    width: int  # bytes per element
-    index: int
-    side: int
-
-
-@dataclass(frozen=True)
-class Named:
-    """A tensor that the kernel template declares."""
-
-    name: str
-    dtype: str
-    side: int | None = field(default=None, compare=False)
-
-
-Place = Slot | Named
-
-
-def width_of(dtype: str) -> int:
-    return 1 if dtype == "mask" else DTYPES[dtype].size
 
 
 def base(value: Node) -> Node:
@@ -50,21 +30,30 @@ def reads(event: Event) -> list[Node]:
     return [base(arg) for arg in args if not is_scalar(arg)] if event.node.op != "view" else []
 
 
+@dataclass(frozen=True)
+class Wishes:
+    """What is settled about the values before they get their places."""
+
+    given: Mapping[Node, Named]
+    writable: Container[Node]  # of those, the ones whose tensor may hold the steps towards them
+    names: Mapping[Node, str]
+    stand_ins: Mapping[Node, Named]  # the fp32 forms of tiles that may be fp32 already
+    constants: Mapping[Node, Number | Field]
+    is_short: Callable[[Node], bool]
+    tidy: bool  # otherwise any slot of the right width will do, which takes the fewest
+
+
 class Buffers:
-    def __init__(self, events: list[Event], named: Mapping[Node, Named], keep_constants: bool) -> None:
-        """`named` holds the values whose place is given."""
-        self.places: dict[Node, Place] = dict(named)
+    def __init__(self, events: list[Event], wishes: Wishes, names: tensor_names.TensorNames) -> None:
+        self.wishes, self.names = wishes, names
+        self.places: dict[Node, Place] = dict(wishes.given)
         self.uses = Counter(value for event in events for value in reads(event))
-        self.slots: list[Slot] = []
+        self.slots: dict[Slot, str] = {}  # each with the name that it was made for, if any
         self.spares: dict[Node, Slot] = {}  # where each fold may work
         self.sides = Sides()
-        self.views: dict[tuple[Slot, str], None] = {}
-        fills = [
-            e.node
-            for e in events
-            if e.node.op == "fill" and not self._only_moved(e.node, events) and e.node not in named
-        ]
-        self.kept = fills[:_MAX_KEPT_CONSTANTS] if keep_constants else []
+        self.wanted = dict(wishes.names)
+        for value, tile in wishes.stand_ins.items():
+            self.places[value] = self._new(self.wanted.get(value) or "tmp", value, tile.side or 0, stands_for=tile)
         # An arm that nothing else reads is computed straight into its choice's place.
         self.owner: dict[Node, Node] = {}
         computed: list[set[Node]] = [set()]
@@ -75,14 +64,8 @@ class Buffers:
                 computed.pop()
             if event.kind in ("compute", "end"):
                 computed[-1].add(event.node)
-            elif event.source and event.source in computed[-1] and self._may_share(event.source):
+            elif event.source in computed[-1] and self.uses[event.source] == 1 and self.is_scratch(event.source):
                 self.owner[event.source] = event.node
-
-    def _only_moved(self, value: Node, events: list[Event]) -> bool:
-        return self.uses[value] == 1 and any(event.source is value for event in events)
-
-    def _may_share(self, value: Node) -> bool:
-        return self.uses[value] == 1 and value.op != "view" and value not in self.places and value not in self.kept
 
     def holder(self, value: Node) -> Node:
         value = base(value)
@@ -90,98 +73,118 @@ class Buffers:
             value = self.owner[value]
         return value
 
+    def place(self, value: Node) -> Place:
+        return self.places[self.holder(value)]
+
     def is_scratch(self, value: Node) -> bool:
         """Whether the value has a slot of its own, which its last reader may overwrite."""
-        return value.op != "view" and value not in self.places and value not in self.owner and value not in self.kept
+        settled = value in self.places or value in self.owner or value in self.wishes.constants
+        return value.op != "view" and not settled
 
     def assign(self, events: list[Event], alive: list[Node]) -> None:
         """`alive` is read after the last event."""
         last = {self.holder(value): i for i, event in enumerate(events) for value in reads(event)}
-        last |= dict.fromkeys([*map(self.holder, alive), *self.kept], len(events))
-        free: list[Slot] = []
+        last |= dict.fromkeys(map(self.holder, alive), len(events))
         self._relate_sides(events)
-        for value in self.kept:
-            self.places[value] = self._take(value)
+        if self.wishes.tidy:
+            self._follow_chains(events, last)
+        for value, fill in self.wishes.constants.items():
+            self.places[value] = self._new(tensor_names.constant(fill), value, self.sides.of(value) or 0, fill=fill)
+            self.sides.relate(value, None, self.sides.of(value) or 0)
+        free: list[Slot] = []
         for i, event in enumerate(events):
-            result = self.holder(event.node)
-            dead = [
-                p
-                for v in dict.fromkeys(map(self.holder, reads(event)))
-                if last[v] == i and isinstance(p := self.places[v], Slot)
-            ]
-            in_place = event.node.op != "spread"
-            if event.node.op == "fold":
-                self.spares[event.node] = self._take(node("spare", [event.node], "float32"), dead, free)
-                dead.append(self.spares[event.node])
+            n, result = event.node, self.holder(event.node)
+            ending = (self.places[v] for v in dict.fromkeys(map(self.holder, reads(event))) if last[v] == i)
+            dead = [p for p in ending if isinstance(p, Slot) and p.fill is None and p.stands_for is None]
+            if n.op == "fold":
+                writable = dead or [self._take(node("spare", n.args, "float32"), n.args[0], free)]
+                self.spares[n], dead = writable[0], writable
             if event.kind in ("compute", "move") and not is_scalar(result) and result not in self.places:
-                if event.node.op == "axpy":
-                    self.places[result] = self.places[event.node.args[0]]
+                if n.op == "axpy":
+                    self.places[result] = self.place(n.args[0])
                     dead = [slot for slot in dead if slot != self.places[result]]
                 else:
-                    self.places[result] = self._take(result, dead if in_place else [], free)
+                    self.places[result] = self._take(result, result, [] if n.op in _NOT_IN_PLACE else dead, free)
             free += dead
 
     def _relate_sides(self, events: list[Event]) -> None:
         for value, place in self.places.items():
-            if isinstance(place, Named) and place.side is not None:
+            if place.side is not None and value not in self.wishes.writable:
                 self.sides.relate(value, None, place.side)
-        calls = [event.node for event in events if event.kind == "compute" and event.node.op in ONE_CYCLE]
-        for call in (call for call in calls if call.op == "axpy"):
-            self.sides.relate(self.holder(call), self.holder(call.args[0]), 0)
+        calls = [event.node for event in events if event.kind == "compute"]
         for call in calls:
+            if call.op in ("axpy", "polynomial"):  # Horner's rule multiplies the result by the argument
+                self.sides.relate(self.holder(call), self.holder(call.args[0]), int(call.op != "axpy"))
+        for call in (call for call in calls if call.op in ONE_CYCLE):
             sources = {self.holder(arg): None for arg in call.args if not is_scalar(arg) and arg.dtype != "mask"}
             if len(sources) == 2:
                 first, second = sources
                 self.sides.relate(first, second, 1)
+        for call in (call for call in calls if call.op == "call"):  # as the function expects them
+            for i, value in enumerate(call.args):
+                self.sides.relate(self.holder(value), None, i % 2)
+            self.sides.relate(self.holder(call), None, 0)
+        for value, place in self.places.items():
+            if place.side is not None:
+                self.sides.relate(value, None, place.side)
 
-    def _take(self, value: Node, *pools: list[Slot]) -> Slot:
-        width, side = width_of(value.dtype), self.sides.of(value)
-        any_side = side is None or width == 1 or self.scratch_bytes >= _MAX_BYTES_FOR_SIDES
-        fitting = ((s, pool) for pool in pools for s in pool if s.width == width and (any_side or s.side == side))
-        slot, pool = next(fitting, (None, []))
+    def _follow_chains(self, events: list[Event], last: Mapping[Node, int]) -> None:
+        """Lets a step that only leads to a named value work in that value's tensor."""
+        made: dict[Node, int] = {}  # only since the last if, else or end
+        steps: dict[int, list[Node]] = {}
+        for i, event in enumerate(events):
+            if event.kind != "compute":
+                made.clear()
+            elif event.node.op not in (*_NOT_IN_PLACE, "fold", "view"):
+                args = event.node.args[:1] if event.node.op == "axpy" else event.node.args
+                steps[i] = sorted((a for a in args if a in made and last.get(self.holder(a)) == i), key=made.__getitem__)
+            made[event.node.value if event.node.op == "axpy" else event.node] = i
+        sums = {event.node.value for event in events if event.node.op == "axpy"}
+        in_given = {value for value in self.places if value in self.wishes.writable}
+        for i, candidates in reversed(steps.items()):
+            result = self.holder(events[i].node)
+            for step in (
+                candidates if result in in_given or (result in self.wanted and result not in self.places) else ()
+            ):
+                alike = step.dtype == result.dtype and self.wishes.is_short(step) == self.wishes.is_short(result)
+                unplaced = (
+                    self.is_scratch(step) and step not in self.wanted and not (result in in_given and step in sums)
+                )
+                if alike and unplaced and not is_scalar(step) and self.sides.relate(step, result, 0):
+                    if result in in_given:
+                        self.places[step] = self.places[result]
+                        in_given.add(step)
+                    else:
+                        self.wanted[step] = self.wanted[result]
+                    break
+
+    def _take(self, value: Node, like: Node, *pools: list[Slot]) -> Slot:
+        wanted, side, tidy = self.wanted.get(value, ""), self.sides.of(value), self.wishes.tidy
+        short, width = self.wishes.is_short(like), width_of(value.dtype)
+        any_side = side is None or short or width == 1 or sum(s.width for s in self.slots) >= _MAX_BYTES_FOR_SIDES
+
+        def fits(slot: Slot) -> bool:
+            alike = (slot.dtype, self.slots[slot]) == (value.dtype, wanted) if tidy else slot.width == width
+            return alike and slot.short == short and (any_side or bool(wanted) or slot.side == side)
+
+        slot, pool = next(((s, pool) for pool in pools for s in pool if fits(s)), (None, []))
         if slot is None:
-            slot = Slot(width, sum(other.width == width for other in self.slots), 0 if any_side else side or 0)
-            self.slots.append(slot)
+            slot = self._new(wanted, value, 0 if any_side else side or 0, short)
         else:
             pool.remove(slot)
         self.sides.relate(value, None, slot.side)
         return slot
 
-    def place(self, value: Node) -> Place:
-        return self.places[self.holder(value)]
-
-    def operand(self, place: Place, dtype: str) -> str:
-        """How the C++ names this place as a tensor of this type."""
-        if isinstance(place, Slot) and dtype != "uint16":
-            self.views[place, dtype] = None
-            return f"{_PREFIXES.get(dtype, dtype[0] + 'b')}{place.index}"
-        if isinstance(place, Slot):
-            own = next(
-                (d for slot, d in self.views if slot == place),
-                {1: "mask", 2: "int16", 4: "int32", 8: "int64"}[place.width],
-            )
-            return f"Bits({self.operand(place, own)})"
-        if place.dtype == dtype:
-            return place.name
-        return (
-            f"Bits({place.name})"
-            if dtype == "uint16"
-            else f"{place.name}.template ReinterpretCast<{DTYPES[dtype].cpp}>()"
-        )
-
-    def declared(self) -> tuple[View, ...]:
-        """Side 0 comes first, then the gap and side 1. One-byte slots come last, since they would shift the sides."""
-        offsets, at, past_gap = {}, 0, False
-        for slot in sorted(self.slots, key=lambda slot: (slot.width == 1, slot.side, -slot.width)):
-            past_gap |= slot.side == 1
-            offsets[slot] = at, past_gap
-            at += slot.width
-        views = (
-            View(self.operand(s, d), "uint8_t" if d == "mask" else DTYPES[d].cpp, *offsets[s])
-            for s, d in list(self.views)
-        )
-        return tuple(sorted(views, key=lambda view: (view.offset, view.name)))
-
-    @property
-    def scratch_bytes(self) -> int:
-        return sum(slot.width for slot in self.slots)
+    def _new(
+        self,
+        wanted: str,
+        value: Node,
+        side: int,
+        short: bool = False,
+        fill: Number | Field | None = None,
+        stands_for: Named | None = None,
+    ) -> Slot:
+        name = self.names.new(wanted or tensor_names.temporary(value.dtype))
+        slot = Slot(name, value.dtype, side, short, fill, stands_for)
+        self.slots[slot] = wanted
+        return slot

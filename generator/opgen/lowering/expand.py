@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
+from opgen.cxx.naming import pascal_case, unused
 from opgen.formula import language, typed
-from opgen.formula.graph import Level, Node, Notes, annotate, node, rewrite, walk
+from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, rewrite, walk
 from opgen.formula.typed import cast, const, make
 from opgen.lowering import host, library
 from opgen.targets.dtypes import DTYPES
@@ -21,6 +23,7 @@ class Precision(IntEnum):
 
 
 _FLOAT_SUFFIXES = {Precision.FP16: ("_fp16", "_rough", ""), Precision.ROUGH: ("_rough", ""), Precision.FINE: ("",)}
+_SHORTEST_FUNCTION = 5  # operations
 _MAX_ROUGH_FACTORS = 4  # their errors add up, and must stay below half an fp16 step
 
 
@@ -43,22 +46,70 @@ def demands(roots: list[Node]) -> dict[Node, Precision]:
     return demand
 
 
-def expand(roots: list[Node], soc: Soc, notes: Notes) -> list[Node]:
+@dataclass(frozen=True)
+class Function:
+    """A library function that stays a function in the kernel."""
+
+    name: str
+    meaning: str
+    rough: bool
+    parameters: tuple[Node, ...]
+    body: Node
+    notes: Notes = field(compare=False)
+
+
+Functions = dict[Node, Function]  # an operator's, by body
+
+
+def expand(roots: list[Node], soc: Soc, notes: Notes, functions: Functions | None = None) -> list[Node]:
+    """With `functions`, those of some length are called, and go there. Otherwise all are written out in place."""
     demand, expander = demands(roots), _Expander(soc, notes)
 
     def rule(old: Node, args: list[Node]) -> Node:
-        expander.precision, expander.label = demand[old], notes.get(old, "")
-        return expander.lower(old.with_args(args))
+        new = old.with_args(args)
+        expander.precision = demand[old]
+        expander.label = Note(notes.get(old, Note()).text)
+        called = functions is not None and _called(new, soc, demand[old], functions)
+        return called or expander.lower(new)
 
     return rewrite(roots, rule, notes)
 
 
+def _called(n: Node, soc: Soc, precision: Precision, functions: Functions) -> Node | None:
+    definition = library.function(n.op)
+    plain = all(arg.dtype == "float" and (arg.level == Level.TENSOR or arg.op == "const") for arg in n.args)
+    if definition is None or not plain or n.dtype != "float" or n.level != Level.TENSOR:
+        return None
+    if n.op == "pow" and _Expander(soc, {}).power(*n.args):
+        return None
+    parameters: dict[Node, Node] = {}
+    for name, arg in zip(definition.parameters, n.args, strict=True):
+        if arg.op != "const":
+            parameters.setdefault(arg, node("buffer", (), "float", name))
+    args = [parameters.get(arg, arg) for arg in n.args]
+
+    def expanded(precision: Precision) -> tuple[Node, Notes]:
+        expander = _Expander(soc, {}, precision)
+        return expander.inline(n.op, args, prefix="") or n, expander.notes
+
+    body, notes = expanded(precision)
+    if sum(bool(step.args) for step in walk([body])) < _SHORTEST_FUNCTION:
+        return None
+    if body not in functions:
+        rough = precision < Precision.FINE and body is not expanded(Precision.FINE)[0]
+        name = unused(f"Compute{pascal_case(n.op)}{'Rough' * rough}", {other.name for other in functions.values()})
+        meaning = library.meaning(n.op, [str(arg.value) for arg in args])
+        functions[body] = Function(name, meaning, rough, tuple(parameters.values()), body, notes)
+    return node("call", parameters, "float", functions[body].name)
+
+
 class _Expander:
-    def __init__(self, soc: Soc, notes: Notes) -> None:
+    def __init__(self, soc: Soc, notes: Notes, precision: Precision = Precision.FINE) -> None:
         self.soc = soc
         self.notes = notes
-        self.precision = Precision.FINE
-        self.label = ""
+        self.precision = precision
+        self.label = Note()
+        self.depth = 0
         self.small = False  # inside a function of 8- or 16-bit integers
 
     def lower(self, n: Node) -> Node:
@@ -90,7 +141,10 @@ class _Expander:
                 return cast(args[0], args[1].dtype)
             case "poly":
                 level = "fine" if self.precision == Precision.FINE else "rough"
-                result, *rest = map(const, library.coefficients()[f"{args[0].value}.{level}"])
+                coefficients = tuple(library.coefficients()[f"{args[0].value}.{level}"])
+                if args[1].level == Level.TENSOR and len(coefficients) > 3:
+                    return node("polynomial", [args[1]], "float", coefficients)
+                result, *rest = map(const, coefficients)
                 for coefficient in rest:
                     result = typed.apply("add", typed.apply("mul", args[1], result), coefficient)
                 return result
@@ -98,7 +152,7 @@ class _Expander:
             return body
         return self.lower(typed.apply(op, *args))
 
-    def inline(self, op: str, args: list[Node]) -> Node | None:
+    def inline(self, op: str, args: list[Node], prefix: str | None = None) -> Node | None:
         dtype = args[0].dtype
         narrow = dtype in DTYPES and DTYPES[dtype].is_int and DTYPES[dtype].size < 4
         suffixes: tuple[str, ...] = _FLOAT_SUFFIXES[self.precision]
@@ -113,10 +167,16 @@ class _Expander:
         self.precision = max(self.precision, Precision.ROUGH)
         self.small = self.small or (narrow and op not in ("shl", "shr"))
         names = dict(zip(function.parameters, (cast(a, "int32") if narrow else a for a in args), strict=True))
+        caller = self.label
         for statement in function.statements:
-            self.label = f"{op}: {statement.text.removeprefix('result = ')}"
+            # A helper of one line is part of its caller's line.
+            if len(function.statements) > 1 or not self.depth:
+                text = f"{op}: {statement.text.removeprefix('result = ')}" if prefix is None else statement.text
+                self.label = Note(text, within=caller.within or ("" if self.depth else caller.text))
+            self.depth += 1
             result = names[statement.name] = typed.type_expression(statement.value, names, self.call)
-            annotate(self.notes, result, self.label)
+            self.depth -= 1
+            annotate(self.notes, result, replace(self.label, name=statement.name.removesuffix("result")))
         self.precision, self.label, self.small = outer
         return cast(result, dtype) if narrow and result.dtype == "int32" else result
 

@@ -70,6 +70,7 @@ class HostTerms:
     """One operator's terms, shared by all its kernel variants."""
 
     taken: set[str]  # the names of other tiling fields
+    lists: frozenset[str] = frozenset()  # the dynamic inputs
     locals: list[Scalar] = field(default_factory=list)
     fields: list[Scalar] = field(default_factory=list)
     held: dict[Scalar, Node] = field(default_factory=dict)  # the term in each field
@@ -89,6 +90,10 @@ class HostTerms:
     def _name(self, term: Node) -> str:
         while term.op == "cast" or (term.op in ("min", "max") and term.args[1].op == "const"):
             term = term.args[0]
+        if term.op == "reduced_count":
+            return "reducedCount"
+        if term.op == "size":
+            return f"{camel_case(term.value)}Length"
         if term.op == "absent":
             return f"no{pascal_case(term.value)}"
         if term.op == "not" and term.args[0].op == "absent":
@@ -112,11 +117,13 @@ class HostTerms:
                 return f"({text})" if text.startswith("-") else text
             case "attr":
                 self.attrs_read.add(n.value)
-                return f"{camel_case(n.value)}Attr"
+                return f"call.{camel_case(n.value)}Attr"
             case "absent":
-                return f"({camel_case(n.value)}Shape == nullptr)"
+                return f"(!call.has{pascal_case(n.value)})"
+            case "not" if n.args[0].op == "absent":
+                return f"call.has{pascal_case(n.args[0].value)}"
             case "size":
-                return f"SizeOf({camel_case(n.value)}Shape)"
+                return f"SizeOf(call.{camel_case(n.value)}Shape{'s[0]' * (n.value in self.lists)})"
             case "reduced_count":
                 return "reducedCount"
             case "cast":

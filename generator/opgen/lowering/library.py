@@ -51,3 +51,11 @@ def rules() -> list[tuple[Node, Node]]:
 @cache
 def coefficients() -> dict[str, list[float]]:
     return dict(json.loads(Path(__file__).with_name("coefficients.json").read_bytes()))
+
+
+def meaning(name: str, args: list[str]) -> str:
+    """A call in the words of the formula language."""
+    if name.endswith("_times"):
+        *outer, inner = name.removesuffix("_times").split("_")
+        return f"{args[1]} * {''.join(f'{f}(' for f in outer)}{inner}({args[0]}){')' * len(outer)}"
+    return f" {language.SYMBOLS[name]} ".join(args) if name in language.SYMBOLS else f"{name}({', '.join(args)})"

@@ -6,11 +6,13 @@ bits would show. Truth values are bit masks.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from dataclasses import replace
 
 from opgen.formula import language
-from opgen.formula.graph import Level, Node, Notes, annotate, node, walk
+from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, walk
 from opgen.formula.typed import cast, const, make
+from opgen.lowering.program import ANY_FLOAT
 from opgen.lowering.vector import EXACT, VectorBuilder, is_scalar, is_small, number
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
@@ -29,10 +31,18 @@ def stored_type(dtype: str) -> str:
     return "uint8" if dtype == "bool" else dtype
 
 
+def unrounded(root: Node) -> Node:
+    """An output's value before the cast to its float dtype."""
+    if root.op == "cast" and root.dtype == "float":
+        return root.args[0] if root.args[0].dtype == "float" else node("cast", root.args, "float")
+    return root
+
+
 class Machine(VectorBuilder):
-    def __init__(self, soc: Soc, dtypes: Mapping[str, str], notes: Notes) -> None:
+    def __init__(self, soc: Soc, dtypes: Mapping[str, str], notes: Notes, maybe_fp32: Container[str] = ()) -> None:
+        """`maybe_fp32` names the tensors of ANY_FLOAT that are fp32 in some column."""
         super().__init__(soc)
-        self.dtypes = dtypes
+        self.dtypes, self.maybe_fp32 = dtypes, maybe_fp32
         self.source_notes = notes
         self.notes: Notes = {}
         self.values: dict[Node, Node] = {}
@@ -47,8 +57,10 @@ class Machine(VectorBuilder):
         return self.exact(root)
 
     def note(self, value: Node, source: Node) -> None:
+        note = self.source_notes.get(source, Note())
         for n in walk([value], skip=self.notes):
-            self.notes[n] = self.source_notes.get(source, "") if n.op != "convert" or n.args[0].args else ""
+            loads = not n.args or n.op in ("fill", "spread") or (n.op in ("convert", "widen") and not n.args[0].args)
+            self.notes[n] = Note() if loads else note if n is value else replace(note, name="")
 
     def host_term(self, n: Node) -> Node:
         if n.dtype in ("string", "list"):
@@ -86,6 +98,8 @@ class Machine(VectorBuilder):
             if n.dtype in _NARROW:
                 self.unwrapped.add(n)
             return node("buffer", (), machine_type(n.dtype), n)
+        if n.op in ("call", "polynomial"):
+            return node(n.op, [self.tensor(self.values[arg]) for arg in n.args], "float32", n.value)
         if n.op in ("buffer", "position", "spread"):
             value = {"position": "Positions", "spread": "Spread"}.get(n.op, n.value)
             return node(n.op, [self.values[arg] for arg in n.args], machine_type(n.dtype), value)
@@ -131,6 +145,8 @@ class Machine(VectorBuilder):
         return self.compare("ne", self.as_float(value), number(0, "float32")) if wanted == "mask" else value
 
     def widen(self, raw: Node, wanted: str) -> Node:
+        if raw.dtype == ANY_FLOAT:
+            return node("widen", [raw], "float32")
         if raw.dtype in ("int8", "uint8"):
             raw = self.convert(raw, "float16", EXACT)
         elif raw.dtype == "int16" and not self.soc.apis.get("Cast.int16.float32"):
@@ -198,15 +214,18 @@ class Machine(VectorBuilder):
             return whole
         return self.select(self.compare("lt", self.unary("abs", value), number(2**23, "float32")), whole, value)
 
-    def stored(self, root: Node, dtype: str) -> Node:
+    def stored(self, root: Node, name: str) -> Node:
         """An output's value, in the dtype that goes to GM."""
+        dtype = self.dtypes[name]
+        if dtype == ANY_FLOAT:
+            return node("narrow", [self.tensor(self.value(unrounded(root)))], ANY_FLOAT, name)
         source = root.args[0] if root.op == "cast" and root.dtype == "float" else root
         if source.op == "input" and self.dtypes[source.value] == dtype:
             return node("input", (), stored_type(dtype), source.value)
         value = (dtype == "int16" and self.native_int16(root)) or self.narrow(self.value(root), dtype)
         if is_scalar(value):
             value = self.tensor(value)
-        annotate(self.notes, value, self.source_notes.get(root, ""))
+        annotate(self.notes, value, self.source_notes.get(root, Note()))
         return value
 
     def narrow(self, value: Node, dtype: str) -> Node:

@@ -1,49 +1,188 @@
-"""What lowering returns for one stage of a kernel. Programs compare by value, so equal variants merge."""
+"""What lowering returns: a stage as typed instructions. render/views/code.py spells them in C++."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from opgen.targets.dtypes import DTYPES
+
+ANY_FLOAT = "any"  # the dtype of a tile in a body that serves several float dtypes
+
+
+def width_of(dtype: str) -> int:
+    return 1 if dtype == "mask" else DTYPES[dtype].size
+
 
 @dataclass(frozen=True)
-class Step:
-    kind: Literal["call", "barrier", "comment", "scalar", "if", "once", "else", "end"]
-    name: str = ""  # the call, the comment, the scalar's name or the tiling field to test
-    args: tuple[str, ...] = ()  # for a scalar, its type and value
+class Number:
+    value: float
+    dtype: str
 
 
 @dataclass(frozen=True)
-class View:
-    """A tile-long tensor in the scratch buffer. Views of different types may share their bytes."""
+class Field:
+    """Of the tiling data."""
 
     name: str
-    type: str
-    offset: int  # in bytes per element of a tile
-    past_gap: bool
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+
+
+@dataclass(frozen=True)
+class Single:
+    """The value of a one-element input."""
+
+    name: str
+    stored: str
+    dtype: str
+
+
+@dataclass(frozen=True)
+class Converted:
+    value: Scalar
+    dtype: str
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    operator: str
+    left: Scalar
+    right: Scalar
+
+
+Scalar = Number | Field | Variable | Single | Converted | Arithmetic
+
+
+@dataclass(frozen=True)
+class Named:
+    """A tensor that the stage is given: a tile of an input or an output, a parameter, or a reduction's result."""
+
+    name: str
+    dtype: str
+    side: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A tensor of the stage's own."""
+
+    name: str
+    dtype: str
+    side: int
+    short: bool = False  # as long as a group's results, and not as a tile
+    fill: Number | Field | None = None  # a constant, which Init writes once
+    stands_for: Named | None = None  # the fp32 form of this tile; in fp32, the tile itself
+
+    @property
+    def width(self) -> int:
+        return width_of(self.dtype)
+
+
+Place = Named | Slot
+
+
+@dataclass(frozen=True)
+class Tensor:
+    place: Place
+    dtype: str  # if it is not the place's own, the same bits are read as this
+
+
+@dataclass(frozen=True)
+class Count:
+    of: str  # count, or results
+    padded: bool = False  # to whole repeats
+    times: int = 1
+    over: int = 1  # rounding up
+
+
+@dataclass(frozen=True)
+class Option:
+    enum: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    values: tuple[float, ...]
+
+
+Operand = Tensor | Scalar | Count | Option | Coefficients
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    operands: tuple[Operand, ...]
+    kind: str = ""  # a template argument
+
+
+@dataclass(frozen=True)
+class Barrier:
+    pass
+
+
+@dataclass(frozen=True)
+class Comment:
+    text: str
+
+
+@dataclass(frozen=True)
+class Let:
+    variable: Variable
+    dtype: str
+    value: Scalar
+
+
+@dataclass(frozen=True)
+class Branch:
+    part: Literal["if", "else", "end"]
+    test: Field | None = None
+
+
+@dataclass(frozen=True)
+class InPass:
+    """Around what only one pass over the pieces needs. A pass that is not the only one ends there."""
+
+    part: Literal["if", "end"]
+    number: int
+
+
+@dataclass(frozen=True)
+class TakeOutputs:
+    """The outputs' tiles are not touched before this."""
+
+
+Instruction = Call | Barrier | Comment | Let | Branch | InPass | TakeOutputs
 
 
 @dataclass(frozen=True)
 class Program:
-    views: tuple[View, ...] = ()
-    steps: tuple[Step, ...] = ()
-    scratch_bytes: int = 0  # per element of a tile
+    slots: tuple[Slot, ...] = ()
+    instructions: tuple[Instruction, ...] = ()
+    cycles: float = 0  # an estimate for 64 elements, which only ranks two programs
 
     @property
-    def outline(self) -> list[tuple[int, Step]]:
-        """Each step with its depth of nesting."""
-        depth, lines = 0, []
-        for step in self.steps:
-            depth -= step.kind in ("else", "end")
-            lines.append((depth, step))
-            depth += step.kind in ("if", "once", "else")
-        return lines
+    def calls(self) -> list[Call]:
+        return [step for step in self.instructions if isinstance(step, Call)]
 
-    def calls(self, name: str) -> bool:
-        return any(step.kind == "call" and step.name == name for step in self.steps)
+    @property
+    def operands(self) -> list[Operand]:
+        return [operand for call in self.calls for operand in call.operands]
 
-    def mentions(self, word: str) -> bool:
-        return any(word in arg for step in self.steps for arg in step.args)
+    @property
+    def converted_tiles(self) -> list[str]:
+        """Those of ANY_FLOAT, once for each cast of a whole tile."""
+        casts = (call for call in self.calls if call.name == "Convert" and call.operands[-1] == Count("count"))
+        return [o.place.name for call in casts for o in call.operands if isinstance(o, Tensor) and o.dtype == ANY_FLOAT]
+
+    @property
+    def scratch_bytes(self) -> int:
+        """For each element of a tile."""
+        return sum(slot.width for slot in self.slots if not slot.short)
 
 
 class Unsupported(Exception):

@@ -9,8 +9,7 @@ from typing import Any
 
 from opgen.cxx import naming, tokens
 from opgen.i18n.language import translate_generated
-from opgen.lowering.plan import make_plan
-from opgen.render.reduction import ReductionView
+from opgen.patterns import make_plan
 from opgen.render.style import Style
 from opgen.render.views.direct import DirectView
 from opgen.render.views.example import Example
@@ -54,10 +53,10 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         context["manual"] = Manual(spec)
     if spec.graph_only:
         return context
-    kernel = KernelView(spec, make_plan(spec), direct=style.layout == "asc")
-    reduction = ReductionView(kernel) if kernel.plan.courses else None
-    host, example = HostView(kernel, reduction), Example(spec)
-    context.update(plan=kernel.plan, kernel=kernel, reduction=reduction, host=host, example=example)
+    direct = style.layout == "asc"
+    kernel = KernelView(make_plan(spec, direct), direct)
+    host, example = HostView(kernel), Example(spec)
+    context.update(plan=kernel.plan, kernel=kernel, host=host, infer=host.infer, example=example)
     context.update(direct=DirectView(host) if kernel.direct else None, torch=None)
     if style.repository:
         from opgen.render.views.unit_tests import UnitTests

@@ -80,12 +80,13 @@ def _repository_build(repository: Repository) -> Files:
 _READMES = {"README.md": "docs/README.md.j2", "README_en.md": "docs/README_en.md.j2"}
 
 
-def _repository(spec: Spec, stem: str, repository: Repository, shares_shapes: bool) -> Files:
+def _repository(spec: Spec, stem: str, repository: Repository) -> Files:
     return {
         f"op_host/{stem}_def.cpp": "repository/def.cpp.j2",
         f"op_host/{stem}_infershape.cpp": "repository/infershape.cpp.j2",
         f"op_host/{stem}_tiling.cpp": "repository/tiling.cpp.j2",
-        **({f"op_host/{stem}_shapes.h": "repository/shapes.h.j2"} if shares_shapes else {}),
+        f"op_host/{stem}_plan.h": "repository/plan.h.j2",
+        f"op_host/{stem}_call.h": "repository/call.h.j2",
         f"op_kernel/{stem}.cpp": "repository/entry.cpp.j2",
         f"op_kernel/{stem}.h": "repository/kernel.h.j2",
         f"op_kernel/{stem}_tiling_data.h": "op_kernel/tiling.h.j2",
@@ -160,7 +161,7 @@ def _operator(spec: Spec, style: Style, first: bool, shared: Mapping[str, Any]) 
     if spec.graph_only:
         plan = _graph_only(stem, style.repository)
     elif style.repository:
-        plan = _repository(spec, stem, style.repository, context["plan"].pattern != "elementwise")
+        plan = _repository(spec, stem, style.repository)
     elif style.layout == "asc":
         plan = _single_file(stem)
     elif spec.op in style.packages:

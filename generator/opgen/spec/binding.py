@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from opgen.base.errors import InputError, Problem
-from opgen.formula.graph import Node, node, walk
+from opgen.formula.graph import Node, Note, node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.typed import Typed, cast_to_dtype, kind_of, type_statements
 from opgen.spec.model import Column, Spec
@@ -41,7 +41,7 @@ def bind(spec: Spec, column: Column, where: str = "formula") -> Typed:
         )
     outputs = {output.name: cast_to_dtype(names[output.name], column.dtypes[output.name]) for output in spec.outputs}
     for name, root in outputs.items():
-        notes.setdefault(root, texts[name])
+        notes.setdefault(root, Note(texts[name]))
     return Typed(outputs, notes)
 
 

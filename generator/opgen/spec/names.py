@@ -5,19 +5,8 @@ from __future__ import annotations
 import keyword
 import re
 
-from opgen.cxx.naming import camel_case, pascal_case, snake_case
+from opgen.cxx.naming import KEYWORDS, camel_case, is_reserved, pascal_case, snake_case
 
-_CPP_KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
-    char32_t class compl concept const consteval constexpr constinit const_cast continue co_await co_return co_yield
-    decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if
-    inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
-    register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct
-    switch template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual
-    void volatile wchar_t while xor xor_eq"""
-# Types, namespaces and macros that the generated files see.
-_TAKEN = """half std ge gert ops optiling AscendC GM_ADDR NULL EOF NAN INFINITY errno stdin stdout stderr linux unix
-    main block_idx block_num"""
-_TAKEN_PATTERN = re.compile(r"(u?int\d+|size|bfloat16)_t|(DTYPE|DT|FORMAT|ACL|PIPE|ASCENDC)_\w+")
 # The kernel entry and the aclnn API have parameters of these names.
 _PARAMETERS = ("workspace", "tiling", "executor", "workspaceSize")
 # The toolkit's kernel build passes attributes to a Python function that already uses these.
@@ -54,9 +43,9 @@ def identifier_problem(name: str) -> str | None:
             f"{name[:MAX_NAME_LENGTH]!r} cannot be a C++ name. Use at most {MAX_NAME_LENGTH} ASCII letters, digits "
             "and single underscores, starting with a letter."
         )
-    if name in _CPP_KEYWORDS.split():
+    if name in KEYWORDS:
         return f"'{name}' is a C++ keyword. Choose another name, such as {name}_value."
-    if name in _TAKEN.split() or _TAKEN_PATTERN.fullmatch(name):
+    if is_reserved(name):
         return f"'{name}' is reserved by C++ or CANN. Choose another name, such as my_{name}."
     return None
 

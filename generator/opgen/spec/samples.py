@@ -113,7 +113,8 @@ def _size(size: int | str, shapes: Mapping[str, Shape]) -> int:
 
 def least_rank(spec: Spec) -> int:
     """The least rank that the spec's axes and shapes make sense for."""
-    axes = [int(m[2]) for t in spec.inputs for size in t.shape or () if (m := SIZE_OF_INPUT.fullmatch(str(size)))]
+    declared = [size for t in spec.inputs for size in t.shape or ()] + [s for t in spec.outputs for s in t.shape or ()]
+    axes = [int(m[2]) for size in declared if (m := SIZE_OF_INPUT.fullmatch(str(size)))]
     axes += [axis for inserted in inserted_axes(spec).values() for axis in inserted]
     ranks = [max(axis + 1, -axis) for axis in axes] + [len(inserted) + 1 for inserted in inserted_axes(spec).values()]
     for n in nodes_of(spec, "reduce"):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen.base.errors import InputError, suggest
-from opgen.lowering.plan import make_plan
+from opgen.patterns import make_plan
 from opgen.spec import document, prototype
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.document import Document

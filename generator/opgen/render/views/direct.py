@@ -35,12 +35,6 @@ class DirectView:
         self.qualifier = "__vector__" if all(soc.split_cores for soc in host.kernel.socs) else "__aicore__"
         self.parameters = [parameter.name for parameter in self.types.parameters]
         self.ports = [port for port in host.signature.ports if port.is_input or not port.in_place]
-        self.attrs = host.attr_reads
-        if host.reduction:
-            named = [host.reduction.axis, *(keep for c in host.reduction.courses for _, keep in c.reduced)]
-            named += host.reduction.mode_terms.attrs_read
-            extra = [host.attr_read(attr) for attr in self.spec.attrs if attr.name in named]
-            self.attrs = list(dict.fromkeys(self.attrs + extra))
 
     @cached_property
     def examples(self) -> dict[str, Example]:

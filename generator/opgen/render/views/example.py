@@ -11,12 +11,12 @@ from typing import Any
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
-from opgen.formula import numbers, shapes
-from opgen.formula.modes import modes
+from opgen.formula import numbers
 from opgen.formula.small import Small, evaluate_small, stretch
 from opgen.spec import samples
-from opgen.spec.binding import bind, broadcasts, nodes_of
+from opgen.spec.binding import bind, nodes_of
 from opgen.spec.model import Attr, Column, Input, Spec
+from opgen.spec.shapes import output_sizes, shaping_inputs
 from opgen.spec.signature import Port, Signature
 from opgen.targets.dtypes import DTYPES, DType
 from opgen.targets.formats import FORMATS, PLAIN_FORMATS
@@ -159,13 +159,12 @@ class Example:
 
     def _outputs(self, inputs: list[Argument]) -> list[Argument]:
         ports = Signature(self.spec).outputs
-        shaped = [
-            a for a in inputs if not (self.spec.input(a.port.name).single or self.spec.input(a.port.name).value_depend)
-        ]
-        whole = max((argument.shape for argument in shaped or inputs), key=lambda shape: (len(shape), shape))
         pairs = [(p, i) for p in ports for i in range(LIST_LENGTH if p.tensor.kind == "dynamic" else 1)]
+        held = {argument.port.name: argument.values for argument in inputs} | self.attrs
+        sizes = output_sizes(self.spec, {argument.port.name: argument.shape for argument in inputs}, held)
         if self.spec.formula is None:
-            return [self._argument(port, item, whole, []) for port, item in pairs]
+            stand_in = next(a.shape for a in inputs if a.port.tensor == shaping_inputs(self.spec)[0])
+            return [self._argument(p, i, stand_in if (own := sizes[p.name]) is None else own, []) for p, i in pairs]
         roots, outputs = bind(self.spec, self.column).outputs, []
         for port, item in pairs:
             values: dict[str, Any] = dict(self.attrs)
@@ -177,22 +176,9 @@ class Example:
                     if self.spec.input(name).kind == "dynamic" and port.tensor.kind != "dynamic"
                     else items[item % len(items)]
                 )
-            result = evaluate_small(roots[port.name], values)
-            if not nodes_of(self.spec, "reduce") or self._is_whole(port):
-                views = [
-                    samples.with_inserted_axes(a.shape, samples.inserted_axes(self.spec).get(a.port.name, ()))
-                    for a in shaped
-                ]
-                result = stretch(result, *(views if broadcasts(self.spec) else [whole]))
+            result = stretch(evaluate_small(roots[port.name], values), sizes[port.name] or ())
             outputs.append(self._argument(port, item, result.shape, result.values))
         return outputs
-
-    def _is_whole(self, output: Port) -> bool:
-        """Whether an output of a formula with reductions has the inputs' shape, with these attributes."""
-        for mode in modes(list(bind(self.spec, self.column).outputs.values())):
-            if all(evaluate_small(test, self.attrs).values[0] == taken for test, taken in mode.choices):
-                return not shapes.is_reduced(mode.roots[output.index].shape)
-        return True
 
     @property
     def has_nan(self) -> bool:

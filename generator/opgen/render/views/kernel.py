@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Generic, TypeVar
 
-from opgen.cxx.naming import camel_case, pascal_case
+from opgen.cxx.naming import camel_case
 from opgen.formula.graph import node
 from opgen.formula.typed import make
-from opgen.lowering.banks import BANK_GAP, side_of_input
-from opgen.lowering.plan import Plan
-from opgen.lowering.program import Program
+from opgen.lowering import tensor_names
+from opgen.lowering.bodies import Variant
+from opgen.lowering.expand import Function
+from opgen.lowering.program import Count, Program, Tensor
+from opgen.patterns.plan import KernelPlan
+from opgen.render.views.code import BARRIER, Printer
+from opgen.render.views.memory import Memory
+from opgen.render.views.streams import Queue, Stream, queues_for
 from opgen.render.views.types import Types, any_of
-from opgen.spec.model import Input, Output, Spec
+from opgen.spec.model import Input, Output
 from opgen.spec.signature import Port, Signature
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
@@ -22,57 +27,8 @@ from opgen.targets.socs import Soc
 Body = TypeVar("Body")
 
 # Names that Init and the entry use themselves. A tensor called so gets a suffix there.
-_OWN_NAMES = """op pipe start steps tilingData T T2 T3 S Run Stored Least SHARED ALIGN BANK_GAP BUFFER_NUM SCRATCH_BYTES
-    schMode device resultLength partialsLength floats memory"""
-
-
-@dataclass(frozen=True)
-class Stream:
-    """A tensor as the kernel sees it."""
-
-    tensor: Input | Output
-    name: str  # the stem of its C++ names
-    address: str  # the GM_ADDR parameter
-    type: str
-    present: str  # the tiling field that says whether an optional input is there
-
-    @property
-    def is_list(self) -> bool:
-        return self.tensor.kind == "dynamic"
-
-    @property
-    def sum_type(self) -> str:
-        """What add_n adds up in."""
-        return "float" if all(DTYPES[name].is_float for name in self.tensor.dtypes) else f"Wide<{self.type}>"
-
-    @property
-    def local(self) -> str:
-        return f"{self.name}Local" if isinstance(self.tensor, Input) else f"{camel_case(self.tensor.name)}Result"
-
-
-@dataclass(frozen=True)
-class Queue:
-    name: str
-    position: str
-    streams: tuple[Stream, ...]
-
-    @property
-    def packed(self) -> bool:
-        return len(self.streams) > 1
-
-    @property
-    def local(self) -> str:
-        return f"{self.name}Packed" if self.packed else self.streams[0].local
-
-    @property
-    def type(self) -> str:
-        return "uint8_t" if self.packed else self.streams[0].type
-
-    def bytes_before(self, index: int | None = None) -> str:
-        """For each element of a tile, the bytes of the streams before this one, or of all."""
-        counts = Counter(stream.type for stream in self.streams[:index])
-        terms = [f"{f'{count} * ' if count > 1 else ''}sizeof({cpp})" for cpp, count in counts.items()]
-        return f"({' + '.join(terms)})" if len(terms) > 1 else "".join(terms)
+_OWN_NAMES = """op pipe start steps tilingData T T2 T3 S Run Stored Least SHARED ALIGN BANK_GAP BUFFER_NUM
+    schMode device resultLength resultBytes inBuffers"""
 
 
 @dataclass(frozen=True)
@@ -95,32 +51,33 @@ def _branches(cases: Iterable[tuple[str, str, Body]]) -> tuple[Branch[Body], ...
 
 
 class KernelView:
-    bank_gap = BANK_GAP
-
-    def __init__(self, spec: Spec, plan: Plan, direct: bool = False) -> None:
+    def __init__(self, plan: KernelPlan, direct: bool = False) -> None:
         """`direct` is for a launch with <<<...>>>, where the host knows the dtypes as template parameters too."""
-        self.spec, self.plan, self.direct = spec, plan, direct
-        self.socs = [entry.soc for entry in spec.socs]
-        self.class_name = f"Kernel{spec.op.removesuffix('Custom')}"
-        self.types = Types(spec, [t.name for t in (*plan.loads, *plan.singles, *plan.sums, *plan.stores)], direct)
-        signature = Signature(spec)
+        self.spec, self.plan, self.direct = plan.spec, plan, direct
+        self.socs = [entry.soc for entry in self.spec.socs]
+        self.class_name = f"Kernel{self.spec.op.removesuffix('Custom')}"
+        self.types = Types(self.spec, [t.name for t in (*plan.tiled, *plan.singles)], direct)
+        signature = Signature(self.spec)
         self.addresses = [self._address(port) for port in signature.ports]
         self.loads = self._streams(signature.inputs, plan.loads)
         self.singles = self._streams(signature.inputs, plan.singles)
         self.sums = self._streams(signature.inputs, plan.sums)
         self.stores = self._streams(signature.outputs, plan.stores)
-        self.streams = [*self.loads, *self.singles, *self.sums, *self.stores]
+        self.tiled = [*self.loads, *self.sums, *self.stores]
+        self.streams = [*self.tiled, *self.singles]
         used = [stream.address for stream in self.streams]
         self.used_addresses = [address for address in self.addresses if address in used]
         self.unused_addresses = [address for address in self.addresses if address not in used]
-        room = min(soc.queue_buffers for soc in self.socs) // spec.tiling.buffers
-        self.in_queues = self._queues(self.loads, "VECIN", room - len(self.sums))
-        self.sum_queues = self._queues(self.sums, "VECIN", room)
-        self.out_queues = self._queues(self.stores, "VECOUT", room)
+        room = min(soc.queue_buffers for soc in self.socs) // self.spec.tiling.buffers
+        self.in_queues = queues_for(self.loads, "VECIN", room - len(self.sums))
+        self.sum_queues = queues_for(self.sums, "VECIN", room)
+        self.out_queues = queues_for(self.stores, "VECOUT", room)
         self.queues = [*self.in_queues, *self.sum_queues, *self.out_queues]
-        self.far_queues = [queue for queue in self.queues if self.is_far(queue.streams[0]) and not queue.packed]
-        self.programs = [program for variant in plan.variants for program in variant.stages.values()]
-        self.scratch_bytes = self.types.on_host(lambda c: max(v.scratch_bytes for v in plan.variants if v.column == c))
+        self.memory = Memory(plan, self.queues, self.sums, self.types)
+        self.programs = [p for v in plan.variants for p in (*v.stages.values(), *v.functions.values())]
+        self.functions = list(dict.fromkeys(function for variant in plan.variants for function in variant.functions))
+        dependent = [s.local for s in self.tiled if s.is_generic] + [f"{s.name}Sum" for s in self.sums]
+        self._lines = cache(Printer(plan.scratch, plan.results, dependent).lines)
 
     @staticmethod
     def _address(port: Port) -> str:
@@ -128,110 +85,112 @@ class KernelView:
 
     def _streams(self, ports: list[Port], tensors: Sequence[Input | Output]) -> list[Stream]:
         streams = []
-        for port in ports:
-            if port.tensor in tensors:
-                there = make("not", [node("absent", (), "bool", port.name)], "bool")
-                present = self.plan.terms.field_for(there, "uint32_t") if port.tensor.kind == "optional" else ""
-                streams.append(
-                    Stream(
-                        port.tensor, camel_case(port.slot), self._address(port), self.types.element(port.name), present
-                    )
-                )
+        for port in (port for port in ports if port.tensor in tensors):
+            there = make("not", [node("absent", (), "bool", port.name)], "bool")
+            present = self.plan.terms.field_for(there, "uint32_t") if port.tensor.kind == "optional" else ""
+            streams.append(
+                Stream(port.tensor, camel_case(port.slot), self._address(port), self.types.element(port.name), present)
+            )
         return streams
 
-    @staticmethod
-    def _queues(streams: list[Stream], position: str, room: int) -> list[Queue]:
-        if len(streams) > room:
-            return [Queue("allInputs" if position == "VECIN" else "allOutputs", position, tuple(streams))]
-        return [Queue(stream.name, position, (stream,)) for stream in streams]
-
-    def is_far(self, stream: Stream) -> bool:
-        """Whether its queue lies on the other side of the banks from the rest."""
-        names = [tensor.name for tensor in self.spec.inputs]
-        return (
-            isinstance(stream.tensor, Input)
-            and bool(self.spec.formula)
-            and side_of_input(stream.tensor.name, names) == 1
-        )
-
-    @property
-    def gap_between_queues(self) -> bool:
-        return bool(self.far_queues or self.sums)
-
-    @property
-    def gap_in_scratch(self) -> bool:
-        return any(view.past_gap for program in self.programs for view in program.views)
-
-    @property
-    def scratch_may_be_empty(self) -> bool:
-        """Whether only some dtypes need scratch. InitBuffer takes no length of 0."""
-        lacking = not all(variant.scratch_bytes for variant in self.plan.variants)
-        return lacking and not self.scratch_bytes.isdigit() and not self.gap_in_scratch
-
-    @property
-    def gap_bytes(self) -> int:
-        return BANK_GAP * (self.gap_between_queues + self.gap_in_scratch)
+    def queues_of(self, names: Container[str]) -> list[Queue]:
+        """Those of these outputs."""
+        return [queue for queue in self.out_queues if queue.streams[0].tensor.name in names]
 
     def by_soc(self, body: Callable[[Soc], Body]) -> tuple[Branch[Body], ...]:
-        # CANN 8 defines only __CCE_AICORE__, and CANN 9 prefers __NPU_ARCH__.
-        return _branches(
-            (f"__NPU_ARCH__ == {s.npu_arch} || __CCE_AICORE__ == {s.cce_aicore}", s.name, body(s)) for s in self.socs
-        )
+        return _branches((_is_soc(soc), soc.name, body(soc)) for soc in self.socs)
 
-    def stage(self, name: str) -> tuple[Branch[tuple[Branch[Program], ...]], ...]:
-        """A stage's programs, by SoC and then by dtype column."""
+    def stage(self, name: str) -> tuple[Branch[tuple[Branch[tuple[str, ...]], ...]], ...]:
+        """The lines of a stage, by SoC and then by dtype column."""
 
-        def by_column(soc: Soc) -> tuple[Branch[Program], ...]:
-            # 910b and 910_93 are one architecture to the compiler, so each gets the columns of both.
-            variants = (variant for variant in self.plan.variants if variant.soc.npu_arch == soc.npu_arch)
-            return _branches((self.types.kernel_test(v.column), "", v.stages[name]) for v in variants)
+        def by_column(soc: Soc) -> tuple[Branch[tuple[str, ...]], ...]:
+            return _branches((self.types.kernel_test(v.column), "", self._lines(v.stages[name])) for v in self._on(soc))
 
         return self.by_soc(by_column)
 
-    @property
+    def function(self, function: Function) -> tuple[Branch[tuple[str, ...]], ...]:
+        def lines(soc: Soc) -> tuple[str, ...]:
+            found = next((v.functions[function] for v in self._on(soc) if function in v.functions), Program())
+            return self._lines(found)
+
+        return self.by_soc(lines)
+
+    @staticmethod
+    def parameters(function: Function) -> list[str]:
+        return ["result", *(tensor_names.of_value(parameter.value) for parameter in function.parameters)]
+
+    def _on(self, soc: Soc) -> list[Variant]:
+        """910b and 910_93 are one architecture to the compiler, so each gets the columns of both."""
+        return [variant for variant in self.plan.variants if variant.soc.npu_arch == soc.npu_arch]
+
+    @cached_property
     def copies(self) -> tuple[Branch[str], ...]:
         """By SoC, how a copy ends off a block boundary: `padded`, or by scalar stores, `flushed` or `unflushed`."""
 
         def kind(soc: Soc) -> str:
-            if self.plan.courses:  # lowering has refused the others
-                return "padded"
-            tensors = [stream.tensor.name for stream in (*self.loads, *self.sums, *self.stores)]
-            dtypes = {
-                v.column.dtypes[name] for v in self.plan.variants if v.soc.npu_arch == soc.npu_arch for name in tensors
-            }
-            if all(soc.has("DataCopyPad.ub_to_gm", dtype) for dtype in dtypes - {"bool"} | {"uint8"}):
+            dtypes = {v.column.dtypes[tensor.name] for v in self._on(soc) for tensor in self.plan.tiled}
+            if self.plan.always_pads or all(soc.has("DataCopyPad.ub_to_gm", d) for d in dtypes - {"bool"} | {"uint8"}):
                 return "padded"
             return "flushed" if soc.has("DataCacheCleanAndInvalid") else "unflushed"
 
         return self.by_soc(kind)
 
+    @property
+    def always_pads(self) -> bool:
+        return all(branch.body == "padded" for branch in self.copies)
+
+    @property
+    def copies_in_place(self) -> bool:
+        """Whether one DataCopyPad, with one length, serves each tensor. Otherwise there are Load and Store."""
+        return self.always_pads and len({stream.type for stream in self.tiled}) == 1 and not self.sums
+
     def having(self, api: str, dtype: str) -> tuple[Branch[bool], ...]:
         return self.by_soc(lambda soc: soc.has(api, dtype))
 
-    def stage_counts(self, name: str, what: str) -> bool:
-        return any(variant.stages[name].mentions(what) for variant in self.plan.variants)
+    @property
+    def sharing_guard(self) -> str:
+        """The #if for code that needs SyncAll, if some SoC lacks it."""
+        able = [soc for soc in self.socs if soc.has("SyncAll.hard")]
+        return " || ".join(dict.fromkeys(map(_is_soc, able))) if len(able) < len(self.socs) else ""
+
+    def stage_uses(self, name: str, word: str) -> bool:
+        """Whether a stage has this count, or reads this tile."""
+        operands = (o for variant in self.plan.variants for o in variant.stages[name].operands)
+        return any(
+            word == (o.of if isinstance(o, Count) else o.place.name if isinstance(o, Tensor) else "") for o in operands
+        )
 
     def calls(self, name: str) -> bool:
-        return any(program.calls(name) for program in self.programs)
-
-    def mentions(self, word: str) -> bool:
-        return any(program.mentions(word) for program in self.programs)
+        return any(call.name == name for program in self.programs for call in program.calls)
 
     @property
-    def keeps_constants(self) -> bool:
-        return any(step.kind == "once" for program in self.programs for step in program.steps)
+    def reads_bits(self) -> bool:
+        return any(isinstance(o, Tensor) and o.dtype == "uint16" for program in self.programs for o in program.operands)
+
+    @property
+    def has_stand_ins(self) -> bool:
+        return any(slot.stands_for for program in self.programs for slot in program.slots)
+
+    @property
+    def has_bf16(self) -> bool:
+        return any("bfloat16" in column.dtypes.values() for column in self.types.columns)
 
     @property
     def keeps_tiling(self) -> bool:
         """Whether the kernel reads tiling fields after Init."""
-        return (
-            bool(self.plan.terms.fields) or self.plan.by_item or bool(self.sums) or self.plan.pattern != "elementwise"
-        )
+        return bool(self.plan.terms.fields or self.sums or self.plan.todo) or self.plan.by_item or self.plan.strided
 
     @property
     def loads_bytes(self) -> bool:
         return any(DTYPES[c.dtypes[stream.tensor.name]].size == 1 for c in self.types.columns for stream in self.loads)
 
-    @staticmethod
-    def stage_suffix(stream: Stream) -> str:
-        return pascal_case(stream.tensor.name)
+    def with_needed_barriers(self, text: str) -> str:
+        """On some SoCs, vector calls keep their order by themselves."""
+        if not all(soc.vector_in_order for soc in self.socs):
+            return text
+        return "".join(line for line in text.splitlines(keepends=True) if line.strip() != BARRIER)
+
+
+def _is_soc(soc: Soc) -> str:
+    """CANN 8 defines only __CCE_AICORE__, and CANN 9 prefers __NPU_ARCH__."""
+    return f"__NPU_ARCH__ == {soc.npu_arch} || __CCE_AICORE__ == {soc.cce_aicore}"

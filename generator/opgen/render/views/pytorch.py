@@ -10,13 +10,14 @@ from opgen.base.errors import InputError
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case, snake_case
 from opgen.formula.graph import leaves
-from opgen.lowering.reduction import Course
+from opgen.formula.shapes import Dim, Listed, Of, Reduced, Shape
 from opgen.render.views.example import Example
 from opgen.render.views.host import HostView
 from opgen.render.views.python import python_expression, python_name
 from opgen.render.views.types import choice
 from opgen.spec.binding import formula_of
 from opgen.spec.model import Attr, Input
+from opgen.spec.shapes import OutputShapes
 from opgen.spec.signature import Port
 from opgen.targets.dtypes import DTYPES
 
@@ -168,37 +169,33 @@ class TorchView:
             tests = [" && ".join(f"{of(p)} == {named(r[i])}" for r, p in varying) for i in range(len(row))]
         return _chosen(list(dict(zip(tests[::-1], map(named, row[::-1]), strict=True)).items())[::-1], python)
 
-    def shape(self, port: Port, python: bool = False) -> str:
-        """An output's shape, given `shape`, which the inputs broadcast to."""
-        reduction = self.host.reduction
-        if reduction is None:
+    def python_shape(self, port: Port) -> str:
+        """An output's shape for a Meta function in Python, given `shape`, which the inputs broadcast to."""
+
+        def name(given: object) -> str:
+            return self.by_name[given].python if isinstance(given, str) else repr(given)
+
+        def size(item: int | Dim | str) -> str:
+            return f"{name(item.name)}.shape[{item.axis}]" if isinstance(item, Dim) else name(item)
+
+        def spell(shape: Shape | None) -> str:
+            match list(shape or ()):
+                case [Reduced(_, axis, keep)]:
+                    is_one = isinstance(axis, str) and "[" not in self.by_name[axis].type
+                    return f"_reduced(shape, {f'[{name(axis)}]' if is_one else name(axis)}, {name(keep)})"
+                case [Listed(sizes)]:
+                    return f"[{', '.join(map(size, sizes))}]"
+                case [Of(source)] if self.host.infer.is_open:
+                    return f"{name(source)}.shape"
             return "shape"
 
-        def variable(name: str) -> str:
-            return self.by_name[name].python if python else self.by_name[name].variable
+        def test(mode: OutputShapes) -> str:
+            tests = (
+                ("" if taken else "not ") + python_expression(n, set(self.by_name), set()) for n, taken in mode.choices
+            )
+            return " && ".join(tests)
 
-        def in_mode(course: Course) -> str:
-            keep = dict(course.reduced).get(port.name)
-            if keep is None:
-                return "shape"
-            axis = reduction.axis
-            if isinstance(axis, str):
-                axes = (
-                    variable(axis)
-                    if "[" in self.by_name[axis].type
-                    else ("[%s]" if python else "{%s}") % variable(axis)
-                )
-            else:
-                axes = repr(list(axis)) if python else tokens.literal(axis)
-            flag = variable(keep) if isinstance(keep, str) else str(keep) if python else tokens.literal(keep)
-            return f"{'_reduced' if python else 'Reduced'}(shape, {axes}, {flag})"
-
-        def test(course: Course) -> str:
-            names = set(self.by_name)
-            spell = (lambda n: python_expression(n, names, set())) if python else reduction.mode_terms.expression
-            return " && ".join(("" if taken else "not " if python else "!") + spell(n) for n, taken in course.choices)
-
-        return _chosen([(test(course), in_mode(course)) for course in reduction.courses], python)
+        return _chosen([(test(mode), spell(mode.shapes[port.name])) for mode in self.host.infer.modes], python=True)
 
     @property
     def statements(self) -> list[str]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from opgen.cxx.naming import pascal_case
 from opgen.spec.model import Column, Spec
-from opgen.spec.signature import Port, Signature
+from opgen.spec.signature import Port, Signature, column_label
 from opgen.targets.dtypes import DTYPES
 
 
@@ -76,14 +78,23 @@ class Types:
         return result
 
     def host_test(self, column: Column) -> str:
+        """Equal for the columns that the host cannot tell apart."""
         if self.direct:
             return self.kernel_test(column)
         return " && ".join(f"{p.variable} == ge::DT_{DTYPES[column.dtypes[p.port.name]].suffix}" for p in self.known)
+
+    @cached_property
+    def host_columns(self) -> dict[str, str]:
+        """By that test, the name of a value of the host's `enum class Column`."""
+        return {self.host_test(column): pascal_case(column_label(column)) for column in self.columns}
+
+    def column_name(self, column: Column) -> str:
+        return f"Column::{self.host_columns[self.host_test(column)]}"
 
     def on_host(self, value: Callable[[Column], int]) -> str:
         """A number that depends on the column. Columns that the host cannot tell apart get the largest."""
         largest: dict[str, int] = {}
         for column in self.columns:
-            test = self.host_test(column)
+            test = f"call.column == {self.column_name(column)}"
             largest[test] = max(largest.get(test, 0), value(column))
         return choice(list(largest.items()))

@@ -1,0 +1,100 @@
+"""The kernel's TBufs. Stages and dtype columns never run at once, so their slots share them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from opgen.cxx.naming import camel_case
+from opgen.lowering.bodies import Variant
+from opgen.lowering.program import Field, Number, Program, Slot
+from opgen.lowering.tensor_names import TensorNames
+from opgen.spec.model import Column
+
+MAX_BUFFERS = 32  # a TPipe has 64 in all, the queues' included. The rest lie one after another in a last one
+
+
+@dataclass(eq=False)
+class Buffer:
+    name: str
+    width: int
+    side: int
+    short: bool
+    fill: Number | Field | None
+    dtype: str  # of the fill
+    columns: list[Column] = field(default_factory=list)  # those that give it memory
+    offset: int | None = None  # in bytes for each element, within the last buffer
+
+    def serves(self, slot: Slot) -> bool:
+        same_fill = repr(self.fill) == repr(slot.fill) and (slot.fill is None or slot.dtype == self.dtype)
+        return (self.width, self.side, self.short) == (slot.width, slot.side, slot.short) and same_fill
+
+
+class Scratch:
+    def __init__(
+        self, variants: Sequence[Variant], spare: Callable[[Column, int], float], reserved: Iterable[str] = ()
+    ) -> None:
+        """`spare` says how many bytes an element a column may be given and not use, from those that it does use."""
+        self.buffers: list[Buffer] = []
+        self._of: dict[Program, dict[Slot, Buffer]] = {}
+        self._names = TensorNames(["bankGap", "more", "blocks", *reserved])
+        for variant in variants:  # functions first, since their callers must keep clear of them
+            for program in variant.functions.values():
+                self._assign(program, [])
+        callees: dict[Program, list[Buffer]] = {}
+        for variant in variants:
+            for stage in variant.stages.values():
+                callees.setdefault(stage, []).extend(
+                    b for p in variant.functions.values() for b in self._of[p].values()
+                )
+        for stage, busy in callees.items():
+            self._assign(stage, busy)
+        for variant in variants:
+            for program in (*variant.functions.values(), *variant.stages.values()):
+                self._use(program, variant.column)
+        columns = [variant.column for variant in variants]
+        tiled = [buffer for buffer in self.buffers if not buffer.short]
+        everything = sum(buffer.width for buffer in tiled)
+        if all(everything - self.bytes(column) <= spare(column, self.bytes(column)) for column in columns):
+            for buffer in tiled:
+                buffer.columns = columns
+        self._pack(columns)
+
+    def of(self, program: Program) -> dict[Slot, Buffer]:
+        return self._of.get(program, {})
+
+    def bytes(self, column: Column, short: bool = False) -> int:
+        """For each element of a tile, or for each result of a group."""
+        return sum(buffer.width for buffer in self.buffers if buffer.short == short and column in buffer.columns)
+
+    def _assign(self, program: Program, busy: Iterable[Buffer]) -> None:
+        if program in self._of:
+            return
+        found: dict[Slot, Buffer] = {}
+        taken = {buffer for buffer in busy if buffer.fill is None}
+        for same_name in (True, False):
+            for slot in (slot for slot in program.slots if slot not in found):
+                fitting = (b for b in self.buffers if b not in taken and b.serves(slot))
+                buffer = next((b for b in fitting if b.name == slot.name or not same_name), None)
+                if buffer is None and not same_name:
+                    name = self._names.new(slot.name)
+                    buffer = Buffer(name, slot.width, slot.side, slot.short, slot.fill, slot.dtype)
+                    self.buffers.append(buffer)
+                if buffer is not None:
+                    found[slot] = buffer
+                    taken.add(buffer)
+        self._of[program] = found
+
+    def _use(self, program: Program, column: Column) -> None:
+        fp32 = [camel_case(name) for name, dtype in column.dtypes.items() if dtype == "float32"]
+        for slot, buffer in self._of[program].items():
+            tile = slot.stands_for.name.removesuffix("Local").removesuffix("Result") if slot.stands_for else ""
+            if tile not in fp32 and column not in buffer.columns:
+                buffer.columns.append(column)
+
+    def _pack(self, columns: list[Column]) -> None:
+        stand_ins = {b for slots in self._of.values() for slot, b in slots.items() if slot.stands_for}
+        loose = [b for b in self.buffers if not (b.short or b.fill or b in stand_ins)]
+        at = 0
+        for buffer in sorted(loose[max(MAX_BUFFERS - len(self.buffers) + len(loose), 0) :], key=lambda b: -b.width):
+            buffer.offset, buffer.columns, at = at, columns, at + buffer.width

@@ -1,0 +1,45 @@
+"""What a stage's tensors are called in C++."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from opgen.cxx.naming import camel_case, is_reserved
+from opgen.lowering.program import Field, Number
+
+_TEMPORARIES = {"float32": "tmp", "float16": "tmpHalf", "bfloat16": "tmpBf16", "int64": "tmpLong", "mask": "mask"}
+_NUMBERS = {0: "zero", 1: "one", 2: "two", -1: "minusOne", -2: "minusTwo", 0.5: "oneHalf", 0.25: "quarter"}
+# What the templates declare around a stage.
+_OWN = ("count", "results", "countPadded", "resultsPadded", "offset", "tile", "at", "pass", "item", "assert")
+_LONGEST = 24
+
+
+def temporary(dtype: str) -> str:
+    return _TEMPORARIES.get(dtype, "tmpInt")
+
+
+def constant(value: Number | Field) -> str:
+    if isinstance(value, Field):
+        return value.name
+    return _NUMBERS.get(value.value, "constant" if "float" in value.dtype else "intConstant")
+
+
+def of_value(name: str) -> str:
+    """For a name in the formula. One that C++ could not take gives none."""
+    own = camel_case(name)
+    if not re.fullmatch(r"[a-z][A-Za-z0-9]*", own) or len(own) > _LONGEST:
+        return ""
+    return f"{own}Value" if is_reserved(own) else own
+
+
+class TensorNames:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self.taken = {*_OWN, *taken}
+
+    def new(self, name: str) -> str:
+        joint = "_" if name[-1].isdigit() else ""
+        candidates = (f"{name}{joint}{i}" if i > 1 else name for i in range(1, len(self.taken) + 2))
+        found = next(candidate for candidate in candidates if candidate not in self.taken)
+        self.taken.add(found)
+        return found

@@ -1,0 +1,167 @@
+"""What every pattern decides for an operator. One plan feeds the host's tile size and the kernel's InitBuffer."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
+
+from opgen.base.errors import InputError
+from opgen.lowering.banks import BANK_GAP
+from opgen.lowering.bodies import Variant
+from opgen.lowering.host import HostTerms
+from opgen.lowering.scratch import Scratch
+from opgen.spec.model import Column, Input, Output, Spec
+from opgen.spec.rules import MAX_RANK
+from opgen.targets.dtypes import DTYPES
+
+TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
+_MAX_BYTES_FOR_LONG_STEP = 128
+
+
+@dataclass(frozen=True)
+class TilingField:
+    name: str
+    type: str
+    value: str  # as the pattern's host template has it; for an array, the name of one
+    about: str = ""
+    length: int = 0
+    items: str = ""  # an array's initialiser, where the spec gives it
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A path through the kernel that has a tiling key of its own."""
+
+    key: int
+    name: str
+    about: str
+    shared: bool = False  # the cores exchange parts of results through the workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelPlan(ABC):
+    folder: ClassVar[str]  # of its templates, in op_host/ and op_kernel/
+    tile_share: ClassVar[float] = 1  # of the UB, that tiles can count on
+    always_pads: ClassVar[bool] = False  # it takes no SoC that lacks DataCopyPad
+    tolerated_waste: ClassVar[float] = 0.25  # of a tile's bytes, for one list of buffers to serve every dtype
+
+    spec: Spec
+    variants: tuple[Variant, ...]
+    terms: HostTerms
+    loads: tuple[Input, ...]  # copied in, a tile at a time
+    singles: tuple[Input, ...]  # read once, as scalars
+    stores: tuple[Output, ...]
+    sums: tuple[Input, ...] = ()  # lists that add_n adds up
+    needed: Mapping[str, str] = field(default_factory=dict)  # optional inputs that some attribute values require
+    strategies: tuple[Strategy, ...] = ()
+    by_item: bool = False  # dynamic tensors are mapped item by item
+    strided: bool = False  # a tile is rows of tensors that differ in shape, and not a run of each
+
+    @staticmethod
+    @abstractmethod
+    def accepts(spec: Spec) -> bool: ...
+
+    @classmethod
+    @abstractmethod
+    def of(cls, spec: Spec, direct: bool) -> KernelPlan: ...
+
+    @property
+    @abstractmethod
+    def fields(self) -> list[TilingField]:
+        """Those of the pattern. The formula's terms and the user's own follow them."""
+
+    @property
+    def numbers(self) -> dict[str, Callable[[Column], int]]:
+        """What the host template needs to know of a dtype column."""
+        return {"elementBytes": lambda column: self.element_bytes(column) or 1}
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        """Tensors that the pattern's template gives the stages, from buffers of the same name."""
+        return ()
+
+    @property
+    def short_stores(self) -> tuple[Output, ...]:
+        """The outputs whose buffers hold a group's results, and not a tile."""
+        return ()
+
+    @property
+    def todo(self) -> list[tuple[str, str, str]]:
+        """What the user must write: the side, the function and the task."""
+        return []
+
+    @property
+    def shares(self) -> bool:
+        return any(strategy.shared for strategy in self.strategies)
+
+    @property
+    def stretches(self) -> bool:
+        """Whether an input may be smaller than the whole shape."""
+        return self.strided
+
+    @property
+    def tiled(self) -> tuple[Input | Output, ...]:
+        return (*self.loads, *self.sums, *self.stores)
+
+    @cached_property
+    def scratch(self) -> Scratch:
+        # A condition on the dtypes could not name bf16 for a SoC that has no such type.
+        has_bf16 = any("bfloat16" in variant.column.dtypes.values() for variant in self.variants)
+        waste = math.inf if has_bf16 and not all(v.soc.bf16 for v in self.variants) else self.tolerated_waste
+        reserved = [*self.results, *(f"{tensor.name}Sum" for tensor in self.sums)]
+        return Scratch(self.variants, lambda column, used: waste * (used + self.queue_bytes(column)), reserved)
+
+    @cached_property
+    def step(self) -> int:
+        """Cores and tiles start on multiples of this. One-byte elements need twice as many for 512 bytes."""
+        bytes_too = any(DTYPES[v.column.dtypes[tensor.name]].size == 1 for v in self.variants for tensor in self.tiled)
+        widest = max(self.element_bytes(variant.column) for variant in self.variants)
+        return 2 * TILE_STEP if bytes_too and widest <= _MAX_BYTES_FOR_LONG_STEP else TILE_STEP
+
+    def queue_bytes(self, column: Column) -> int:
+        """For each element of a tile, with the running sums."""
+        sums = sum(8 if column.dtypes[tensor.name] == "int64" else 4 for tensor in self.sums)
+        return self.spec.tiling.buffers * bytes_of(self.tiled, column) + sums
+
+    def element_bytes(self, column: Column) -> int:
+        return self.queue_bytes(column) + self.scratch.bytes(column)
+
+    def row_align(self, column: Column) -> int:
+        return 32 // min((DTYPES[column.dtypes[tensor.name]].size for tensor in self.tiled), default=1)
+
+    def layout_fields(self, tensors: int) -> list[TilingField]:
+        """For a strided plan."""
+        return [
+            TilingField("rowAlign", "uint32_t", "rowAlign", "a row of a tile starts on a multiple of this"),
+            TilingField("rank", "uint32_t", "layout.rank", "dimensions left after merging"),
+            TilingField("dims", "uint64_t", "layout.dims", "their sizes, innermost first", MAX_RANK),
+            TilingField(
+                "strides", "uint64_t", "layout.strides", "8 for each input; 0 where it is broadcast", MAX_RANK * tensors
+            ),
+        ]
+
+    def check_room(self) -> None:
+        for variant in self.variants:
+            room = int((variant.soc.ub_safe - 2 * BANK_GAP) // TILE_STEP * self.tile_share)
+            if (needed := self.element_bytes(variant.column)) > room:
+                raise InputError.at(
+                    "formula",
+                    f"it keeps {needed} bytes an element alive at once, and the UB of {variant.soc.name} has room "
+                    f"for {room}. Split it into two operators.",
+                )
+
+
+def bytes_of(tensors: tuple[Input | Output, ...], column: Column) -> int:
+    return sum(DTYPES[column.dtypes[tensor.name]].size for tensor in tensors)
+
+
+def terms_for(spec: Spec, fields: str) -> HostTerms:
+    """`fields` names those that the pattern may use. Attributes and the user's fields keep clear of them."""
+    own = {own.name for own in spec.tiling.fields}
+    if clash := sorted(own & set(fields.split())):
+        raise InputError.at("tiling.fields", f"opgen's own tiling has a field '{clash[0]}'. Give yours another name.")
+    return HostTerms(own | set(fields.split()), frozenset(t.name for t in spec.inputs if t.kind == "dynamic"))

@@ -1,0 +1,144 @@
+"""Lowering's instructions as lines of C++."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Container
+from dataclasses import dataclass
+
+from opgen.cxx import tokens
+from opgen.cxx.naming import camel_case
+from opgen.lowering.program import (
+    Arithmetic,
+    Barrier,
+    Branch,
+    Call,
+    Coefficients,
+    Comment,
+    Converted,
+    Count,
+    Field,
+    InPass,
+    Instruction,
+    Let,
+    Number,
+    Operand,
+    Option,
+    Program,
+    Single,
+    Slot,
+    TakeOutputs,
+    Tensor,
+    Variable,
+)
+from opgen.lowering.scratch import Buffer, Scratch
+from opgen.targets.dtypes import DTYPES
+
+BARRIER = "PipeBarrier<PIPE_V>();"
+TAKE_OUTPUTS = "<outputs>"  # the line that a template replaces with its AllocTensor calls
+_WIDTH = 104  # 120, less the deepest indent of a template
+
+
+def cpp_type(dtype: str) -> str:
+    return "uint8_t" if dtype == "mask" else DTYPES[dtype].cpp
+
+
+def operand(value: Operand, dependent: Container[str] = ()) -> str:
+    """`dependent` names the tiles whose type is a template parameter."""
+    match value:
+        case Tensor(place, dtype) if dtype == place.dtype:
+            return place.name
+        case Tensor(place, "uint16"):
+            return f"Bits({place.name})"
+        case Tensor(place, dtype):
+            keyword = "template " * (place.name in dependent)
+            return f"{place.name}.{keyword}ReinterpretCast<{cpp_type(dtype)}>()"
+        case Number(number, dtype):
+            text = tokens.literal(number)
+            return text if dtype in ("float32", "int32") else f"static_cast<{cpp_type(dtype)}>({text})"
+        case Field(name):
+            return f"tiling_->{name}"
+        case Variable(name):
+            return name
+        case Single(name, "bfloat16", _):
+            return f"ToFloat({camel_case(name)}Value_)"
+        case Single(name, _, dtype):
+            return f"static_cast<{cpp_type(dtype)}>({camel_case(name)}Value_)"
+        case Converted(inner, dtype):
+            return f"static_cast<{cpp_type(dtype)}>({operand(inner)})"
+        case Arithmetic(operator, left, right):
+            return f"{operand(left)} {operator} {operand(right)}"
+        case Count(of, True, _, over):
+            return f"{of}Padded" + f" / {over}" * (over > 1)
+        case Count(of, False, times, over):
+            return f"({of} + {over - 1}) / {over}" if over > 1 else of + f" * {times}" * (times > 1)
+        case Option(enum, name):
+            return f"{enum}::{name}"
+    assert isinstance(value, Coefficients)
+    return tokens.literal(value.values)
+
+
+@dataclass(frozen=True)
+class Printer:
+    scratch: Scratch
+    results: Container[str]  # given tensors that have buffers of their own
+    dependent: Container[str]
+
+    def lines(self, program: Program) -> tuple[str, ...]:
+        buffers, tensors = self.scratch.of(program), [o.place for o in program.operands if isinstance(o, Tensor)]
+        late = [slot for slot in buffers if slot.stands_for and slot.stands_for.name.endswith("Result")]
+        used = [place for place in dict.fromkeys(tensors) if place not in late]
+        lines = [
+            self._declaration(place, buffers[place])
+            if isinstance(place, Slot)
+            else f"auto {place.name} = {place.name}Buf_.Get<float>();"
+            for place in used
+            if isinstance(place, Slot) or place.name in self.results
+        ]
+        padded = dict.fromkeys(o.of for o in program.operands if isinstance(o, Count) and o.padded)
+        lines += [
+            f"const uint32_t {of}Padded = ({of} + 127) / 128 * 128; // Compare works in whole repeats" for of in padded
+        ]
+        steps, depth = list(program.instructions), 0
+        taking = [TAKE_OUTPUTS, *(self._declaration(slot, buffers[slot]) for slot in late)]
+        if not any(isinstance(step, InPass) for step in steps):
+            lines, taking = taking + lines, []
+        for step in steps:
+            depth -= isinstance(step, Branch | InPass) and step.part != "if"
+            own = taking if isinstance(step, TakeOutputs) else self._statement(step)
+            lines += ["    " * depth + line for line in own]
+            depth += isinstance(step, Branch | InPass) and step.part != "end"
+        return tuple(lines)
+
+    @staticmethod
+    def _declaration(slot: Slot, buffer: Buffer) -> str:
+        if slot.stands_for:
+            return f"LocalTensor<float> {slot.name} = InFloat({slot.stands_for.name}, {buffer.name}Buf_);"
+        if buffer.offset is not None:
+            where = f"tileLength_, {buffer.offset} * tileLength_"
+            return f"auto {slot.name} = moreBuf_.GetWithOffset<{cpp_type(slot.dtype)}>({where});"
+        return f"auto {slot.name} = {buffer.name}Buf_.Get<{cpp_type(slot.dtype)}>();"
+
+    def _statement(self, step: Instruction) -> list[str]:
+        match step:
+            case Call(name, operands, kind):
+                text = (
+                    f"{name}{f'<{kind}>' if kind else ''}({', '.join(operand(o, self.dependent) for o in operands)});"
+                )
+                long = name == "Polynomial" and len(text) > _WIDTH
+                return textwrap.wrap(text, _WIDTH, subsequent_indent="    ", break_on_hyphens=False) if long else [text]
+            case Barrier():
+                return [BARRIER]
+            case Comment(text):
+                return [f"// {textwrap.shorten(tokens.comment(text), _WIDTH - 3, placeholder=' ...')}"]
+            case Let(variable, dtype, value):
+                return [f"const {cpp_type(dtype)} {variable.name} = {operand(value)};"]
+            case Branch("if", Field() as test):
+                return [f"if ({operand(test)}) {{"]
+            case Branch("else"):
+                return ["} else {"]
+            case InPass("if", number):
+                return [f"if (pass == ALL_PASSES || pass == {number}) {{"]
+            case InPass("end", number):
+                return ["}", f"if (pass == {number}) {{", "    return;", "}"]
+        return ["}"]
