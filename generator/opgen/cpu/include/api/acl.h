@@ -9,22 +9,56 @@ using aclnnStatus = int32_t;
 using aclrtStream = void*;
 using aclrtContext = void*;
 using aclFloat16 = uint16_t;
-constexpr int ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000, ACL_ERROR_REPEAT_INITIALIZE = 100002;
+constexpr int ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000,
+              ACL_ERROR_REPEAT_INITIALIZE = 100002;
 constexpr int ACLNN_SUCCESS = 0, ACLNN_ERR_PARAM_NULLPTR = 161001, ACLNN_ERR_PARAM_INVALID = 161002;
-constexpr int ACLNN_ERR_RUNTIME_ERROR = 361001, ACLNN_ERR_INNER_TILING_ERROR = 561002, ACLNN_ERR_INNER_FIND_KERNEL_ERROR = 561003;
+constexpr int ACLNN_ERR_RUNTIME_ERROR = 361001, ACLNN_ERR_INNER_TILING_ERROR = 561002,
+              ACLNN_ERR_INNER_FIND_KERNEL_ERROR = 561003;
 
 enum aclDataType {
-    ACL_DT_UNDEFINED = -1, ACL_FLOAT, ACL_FLOAT16, ACL_INT8, ACL_INT32, ACL_UINT8, ACL_INT16 = 6, ACL_UINT16, ACL_UINT32,
-    ACL_INT64, ACL_UINT64, ACL_DOUBLE, ACL_BOOL, ACL_STRING, ACL_COMPLEX64 = 16, ACL_COMPLEX128, ACL_BF16 = 27,
-    ACL_INT4 = 29, ACL_UINT1, ACL_COMPLEX32 = 33,
+    ACL_DT_UNDEFINED = -1,
+    ACL_FLOAT,
+    ACL_FLOAT16,
+    ACL_INT8,
+    ACL_INT32,
+    ACL_UINT8,
+    ACL_INT16 = 6,
+    ACL_UINT16,
+    ACL_UINT32,
+    ACL_INT64,
+    ACL_UINT64,
+    ACL_DOUBLE,
+    ACL_BOOL,
+    ACL_STRING,
+    ACL_COMPLEX64 = 16,
+    ACL_COMPLEX128,
+    ACL_BF16 = 27,
+    ACL_INT4 = 29,
+    ACL_UINT1,
+    ACL_COMPLEX32 = 33,
 };
 enum aclFormat {
-    ACL_FORMAT_UNDEFINED = -1, ACL_FORMAT_NCHW, ACL_FORMAT_NHWC, ACL_FORMAT_ND, ACL_FORMAT_NC1HWC0, ACL_FORMAT_FRACTAL_Z,
-    ACL_FORMAT_HWCN = 16, ACL_FORMAT_NDHWC = 27, ACL_FORMAT_FRACTAL_NZ = 29, ACL_FORMAT_NCDHW, ACL_FORMAT_NDC1HWC0 = 32,
-    ACL_FORMAT_NC = 35, ACL_FORMAT_NCL = 47,
+    ACL_FORMAT_UNDEFINED = -1,
+    ACL_FORMAT_NCHW,
+    ACL_FORMAT_NHWC,
+    ACL_FORMAT_ND,
+    ACL_FORMAT_NC1HWC0,
+    ACL_FORMAT_FRACTAL_Z,
+    ACL_FORMAT_HWCN = 16,
+    ACL_FORMAT_NDHWC = 27,
+    ACL_FORMAT_FRACTAL_NZ = 29,
+    ACL_FORMAT_NCDHW,
+    ACL_FORMAT_NDC1HWC0 = 32,
+    ACL_FORMAT_NC = 35,
+    ACL_FORMAT_NCL = 47,
 };
 enum aclrtMemMallocPolicy { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
-enum aclrtMemcpyKind { ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEVICE_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE };
+enum aclrtMemcpyKind {
+    ACL_MEMCPY_HOST_TO_HOST,
+    ACL_MEMCPY_HOST_TO_DEVICE,
+    ACL_MEMCPY_DEVICE_TO_HOST,
+    ACL_MEMCPY_DEVICE_TO_DEVICE
+};
 
 struct aclTensor;
 struct aclScalar;
@@ -49,7 +83,8 @@ aclError aclrtFree(void* memory);
 aclError aclrtMallocHost(void** memory, size_t bytes);
 aclError aclrtFreeHost(void* memory);
 aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind);
-aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind, aclrtStream stream);
+aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t bytes, aclrtMemcpyKind kind,
+                          aclrtStream stream);
 aclError aclrtMemset(void* memory, size_t capacity, int32_t value, size_t bytes);
 const char* aclGetRecentErrMsg();
 float aclFloat16ToFloat(aclFloat16 value);
@@ -79,8 +114,9 @@ aclError aclmdlLoadFromMem(const void* model, size_t bytes, uint32_t* id);
 aclError aclmdlExecute(uint32_t id, const aclmdlDataset* inputs, aclmdlDataset* outputs);
 aclError aclmdlUnload(uint32_t id);
 
-aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewRank, aclDataType dtype, const int64_t* strides, int64_t offset,
-                           aclFormat format, const int64_t* storageDims, uint64_t storageRank, void* data);
+aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewRank, aclDataType dtype, const int64_t* strides,
+                           int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageRank,
+                           void* data);
 aclScalar* aclCreateScalar(void* value, aclDataType dtype);
 aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count);
 aclFloatArray* aclCreateFloatArray(const float* values, uint64_t count);

@@ -42,7 +42,10 @@ enum Placement { kPlacementHost, kPlacementDevice };
 class TensorDesc {
 public:
     TensorDesc() {}
-    explicit TensorDesc(Shape shape, Format format = FORMAT_ND, DataType dtype = DT_FLOAT) : shape_(shape), format_(format), dtype_(dtype) {}
+    explicit TensorDesc(Shape shape, Format format = FORMAT_ND, DataType dtype = DT_FLOAT)
+        : shape_(shape), format_(format), dtype_(dtype)
+    {
+    }
     Shape GetShape() const { return shape_; }
     Format GetFormat() const { return format_; }
     DataType GetDataType() const { return dtype_; }
@@ -140,7 +143,10 @@ inline graphStatus aclgrphDumpGraph(const Graph&, const char*, size_t) { return 
 class Session {
 public:
     explicit Session(const Options& options, OPGEN_SITE);
-    Status AddGraph(uint32_t id, const Graph& graph, const Options& = {}) { return graphs_.emplace(id, graph).second ? SUCCESS : FAILED; }
+    Status AddGraph(uint32_t id, const Graph& graph, const Options& = {})
+    {
+        return graphs_.emplace(id, graph).second ? SUCCESS : FAILED;
+    }
     Status RunGraph(uint32_t id, const std::vector<Tensor>& inputs, std::vector<Tensor>& outputs);
 
 private:
@@ -168,37 +174,46 @@ struct Clause {
 
 // The clauses are chained with dots. Each closes the function that the one before left open, adds its members, and
 // opens another. Types and defaults are dropped, since the OpDef has them too.
+// clang-format off
 #define OPGEN_CLAUSE(name, ...) End(); } __VA_ARGS__ void After##name() { ge::Clause()
-#define REG_OP(Type)                                               \
-    namespace op {                                                 \
-    class Type : public Operator {                                 \
-    public:                                                        \
-        using Self = Type;                                         \
+#define REG_OP(Type)                                                \
+    namespace op {                                                  \
+    class Type : public Operator {                                  \
+    public:                                                         \
+        using Self = Type;                                          \
         explicit Type(const std::string& = "") : Operator(#Type) {} \
         void First() { ge::Clause()
-#define INPUT(x, ...)                                                                                                 \
-    OPGEN_CLAUSE(Input##x,                                                                                            \
-        Self& set_input_##x(Operator& from, uint32_t index = 0) { return node->sources[#x] = {from.node, index}, *this; } \
-        graphStatus update_input_desc_##x(const TensorDesc& desc) { return node->inputDescs[#x] = desc, GRAPH_SUCCESS; })
+#define INPUT(x, ...)                                                 \
+    OPGEN_CLAUSE(Input##x,                                            \
+        Self& set_input_##x(Operator& from, uint32_t index = 0)       \
+            { return node->sources[#x] = {from.node, index}, *this; } \
+        graphStatus update_input_desc_##x(const TensorDesc& desc)     \
+            { return node->inputDescs[#x] = desc, GRAPH_SUCCESS; })
 #define OPTIONAL_INPUT INPUT
-#define DYNAMIC_INPUT(x, ...)                                                                                     \
-    OPGEN_CLAUSE(Input##x,                                                                                        \
+#define DYNAMIC_INPUT(x, ...)                                                                                        \
+    OPGEN_CLAUSE(Input##x,                                                                                           \
         Self& create_dynamic_input_##x(uint32_t count, bool = true) { return node->inputCounts[#x] = count, *this; } \
-        Self& create_dynamic_input_byindex_##x(uint32_t count, size_t) { return create_dynamic_input_##x(count); } \
-        Self& set_dynamic_input_##x(uint32_t i, Operator& from) { return node->sources[#x + std::to_string(i)] = {from.node, 0}, *this; } \
+        Self& create_dynamic_input_byindex_##x(uint32_t count, size_t) { return create_dynamic_input_##x(count); }   \
+        Self& set_dynamic_input_##x(uint32_t i, Operator& from)                                                      \
+            { return node->sources[#x + std::to_string(i)] = {from.node, 0}, *this; }                                \
         graphStatus update_dynamic_input_desc_##x(uint32_t, const TensorDesc&) { return GRAPH_SUCCESS; })
-#define OUTPUT(y, ...) \
-    OPGEN_CLAUSE(Output##y, graphStatus update_output_desc_##y(const TensorDesc& desc) { return node->outputDescs[#y] = desc, GRAPH_SUCCESS; })
-#define DYNAMIC_OUTPUT(y, ...)                                                                                       \
-    OPGEN_CLAUSE(Output##y,                                                                                          \
+#define OUTPUT(y, ...)                                             \
+    OPGEN_CLAUSE(Output##y,                                        \
+        graphStatus update_output_desc_##y(const TensorDesc& desc) \
+            { return node->outputDescs[#y] = desc, GRAPH_SUCCESS; })
+#define DYNAMIC_OUTPUT(y, ...)                                                                                         \
+    OPGEN_CLAUSE(Output##y,                                                                                            \
         Self& create_dynamic_output_##y(uint32_t count, bool = true) { return node->outputCounts[#y] = count, *this; } \
-        graphStatus update_dynamic_output_desc_##y(uint32_t i, const TensorDesc& desc) { return node->outputDescs[#y + std::to_string(i)] = desc, GRAPH_SUCCESS; })
-#define REQUIRED_ATTR(a, Type) OPGEN_CLAUSE(Attr##a, Self& set_attr_##a(const Op##Type& value) { return node->attrs[#a] = value, *this; })
+        graphStatus update_dynamic_output_desc_##y(uint32_t i, const TensorDesc& desc)                                 \
+            { return node->outputDescs[#y + std::to_string(i)] = desc, GRAPH_SUCCESS; })
+#define REQUIRED_ATTR(a, Type) \
+    OPGEN_CLAUSE(Attr##a, Self& set_attr_##a(const Op##Type& value) { return node->attrs[#a] = value, *this; })
 #define ATTR(a, Type, ...) REQUIRED_ATTR(a, Type)
 // Subgraphs only compile. GE itself runs the operators that have them.
 #define GRAPH(g) OPGEN_CLAUSE(Graph##g, Self& set_subgraph_builder_##g(const SubgraphBuilder&) { return *this; })
-#define DYNAMIC_GRAPH(g)                                                \
-    OPGEN_CLAUSE(Graph##g,                                              \
-        Self& create_dynamic_subgraph_##g(uint32_t) { return *this; }   \
+#define DYNAMIC_GRAPH(g)                                              \
+    OPGEN_CLAUSE(Graph##g,                                            \
+        Self& create_dynamic_subgraph_##g(uint32_t) { return *this; } \
         Self& set_dynamic_subgraph_builder_##g(uint32_t, const SubgraphBuilder&) { return *this; })
 #define OP_END_FACTORY_REG(Type) End(); } }; }
+// clang-format on

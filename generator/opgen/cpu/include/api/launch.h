@@ -7,8 +7,10 @@ namespace opgen {
 template <typename T>
 const void* PointerIn(const T& argument)
 {
-    if constexpr (std::is_pointer_v<T>) return (const void*)argument;
-    else return nullptr;
+    if constexpr (std::is_pointer_v<T>)
+        return (const void*)argument;
+    else
+        return nullptr;
 }
 
 template <typename Kernel>
@@ -30,27 +32,34 @@ struct Launcher {
     void With(Arguments... arguments)
     {
         std::vector<Passed> passed;
-        (passed.push_back({passed.size() < names.size() ? names[passed.size()] : "an argument", PointerIn(arguments)}), ...);
+        (passed.push_back({passed.size() < names.size() ? names[passed.size()] : "an argument", PointerIn(arguments)}),
+         ...);
         LaunchLater([call = kernel, arguments...] { call(arguments...); }, blocks, site, passed);
     }
 };
 
 template <typename Kernel>
-Launcher<Kernel> MakeLauncher(Kernel kernel, Site site, std::vector<const char*> names) { return {kernel, site, names}; }
+Launcher<Kernel> MakeLauncher(Kernel kernel, Site site, std::vector<const char*> names)
+{
+    return {kernel, site, names};
+}
 
 #ifdef OPGEN_CHECK_QUALIFIERS
-// A launch may pass a plain pointer for a __gm__ one. This stands for each argument, so that the kernel is instantiated.
+// A launch may pass a plain pointer for a __gm__ one. This stands for each argument, so that the kernel is
+// instantiated.
 struct Anything {
     template <typename T>
     __attribute__((device)) operator T() const;
 };
 template <typename>
 using AnythingFor = Anything;
-#define OPGEN_CALL(...) [=] __attribute__((device, host)) (auto... given) { __VA_ARGS__(opgen::AnythingFor<decltype(given)>()...); }
+#define OPGEN_CALL(...) \
+    [=] __attribute__((device, host)) (auto... given) { __VA_ARGS__(opgen::AnythingFor<decltype(given)>()...); }
 #else
 #define OPGEN_CALL(...) [=](auto... given) { __VA_ARGS__(given...); }
 #endif
 } // namespace opgen
 
 #define OPGEN_NAMES(...) {__VA_ARGS__}
-#define OPGEN_LAUNCH(names, ...) opgen::MakeLauncher(OPGEN_CALL(__VA_ARGS__), opgen::Site(__FILE__, __LINE__), OPGEN_NAMES names)
+#define OPGEN_LAUNCH(names, ...) \
+    opgen::MakeLauncher(OPGEN_CALL(__VA_ARGS__), opgen::Site(__FILE__, __LINE__), OPGEN_NAMES names)

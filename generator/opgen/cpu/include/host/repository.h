@@ -26,26 +26,57 @@
 
 namespace Ops {
 namespace Base {
-template <typename T> T CeilDiv(T x, T y) { return y == 0 ? x : x / y + (x % y != 0 && (x < 0) == (y < 0)); }
-template <typename T> T FloorDiv(T x, T y) { return y == 0 ? x : x / y; }
-template <typename T> T CeilAlign(T x, T y) { return CeilDiv(x, y) * y; }
-template <typename T> T FloorAlign(T x, T y) { return y == 0 ? 0 : x / y * y; }
+template <typename T>
+T CeilDiv(T x, T y)
+{
+    return y == 0 ? x : x / y + (x % y != 0 && (x < 0) == (y < 0));
+}
+template <typename T>
+T FloorDiv(T x, T y)
+{
+    return y == 0 ? x : x / y;
+}
+template <typename T>
+T CeilAlign(T x, T y)
+{
+    return CeilDiv(x, y) * y;
+}
+template <typename T>
+T FloorAlign(T x, T y)
+{
+    return y == 0 ? 0 : x / y * y;
+}
 
 template <typename Context>
-uint32_t GetAivCoreNum(Context* context) { return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv(); }
+uint32_t GetAivCoreNum(Context* context)
+{
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();
+}
 template <typename Context>
 uint32_t GetUbSize(Context* context)
 {
     uint64_t bytes = 0;
-    platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+    platform_ascendc::PlatformAscendC(context->GetPlatformInfo())
+        .GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
     return static_cast<uint32_t>(bytes);
 }
-template <typename Context> uint32_t GetUbBlockSize(Context*) { return 32; }
-template <typename Context> uint32_t GetVRegSize(Context*) { return 256; }
+template <typename Context>
+uint32_t GetUbBlockSize(Context*)
+{
+    return 32;
+}
+template <typename Context>
+uint32_t GetVRegSize(Context*)
+{
+    return 256;
+}
 
 inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape({-2}); }
 inline void SetUnknownRank(gert::Shape& shape) { shape = {-2}; }
-inline bool IsUnknownShape(const gert::Shape& shape) { return std::count(&shape[0], &shape[0] + shape.GetDimNum(), -1) > 0; }
+inline bool IsUnknownShape(const gert::Shape& shape)
+{
+    return std::count(&shape[0], &shape[0] + shape.GetDimNum(), -1) > 0;
+}
 inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
 {
     static const gert::Shape ONE = {1};
@@ -55,7 +86,8 @@ inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
 template <typename Context>
 bool IsRegbaseSocVersion(Context* context)
 {
-    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetSocVersion() == platform_ascendc::SocVersion::ASCEND950;
+    return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetSocVersion() ==
+           platform_ascendc::SocVersion::ASCEND950;
 }
 
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
@@ -85,7 +117,8 @@ inline bool BroadcastShape(const gert::Shape* a, const gert::Shape* b, gert::Sha
 inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* all)
 {
     all->SetScalar();
-    return std::all_of(shapes.begin(), shapes.end(), [&](const gert::Shape* shape) { return BroadcastShape(all, shape, all); });
+    return std::all_of(shapes.begin(), shapes.end(),
+                       [&](const gert::Shape* shape) { return BroadcastShape(all, shape, all); });
 }
 
 template <typename T>
@@ -98,7 +131,9 @@ ge::graphStatus ReduceDims(const gert::Shape* shape, const T* axes, int32_t coun
         if (keep || !named) result.AppendDim(named ? 1 : (*shape)[axis]);
     }
     *reduced = result;
-    const bool inRange = std::all_of(axes, axes + count, [&](T axis) { return axis >= -std::max<int64_t>(rank, 1) && axis < std::max<int64_t>(rank, 1); });
+    const bool inRange = std::all_of(axes, axes + count, [&](T axis) {
+        return axis >= -std::max<int64_t>(rank, 1) && axis < std::max<int64_t>(rank, 1);
+    });
     return inRange ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
 }
 template <typename T>
@@ -129,9 +164,22 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, si
     }
     return ge::GRAPH_SUCCESS;
 }
-inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context)
+{
+    return InferShape4Broadcast(context, 2);
+}
 } // namespace Base
 
-namespace Math { namespace OpTiling { using Base::EnsureNotScalar; using Base::IsRegbaseSocVersion; } }
-namespace NN { namespace OpTiling { using Base::EnsureNotScalar; using Base::IsRegbaseSocVersion; } }
+namespace Math {
+namespace OpTiling {
+using Base::EnsureNotScalar;
+using Base::IsRegbaseSocVersion;
+} // namespace OpTiling
+} // namespace Math
+namespace NN {
+namespace OpTiling {
+using Base::EnsureNotScalar;
+using Base::IsRegbaseSocVersion;
+} // namespace OpTiling
+} // namespace NN
 } // namespace Ops

@@ -14,8 +14,20 @@ struct Site {
 
 // The values are those of ge::DataType.
 enum class Type : uint8_t {
-    F32 = 0, F16 = 1, I8 = 2, I32 = 3, U8 = 4, I16 = 6, U16 = 7, U32 = 8, I64 = 9, U64 = 10, F64 = 11, Bool = 12,
-    BF16 = 27, Other = 28,
+    F32 = 0,
+    F16 = 1,
+    I8 = 2,
+    I32 = 3,
+    U8 = 4,
+    I16 = 6,
+    U16 = 7,
+    U32 = 8,
+    I64 = 9,
+    U64 = 10,
+    F64 = 11,
+    Bool = 12,
+    BF16 = 27,
+    Other = 28,
 };
 enum Unit : int { SCALAR, VECTOR, MTE2, MTE3, UNITS, EVERY_UNIT = UNITS, NO_UNIT };
 

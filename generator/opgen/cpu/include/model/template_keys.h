@@ -55,7 +55,8 @@ uint64_t TemplateKey(const std::vector<KeyField>& fields, Values... given)
             const size_t ranges = declared[0] == ASCENDC_TPL_UI_LIST ? 0 : declared[1];
             std::vector<int64_t> all;
             for (size_t range = 0; range < ranges; range++) {
-                for (int64_t value = declared[2 + 2 * range]; value <= declared[3 + 2 * range]; value++) all.push_back(value);
+                for (int64_t value = declared[2 + 2 * range]; value <= declared[3 + 2 * range]; value++)
+                    all.push_back(value);
             }
             all.insert(all.end(), declared.begin() + (ranges > 0 ? 2 + 2 * ranges : 1), declared.end());
             part = std::find(all.begin(), all.end(), part) - all.begin();
@@ -68,9 +69,11 @@ uint64_t TemplateKey(const std::vector<KeyField>& fields, Values... given)
 } // namespace opgen
 
 #define ASCENDC_TPL_ARGS_DECL(op, ...) static const std::vector<opgen::KeyField> opgenKeyFields{__VA_ARGS__};
+// clang-format off
 #define ASCENDC_TPL_UINT_DECL(name, bits, ...) opgen::KeyField{bits, true, {__VA_ARGS__}}
 #define ASCENDC_TPL_BOOL_DECL(...) opgen::KeyField{1, false, {}}
 #define ASCENDC_TPL_DTYPE_DECL(...) opgen::KeyField{8, false, {}}
+// clang-format on
 #define ASCENDC_TPL_DATATYPE_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_FORMAT_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_SEL(...)

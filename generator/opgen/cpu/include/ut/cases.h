@@ -13,7 +13,8 @@ struct AnyValue {
         if constexpr (is_same_v<T, string>) {
             return {value};
         } else if constexpr (is_arithmetic_v<T>) {
-            static_assert(is_same_v<T, int64_t> || is_same_v<T, float> || is_same_v<T, bool>, "an attribute is int64_t, float or bool");
+            static_assert(is_same_v<T, int64_t> || is_same_v<T, float> || is_same_v<T, bool>,
+                          "an attribute is int64_t, float or bool");
             return {string(reinterpret_cast<const char*>(&value), sizeof(T))};
         } else {
             AnyValue list{"", static_cast<int64_t>(value.size())};
@@ -27,8 +28,11 @@ struct AnyValue {
 
 struct TestCall {
     struct TensorDescription {
-        TensorDescription(const gert::StorageShape& shape, ge::DataType dtype, ge::Format format, bool known = false, void* values = nullptr)
-            : tensor{{dtype, format}, shape, static_cast<uint8_t*>(values), known} {}
+        TensorDescription(const gert::StorageShape& shape, ge::DataType dtype, ge::Format format, bool known = false,
+                          void* values = nullptr)
+            : tensor{{dtype, format}, shape, static_cast<uint8_t*>(values), known}
+        {
+        }
         gert::Tensor tensor;
     };
     struct OpAttr {
@@ -46,7 +50,8 @@ struct TestCall {
         Add(outputs, outputCounts, call.outputs, call.outputPorts);
         for (const OpAttr& attr : attrs) call.attrs.Append(attr.value.bytes, attr.value.items);
     }
-    static void Add(const Tensors& given, Counts counts, vector<gert::Tensor>& flat, vector<gert::AnchorInstanceInfo>& ports)
+    static void Add(const Tensors& given, Counts counts, vector<gert::Tensor>& flat,
+                    vector<gert::AnchorInstanceInfo>& ports)
     {
         for (const TensorDescription& one : given) flat.push_back(one.tensor);
         for (uint32_t count : counts.empty() ? Counts(given.size(), 1) : counts) {
@@ -67,30 +72,50 @@ ge::graphStatus TileOn(const Platform& platform, Call& call);
 } // namespace opgen
 
 namespace Ops {
-namespace Math { using opgen::AnyValue; }
-namespace NN { using opgen::AnyValue; }
+namespace Math {
+using opgen::AnyValue;
+}
+namespace NN {
+using opgen::AnyValue;
+}
 } // namespace Ops
 
-#define OPGEN_PLATFORM void* info = nullptr, uint64_t cores = 64, uint64_t ubBytes = 262144, uint64_t tilingBytes = 4096
+#define OPGEN_PLATFORM void *info = nullptr, uint64_t cores = 64, uint64_t ubBytes = 262144, uint64_t tilingBytes = 4096
 
 namespace gert {
 struct TilingContextPara : opgen::TestCall {
-    TilingContextPara(const string& op, const Tensors& in, const Tensors& out, const Attrs& values, const Counts& ins, const Counts& outs, OPGEN_PLATFORM)
-        : TestCall{op, in, out, values, ins, outs}, platform{info, cores, ubBytes, tilingBytes} {}
-    TilingContextPara(const string& op, const Tensors& in, const Tensors& out, const Counts& ins, const Counts& outs, OPGEN_PLATFORM)
-        : TilingContextPara(op, in, out, Attrs(), ins, outs, info, cores, ubBytes, tilingBytes) {}
+    TilingContextPara(const string& op, const Tensors& in, const Tensors& out, const Attrs& values, const Counts& ins,
+                      const Counts& outs, OPGEN_PLATFORM)
+        : TestCall{op, in, out, values, ins, outs}, platform{info, cores, ubBytes, tilingBytes}
+    {
+    }
+    TilingContextPara(const string& op, const Tensors& in, const Tensors& out, const Counts& ins, const Counts& outs,
+                      OPGEN_PLATFORM)
+        : TilingContextPara(op, in, out, Attrs(), ins, outs, info, cores, ubBytes, tilingBytes)
+    {
+    }
     TilingContextPara(const string& op, const Tensors& in, const Tensors& out, const Attrs& values, OPGEN_PLATFORM)
-        : TilingContextPara(op, in, out, values, Counts(), Counts(), info, cores, ubBytes, tilingBytes) {}
+        : TilingContextPara(op, in, out, values, Counts(), Counts(), info, cores, ubBytes, tilingBytes)
+    {
+    }
     TilingContextPara(const string& op, const Tensors& in, const Tensors& out, OPGEN_PLATFORM)
-        : TilingContextPara(op, in, out, Attrs(), Counts(), Counts(), info, cores, ubBytes, tilingBytes) {}
+        : TilingContextPara(op, in, out, Attrs(), Counts(), Counts(), info, cores, ubBytes, tilingBytes)
+    {
+    }
     opgen::Platform platform;
 };
 
 struct InfershapeContextPara : opgen::TestCall {
-    InfershapeContextPara(const string& op, const Tensors& in, const Tensors& out, const Attrs& values, const Counts& ins = {}, const Counts& outs = {})
-        : TestCall{op, in, out, values, ins, outs} {}
-    InfershapeContextPara(const string& op, const Tensors& in, const Tensors& out, const Counts& ins = {}, const Counts& outs = {})
-        : TestCall{op, in, out, {}, ins, outs} {}
+    InfershapeContextPara(const string& op, const Tensors& in, const Tensors& out, const Attrs& values,
+                          const Counts& ins = {}, const Counts& outs = {})
+        : TestCall{op, in, out, values, ins, outs}
+    {
+    }
+    InfershapeContextPara(const string& op, const Tensors& in, const Tensors& out, const Counts& ins = {},
+                          const Counts& outs = {})
+        : TestCall{op, in, out, {}, ins, outs}
+    {
+    }
 };
 } // namespace gert
 
@@ -108,31 +133,39 @@ inline bool ExecuteTiling(const gert::TilingContextPara& given, TilingInfo& info
     given.Fill(call);
     if (opgen::TileOn(given.platform, call) != ge::GRAPH_SUCCESS) return false;
     const size_t bytes = call.tiling.GetDataSize();
-    info = {static_cast<int64_t>(call.key), {call.workspaces, call.workspaces + call.workspaceCount}, make_unique<uint8_t[]>(bytes), bytes, call.blocks};
+    info = {static_cast<int64_t>(call.key),
+            {call.workspaces, call.workspaces + call.workspaceCount},
+            make_unique<uint8_t[]>(bytes),
+            bytes,
+            call.blocks};
     memcpy(info.tilingData.get(), call.tiling.GetData(), bytes);
     return true;
 }
 
 // `data` is the tiling data as int64 words, each with a space after it.
-inline void ExecuteTestCase(const gert::TilingContextPara& given, ge::graphStatus status = ge::GRAPH_FAILED, uint64_t key = 0,
-                            const string& data = "", const vector<size_t>& workspaces = {})
+inline void ExecuteTestCase(const gert::TilingContextPara& given, ge::graphStatus status = ge::GRAPH_FAILED,
+                            uint64_t key = 0, const string& data = "", const vector<size_t>& workspaces = {})
 {
     TilingInfo info;
     ASSERT_EQ(ExecuteTiling(given, info), status == ge::GRAPH_SUCCESS) << "whether tiling succeeds";
     if (status != ge::GRAPH_SUCCESS) return;
     string words;
-    for (size_t i = 0; i < info.tilingDataSize / 8; i++) words += to_string(reinterpret_cast<int64_t*>(info.tilingData.get())[i]) + " ";
+    for (size_t i = 0; i < info.tilingDataSize / 8; i++)
+        words += to_string(reinterpret_cast<int64_t*>(info.tilingData.get())[i]) + " ";
     EXPECT_EQ(static_cast<uint64_t>(info.tilingKey), key);
     EXPECT_EQ(words, data == EMPTY_EXPECT_TILING_DATA ? words : data);
-    EXPECT_EQ(vector<size_t>(info.workspaceSizes.begin(), info.workspaceSizes.end()), info.workspaceSizes.empty() ? vector<size_t>() : workspaces);
+    EXPECT_EQ(vector<size_t>(info.workspaceSizes.begin(), info.workspaceSizes.end()),
+              info.workspaceSizes.empty() ? vector<size_t>() : workspaces);
 }
 
-inline void ExecuteTestCase(const gert::TilingContextPara& given, ge::graphStatus status, uint64_t key, const vector<size_t>& workspaces)
+inline void ExecuteTestCase(const gert::TilingContextPara& given, ge::graphStatus status, uint64_t key,
+                            const vector<size_t>& workspaces)
 {
     ExecuteTestCase(given, status, key, EMPTY_EXPECT_TILING_DATA, workspaces);
 }
 
-inline void ExecuteTestCase(gert::InfershapeContextPara& given, ge::graphStatus status = ge::GRAPH_FAILED, const vector<vector<int64_t>>& shapes = {})
+inline void ExecuteTestCase(gert::InfershapeContextPara& given, ge::graphStatus status = ge::GRAPH_FAILED,
+                            const vector<vector<int64_t>>& shapes = {})
 {
     opgen::Call call;
     given.Fill(call);

@@ -15,7 +15,9 @@ struct OpImplSpaceRegistryV2 {
     const OpImplFunctionsV2* GetOpImpl(const char* type)
     {
         const opgen::Functions& f = opgen::FunctionsOf(type);
-        return f.inferShape || f.inferDataType || f.tiling ? &(known[type] = {f.inferShape, f.inferDataType, f.tiling, f.hostInputs}) : nullptr;
+        return f.inferShape || f.inferDataType || f.tiling ?
+                   &(known[type] = {f.inferShape, f.inferDataType, f.tiling, f.hostInputs}) :
+                   nullptr;
     }
     std::map<std::string, OpImplFunctionsV2> known;
 };

@@ -3,7 +3,7 @@
 
 namespace fe {
 class PlatFormInfos {};
-}
+} // namespace fe
 
 namespace gert {
 class TilingData {
@@ -52,15 +52,18 @@ struct Call {
 
 inline const gert::Tensor* Itself(const gert::Tensor* tensor) { return tensor; }
 inline const gert::StorageShape* BothShapes(const gert::Tensor* tensor) { return tensor ? &tensor->shape : nullptr; }
-inline const gert::Shape* OriginShape(const gert::Tensor* tensor) { return tensor ? &tensor->GetOriginShape() : nullptr; }
+inline const gert::Shape* OriginShape(const gert::Tensor* tensor)
+{
+    return tensor ? &tensor->GetOriginShape() : nullptr;
+}
 inline ge::DataType DataTypeOf(const gert::Tensor* tensor) { return tensor ? tensor->dtype : ge::DT_UNDEFINED; }
 } // namespace opgen
 
 // An input by flat index, and by its place in the definition.
-#define OPGEN_INPUT_GETTERS(Result, What, view)                                                         \
-    Result GetInput##What(size_t index) const { return opgen::view(At(call_->inputs, index)); }         \
-    Result GetRequiredInput##What(size_t port) const { return opgen::view(Instance(port, 0)); }         \
-    Result GetOptionalInput##What(size_t port) const { return opgen::view(Instance(port, 0)); }         \
+#define OPGEN_INPUT_GETTERS(Result, What, view)                                                 \
+    Result GetInput##What(size_t index) const { return opgen::view(At(call_->inputs, index)); } \
+    Result GetRequiredInput##What(size_t port) const { return opgen::view(Instance(port, 0)); } \
+    Result GetOptionalInput##What(size_t port) const { return opgen::view(Instance(port, 0)); } \
     Result GetDynamicInput##What(size_t port, size_t item) const { return opgen::view(Instance(port, item)); }
 
 namespace gert {
@@ -81,7 +84,10 @@ public:
 
 protected:
     template <typename T>
-    static T* At(std::vector<T>& items, size_t index) { return index < items.size() ? &items[index] : nullptr; }
+    static T* At(std::vector<T>& items, size_t index)
+    {
+        return index < items.size() ? &items[index] : nullptr;
+    }
     const Tensor* Instance(size_t port, size_t item) const
     {
         const AnchorInstanceInfo* place = GetIrInputInstanceInfo(port);
@@ -101,7 +107,10 @@ public:
     using ExtendedKernelContext::ExtendedKernelContext;
     OPGEN_INPUT_GETTERS(const Shape*, Shape, OriginShape)
     OPGEN_INPUT_GETTERS(const Tensor*, Tensor, Itself)
-    Shape* GetOutputShape(size_t index) { return index < call_->outputs.size() ? &call_->outputs[index].shape.MutableOriginShape() : nullptr; }
+    Shape* GetOutputShape(size_t index)
+    {
+        return index < call_->outputs.size() ? &call_->outputs[index].shape.MutableOriginShape() : nullptr;
+    }
 };
 
 class InferDataTypeContext : public ExtendedKernelContext {
@@ -123,7 +132,10 @@ public:
     fe::PlatFormInfos* GetPlatformInfo() const { return &call_->platform; }
     const char* GetCompiledJson() const { return "{}"; }
     template <typename T>
-    T* GetCompiledInfo() { return static_cast<T*>(call_->compileInfo); }
+    T* GetCompiledInfo()
+    {
+        return static_cast<T*>(call_->compileInfo);
+    }
 };
 
 class TilingContext : public ExtendedKernelContext {
@@ -135,7 +147,10 @@ public:
     fe::PlatFormInfos* GetPlatformInfo() const { return &call_->platform; }
     const void* GetCompileInfo() const { return call_->compileInfo; }
     template <typename T>
-    const T* GetCompileInfo() const { return static_cast<const T*>(call_->compileInfo); }
+    const T* GetCompileInfo() const
+    {
+        return static_cast<const T*>(call_->compileInfo);
+    }
     int32_t GetDeterministic() const { return 0; }
 
     ge::graphStatus SetTilingKey(uint64_t key) { return Set(call_->key, key); }

@@ -45,7 +45,8 @@ struct OpParamDef {
     OPGEN_SETTER(OpParamDef, Format, (std::vector<ge::Format> given), formats = given)
     OPGEN_SETTER(OpParamDef, FormatList, (std::vector<ge::Format> given), formats = given, formatSet = true)
     OPGEN_SETTER(OpParamDef, UnknownShapeFormat, (std::vector<ge::Format>), )
-    OPGEN_SETTER(OpParamDef, Follow, (const char* input, FollowType how = FollowType::ALL), follows = input, followType = how)
+    OPGEN_SETTER(OpParamDef, Follow, (const char* input, FollowType how = FollowType::ALL), follows = input,
+                 followType = how)
     OPGEN_SETTER(OpParamDef, AutoContiguous, (), contiguous = true)
     OPGEN_SETTER(OpParamDef, IgnoreContiguous, (), )
     OPGEN_SETTER(OpParamDef, ValueDepend, (Option, DependScope = DependScope::ALL), valueDepend = true)
@@ -67,8 +68,8 @@ struct OpParamDef {
     bool shapeFromKernel = false;
 };
 
-#define OPGEN_ATTR_TYPE(Name, typeName, Value, ...)         \
-    OPGEN_SETTER(OpAttrDef, Name, (), type = typeName)      \
+#define OPGEN_ATTR_TYPE(Name, typeName, Value, ...)    \
+    OPGEN_SETTER(OpAttrDef, Name, (), type = typeName) \
     OPGEN_SETTER(OpAttrDef, Name, (Value given), type = typeName, hasDefault = true, __VA_ARGS__)
 
 struct OpAttrDef {
@@ -108,9 +109,11 @@ struct OpAICoreConfig {
 };
 
 struct OpAICoreDef {
-    OPGEN_SETTER(OpAICoreDef, SetTiling, (ge::graphStatus (*function)(gert::TilingContext*)), opgen::FunctionsOf(type).tiling = function)
+    OPGEN_SETTER(OpAICoreDef, SetTiling, (ge::graphStatus(*function)(gert::TilingContext*)),
+                 opgen::FunctionsOf(type).tiling = function)
     OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc), opgen::FindOrAdd(configs, soc))
-    OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc, OpAICoreConfig& config), (opgen::FindOrAdd(configs, soc) = config).name = soc)
+    OPGEN_SETTER(OpAICoreDef, AddConfig, (const char* soc, OpAICoreConfig& config),
+                 (opgen::FindOrAdd(configs, soc) = config).name = soc)
     OPGEN_SETTER(OpAICoreDef, LaunchWithZeroEleOutputTensors, (bool launches), launchesEmpty = launches)
 
     bool launchesEmpty = false;
@@ -125,9 +128,11 @@ public:
     OpParamDef& Output(const char* name) { return opgen::FindOrAdd(outputs_, name); }
     OpAttrDef& Attr(const char* name) { return opgen::FindOrAdd(attrs_, name); }
     OpAICoreDef& AICore() { return core_; }
-    OPGEN_SETTER(OpDef, SetInferShape, (ge::graphStatus (*function)(gert::InferShapeContext*)), opgen::FunctionsOf(core_.type).inferShape = function)
-    OPGEN_SETTER(OpDef, SetInferDataType, (ge::graphStatus (*function)(gert::InferDataTypeContext*)), opgen::FunctionsOf(core_.type).inferDataType = function)
-    OPGEN_SETTER(OpDef, SetInferShapeRange, (ge::graphStatus (*)(gert::InferShapeRangeContext*)), )
+    OPGEN_SETTER(OpDef, SetInferShape, (ge::graphStatus(*function)(gert::InferShapeContext*)),
+                 opgen::FunctionsOf(core_.type).inferShape = function)
+    OPGEN_SETTER(OpDef, SetInferDataType, (ge::graphStatus(*function)(gert::InferDataTypeContext*)),
+                 opgen::FunctionsOf(core_.type).inferDataType = function)
+    OPGEN_SETTER(OpDef, SetInferShapeRange, (ge::graphStatus(*)(gert::InferShapeRangeContext*)), )
 
     std::deque<OpParamDef> inputs_, outputs_;
     std::deque<OpAttrDef> attrs_;
@@ -148,14 +153,21 @@ namespace gert {
 class OpImplRegisterV2 {
 public:
     explicit OpImplRegisterV2(const char* type) : to_(&opgen::FunctionsOf(type)) {}
-    OPGEN_SETTER(OpImplRegisterV2, InferShape, (ge::graphStatus (*function)(InferShapeContext*)), to_->inferShape = function)
-    OPGEN_SETTER(OpImplRegisterV2, InferShapeRange, (ge::graphStatus (*)(InferShapeRangeContext*)), )
-    OPGEN_SETTER(OpImplRegisterV2, InferDataType, (ge::graphStatus (*function)(InferDataTypeContext*)), to_->inferDataType = function)
-    OPGEN_SETTER(OpImplRegisterV2, Tiling, (ge::graphStatus (*function)(TilingContext*), size_t capacity = 2048), to_->tiling = function, to_->tilingCapacity = capacity)
-    OPGEN_SETTER(OpImplRegisterV2, InputsDataDependency, (std::initializer_list<int32_t> ports), to_->hostInputs.insert(ports))
-    OPGEN_SETTER(OpImplRegisterV2, TilingInputsDataDependency, (std::initializer_list<int32_t> ports), to_->hostInputs.insert(ports))
+    OPGEN_SETTER(OpImplRegisterV2, InferShape, (ge::graphStatus(*function)(InferShapeContext*)),
+                 to_->inferShape = function)
+    OPGEN_SETTER(OpImplRegisterV2, InferShapeRange, (ge::graphStatus(*)(InferShapeRangeContext*)), )
+    OPGEN_SETTER(OpImplRegisterV2, InferDataType, (ge::graphStatus(*function)(InferDataTypeContext*)),
+                 to_->inferDataType = function)
+    OPGEN_SETTER(OpImplRegisterV2, Tiling, (ge::graphStatus(*function)(TilingContext*), size_t capacity = 2048),
+                 to_->tiling = function, to_->tilingCapacity = capacity)
+    OPGEN_SETTER(OpImplRegisterV2, InputsDataDependency, (std::initializer_list<int32_t> ports),
+                 to_->hostInputs.insert(ports))
+    OPGEN_SETTER(OpImplRegisterV2, TilingInputsDataDependency, (std::initializer_list<int32_t> ports),
+                 to_->hostInputs.insert(ports))
     template <typename Info>
-    OPGEN_SETTER(OpImplRegisterV2, TilingParse, (ge::graphStatus (*function)(TilingParseContext*)), to_->tilingParse = function, to_->makeCompileInfo = []() -> void* { return new Info(); })
+    OPGEN_SETTER(
+        OpImplRegisterV2, TilingParse, (ge::graphStatus(*function)(TilingParseContext*)), to_->tilingParse = function,
+        to_->makeCompileInfo = []() -> void* { return new Info(); })
 
 private:
     opgen::Functions* to_;

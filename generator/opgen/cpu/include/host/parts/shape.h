@@ -28,7 +28,10 @@ public:
     }
     const int64_t& operator[](size_t axis) const { return dims_[axis]; }
     int64_t& operator[](size_t axis) { return dims_[axis]; }
-    bool operator==(const Shape& other) const { return rank_ == other.rank_ && std::equal(dims_, dims_ + rank_, other.dims_); }
+    bool operator==(const Shape& other) const
+    {
+        return rank_ == other.rank_ && std::equal(dims_, dims_ + rank_, other.dims_);
+    }
     bool operator!=(const Shape& other) const { return !(*this == other); }
     bool IsScalar() const { return rank_ == 0; }
     void SetScalar() { rank_ = 0; }
@@ -50,7 +53,9 @@ class StorageShape {
 public:
     StorageShape() {}
     StorageShape(const std::initializer_list<int64_t>& origin, const std::initializer_list<int64_t>& storage)
-        : origin_(origin), storage_(storage) {}
+        : origin_(origin), storage_(storage)
+    {
+    }
     const Shape& GetOriginShape() const { return origin_; }
     const Shape& GetShape() const { return origin_; }
     const Shape& GetStorageShape() const { return storage_; }
@@ -87,7 +92,10 @@ struct Tensor : CompileTimeTensorDesc {
     // The host can read only the inputs that the operator declares value-dependent.
     const void* GetAddr() const { return onHost ? data : nullptr; }
     template <typename T>
-    const T* GetData() const { return static_cast<const T*>(GetAddr()); }
+    const T* GetData() const
+    {
+        return static_cast<const T*>(GetAddr());
+    }
     StorageShape shape;
     uint8_t* data = nullptr;
     bool onHost = false;
@@ -114,13 +122,22 @@ class RuntimeAttrs {
 public:
     size_t GetAttrNum() const { return values_.size(); }
     template <typename T>
-    const T* GetAttrPointer(size_t index) const { return index < values_.size() ? static_cast<const T*>(values_[index]) : nullptr; }
+    const T* GetAttrPointer(size_t index) const
+    {
+        return index < values_.size() ? static_cast<const T*>(values_[index]) : nullptr;
+    }
     const int64_t* GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
     const float* GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
     const bool* GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
     const char* GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    const TypedContinuousVector<int64_t>* GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    const TypedContinuousVector<float>* GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
+    const TypedContinuousVector<int64_t>* GetListInt(size_t index) const
+    {
+        return GetAttrPointer<TypedContinuousVector<int64_t>>(index);
+    }
+    const TypedContinuousVector<float>* GetListFloat(size_t index) const
+    {
+        return GetAttrPointer<TypedContinuousVector<float>>(index);
+    }
 
     // For the model: the next attribute's bytes. A list also gives its number of items.
     void Append(const std::string& bytes, int64_t items = -1)

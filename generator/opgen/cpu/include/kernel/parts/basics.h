@@ -70,19 +70,30 @@ using IsSameType = std::is_same<A, B>;
 template <bool test, typename A, typename B>
 using Conditional = std::conditional<test, A, B>;
 template <typename T, typename... Options>
-constexpr bool SupportType() { return (std::is_same_v<T, Options> || ...); }
+constexpr bool SupportType()
+{
+    return (std::is_same_v<T, Options> || ...);
+}
 
 namespace Std {
 using std::conditional;
 using std::conditional_t;
 using std::enable_if;
 using std::enable_if_t;
-using std::is_same;
-using std::is_same_v;
 using std::is_floating_point;
 using std::is_integral;
-template <typename T> constexpr T min(T a, T b) { return b < a ? b : a; }
-template <typename T> constexpr T max(T a, T b) { return a < b ? b : a; }
+using std::is_same;
+using std::is_same_v;
+template <typename T>
+constexpr T min(T a, T b)
+{
+    return b < a ? b : a;
+}
+template <typename T>
+constexpr T max(T a, T b)
+{
+    return a < b ? b : a;
+}
 } // namespace Std
 
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
@@ -94,16 +105,19 @@ constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
 inline float ToFloat(const bfloat16_t& value) { return value; }
 inline bfloat16_t ToBfloat16(const float& value) { return value; }
 template <typename From, typename To>
-To GetScalarBitcodeValue(From value) { return opgen::BitCast<To>(value); }
+To GetScalarBitcodeValue(From value)
+{
+    return opgen::BitCast<To>(value);
+}
 
 template <typename From, typename To, RoundMode mode>
 To ScalarCast(From value)
 {
     if constexpr (std::is_integral_v<To>) {
-        return static_cast<To>(
-            mode == RoundMode::CAST_FLOOR ? __builtin_floorf(value) :
-            mode == RoundMode::CAST_CEIL  ? __builtin_ceilf(value) :
-            mode == RoundMode::CAST_ROUND ? __builtin_roundf(value) : __builtin_rintf(value));
+        return static_cast<To>(mode == RoundMode::CAST_FLOOR ? __builtin_floorf(value) :
+                               mode == RoundMode::CAST_CEIL  ? __builtin_ceilf(value) :
+                               mode == RoundMode::CAST_ROUND ? __builtin_roundf(value) :
+                                                               __builtin_rintf(value));
     } else {
         return static_cast<To>(value);
     }

@@ -20,18 +20,27 @@ inline void Trap(OPGEN_SITE) { opgen::AssertFailed("Trap()", site); }
 template <typename T>
 auto Printable(const T& value)
 {
-    if constexpr (std::is_class_v<T>) return static_cast<double>(static_cast<float>(value));
-    else return value;
+    if constexpr (std::is_class_v<T>)
+        return static_cast<double>(static_cast<float>(value));
+    else
+        return value;
 }
 template <typename... Values>
-void printf(const char* format, const Values&... values) { opgen::Print(format, Printable(values)...); }
+void printf(const char* format, const Values&... values)
+{
+    opgen::Print(format, Printable(values)...);
+}
 template <typename... Values>
-void PRINTF(const char* format, const Values&... values) { opgen::Print(format, Printable(values)...); }
+void PRINTF(const char* format, const Values&... values)
+{
+    opgen::Print(format, Printable(values)...);
+}
 template <typename Tensor>
 void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, OPGEN_SITE)
 {
     opgen::Print("DumpTensor %u:", label);
-    const auto* values = reinterpret_cast<const typename Tensor::PrimType*>(reinterpret_cast<uintptr_t>(tensor.GetPhyAddr()));
+    const auto* values =
+        reinterpret_cast<const typename Tensor::PrimType*>(reinterpret_cast<uintptr_t>(tensor.GetPhyAddr()));
     for (uint32_t i = 0; i < count; i++) {
         opgen::Print(" %g", static_cast<double>(static_cast<float>(values[i])));
     }
@@ -50,8 +59,14 @@ void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, OPGEN_SITE
 #define KERNEL_LOG(...)
 
 enum KernelMetaType {
-    KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0,
-    KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2, KERNEL_TYPE_AICORE, KERNEL_TYPE_MIX_VECTOR_CORE,
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
 };
 #define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
 #define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
@@ -60,9 +75,10 @@ enum KernelMetaType {
 #define REGISTER_TILING_DEFAULT(Type) using OpgenTilingData [[maybe_unused]] = Type
 #define REGISTER_TILING_FOR_TILINGKEY(expression, Type)
 #define REGISTER_NONE_TILING
-#define GET_TILING_DATA_WITH_STRUCT(Type, name, from) \
-    Type name;                                        \
-    opgen::ReadTiling(&name, reinterpret_cast<const uint8_t*>(reinterpret_cast<uintptr_t>(from)), sizeof(Type), OPGEN_HERE);
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, from)                                                           \
+    Type name;                                                                                                  \
+    opgen::ReadTiling(&name, reinterpret_cast<const uint8_t*>(reinterpret_cast<uintptr_t>(from)), sizeof(Type), \
+                      OPGEN_HERE);
 #define GET_TILING_DATA(name, from) GET_TILING_DATA_WITH_STRUCT(OpgenTilingData, name, from)
 #define GET_TILING_DATA_MEMBER(Type, member, name, from) \
     GET_TILING_DATA_WITH_STRUCT(Type, name##Whole, from) auto name = name##Whole.member;

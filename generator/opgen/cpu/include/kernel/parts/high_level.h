@@ -1,38 +1,64 @@
 // The library's elementwise maths. Each call may be given scratch, a count, both or neither.
 #pragma once
 
-#define OPGEN_MATH_FORMS(Name, parameters, describe)                                                         \
-    template <typename T, auto... options>                                                                   \
+#define OPGEN_MATH_FORMS(Name, parameters, describe)                                                                 \
+    template <typename T, auto... options>                                                                           \
     void Name(OPGEN_TENSOR(T) dst, OPGEN_LIST parameters, OPGEN_TENSOR(uint8_t) scratch, uint32_t count, OPGEN_SITE) \
-    {                                                                                                        \
-        using namespace opgen;                                                                               \
-        Vector(WithMode(describe, 0, Of(scratch)), site);                                                    \
-    }                                                                                                        \
-    template <typename T, auto... options>                                                                   \
-    void Name(OPGEN_TENSOR(T) dst, OPGEN_LIST parameters, uint32_t count, OPGEN_SITE)                        \
-    {                                                                                                        \
-        using namespace opgen;                                                                               \
-        Vector(describe, site);                                                                              \
-    }                                                                                                        \
-    template <typename T, auto... options>                                                                   \
-    void Name(OPGEN_TENSOR(T) dst, OPGEN_LIST parameters, OPGEN_TENSOR(uint8_t) scratch = {}, OPGEN_SITE)    \
-    {                                                                                                        \
-        using namespace opgen;                                                                               \
-        const uint32_t count = a.GetSize();                                                                  \
-        Vector(WithMode(describe, 0, Of(scratch)), site);                                                    \
+    {                                                                                                                \
+        using namespace opgen;                                                                                       \
+        Vector(WithMode(describe, 0, Of(scratch)), site);                                                            \
+    }                                                                                                                \
+    template <typename T, auto... options>                                                                           \
+    void Name(OPGEN_TENSOR(T) dst, OPGEN_LIST parameters, uint32_t count, OPGEN_SITE)                                \
+    {                                                                                                                \
+        using namespace opgen;                                                                                       \
+        Vector(describe, site);                                                                                      \
+    }                                                                                                                \
+    template <typename T, auto... options>                                                                           \
+    void Name(OPGEN_TENSOR(T) dst, OPGEN_LIST parameters, OPGEN_TENSOR(uint8_t) scratch = {}, OPGEN_SITE)            \
+    {                                                                                                                \
+        using namespace opgen;                                                                                       \
+        const uint32_t count = a.GetSize();                                                                          \
+        Vector(WithMode(describe, 0, Of(scratch)), site);                                                            \
     }
 #define OPGEN_MATH(Name) OPGEN_MATH_FORMS(Name, (OPGEN_TENSOR(T) a), Unary(#Name, Count(count), Of(dst), Of(a)))
 #define OPGEN_MATH_OF_TWO(Name) \
     OPGEN_MATH_FORMS(Name, (OPGEN_TENSOR(T) a, OPGEN_TENSOR(T) b), Binary(#Name, Count(count), Of(dst), Of(a), Of(b)))
 
 namespace AscendC {
-OPGEN_MATH(Tanh) OPGEN_MATH(Sinh) OPGEN_MATH(Cosh) OPGEN_MATH(Sin) OPGEN_MATH(Cos) OPGEN_MATH(Tan) OPGEN_MATH(Asin)
-OPGEN_MATH(Acos) OPGEN_MATH(Atan) OPGEN_MATH(Asinh) OPGEN_MATH(Acosh) OPGEN_MATH(Atanh) OPGEN_MATH(Erf) OPGEN_MATH(Erfc)
-OPGEN_MATH(Log) OPGEN_MATH(Log2) OPGEN_MATH(Log10) OPGEN_MATH(Floor) OPGEN_MATH(Ceil) OPGEN_MATH(Round) OPGEN_MATH(Trunc)
-OPGEN_MATH(Frac) OPGEN_MATH(Sign) OPGEN_MATH(Lgamma) OPGEN_MATH(Sigmoid) OPGEN_MATH(Gelu) OPGEN_MATH(Silu)
-OPGEN_MATH_OF_TWO(Power) OPGEN_MATH_OF_TWO(Fmod) OPGEN_MATH_OF_TWO(Xor)
+OPGEN_MATH(Tanh)
+OPGEN_MATH(Sinh)
+OPGEN_MATH(Cosh)
+OPGEN_MATH(Sin)
+OPGEN_MATH(Cos)
+OPGEN_MATH(Tan)
+OPGEN_MATH(Asin)
+OPGEN_MATH(Acos)
+OPGEN_MATH(Atan)
+OPGEN_MATH(Asinh)
+OPGEN_MATH(Acosh)
+OPGEN_MATH(Atanh)
+OPGEN_MATH(Erf)
+OPGEN_MATH(Erfc)
+OPGEN_MATH(Log)
+OPGEN_MATH(Log2)
+OPGEN_MATH(Log10)
+OPGEN_MATH(Floor)
+OPGEN_MATH(Ceil)
+OPGEN_MATH(Round)
+OPGEN_MATH(Trunc)
+OPGEN_MATH(Frac)
+OPGEN_MATH(Sign)
+OPGEN_MATH(Lgamma)
+OPGEN_MATH(Sigmoid)
+OPGEN_MATH(Gelu)
+OPGEN_MATH(Silu)
+OPGEN_MATH_OF_TWO(Power)
+OPGEN_MATH_OF_TWO(Fmod)
+OPGEN_MATH_OF_TWO(Xor)
 OPGEN_MATH_FORMS(Power, (OPGEN_TENSOR(T) a, const T& b), WithScalar(Unary("Power", Count(count), Of(dst), Of(a)), b))
-OPGEN_MATH_FORMS(Power, (const T& b, OPGEN_TENSOR(T) a), WithScalar(Unary("Power.of_scalar", Count(count), Of(dst), Of(a)), b))
+OPGEN_MATH_FORMS(Power, (const T& b, OPGEN_TENSOR(T) a),
+                 WithScalar(Unary("Power.of_scalar", Count(count), Of(dst), Of(a)), b))
 
 template <typename T>
 void ArithProgression(OPGEN_TENSOR(T) dst, T first, T step, int32_t count, OPGEN_SITE)
@@ -44,11 +70,15 @@ void ArithProgression(OPGEN_TENSOR(T) dst, T first, T step, int32_t count, OPGEN
     Adds(dst, dst, first, count, site);
 }
 template <typename T>
-void Arange(OPGEN_TENSOR(T) dst, T first, T step, int32_t count, OPGEN_SITE) { ArithProgression(dst, first, step, count, site); }
+void Arange(OPGEN_TENSOR(T) dst, T first, T step, int32_t count, OPGEN_SITE)
+{
+    ArithProgression(dst, first, step, count, site);
+}
 
 template <typename T, bool = false>
 void Swish(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, uint32_t count, const T& beta, OPGEN_SITE)
 {
-    opgen::Vector(opgen::WithScalar(opgen::Unary("Swish", opgen::Count(count), opgen::Of(dst), opgen::Of(src)), beta), site);
+    opgen::Vector(opgen::WithScalar(opgen::Unary("Swish", opgen::Count(count), opgen::Of(dst), opgen::Of(src)), beta),
+                  site);
 }
 } // namespace AscendC

@@ -8,7 +8,20 @@ namespace AscendC {
 using TEventID = int8_t;
 // Each is 4 times the unit that sets it, plus the unit that waits.
 enum class HardEvent : uint8_t {
-    S_V = 1, S_MTE2, S_MTE3, V_S, V_V, V_MTE2, V_MTE3, MTE2_S, MTE2_V, MTE2_MTE2, MTE2_MTE3, MTE3_S, MTE3_V, MTE3_MTE2,
+    S_V = 1,
+    S_MTE2,
+    S_MTE3,
+    V_S,
+    V_V,
+    V_MTE2,
+    V_MTE3,
+    MTE2_S,
+    MTE2_V,
+    MTE2_MTE2,
+    MTE2_MTE3,
+    MTE3_S,
+    MTE3_V,
+    MTE3_MTE2,
     MTE3_MTE3,
 };
 } // namespace AscendC
@@ -19,10 +32,17 @@ constexpr Unit From(AscendC::HardEvent event) { return static_cast<Unit>(static_
 constexpr Unit To(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) % UNITS); }
 constexpr Unit UnitOf(pipe_t pipe)
 {
-    return pipe == PIPE_S ? SCALAR : pipe == PIPE_V ? VECTOR : pipe == PIPE_MTE2 ? MTE2 : pipe == PIPE_MTE3 ? MTE3 :
-           pipe == PIPE_ALL ? EVERY_UNIT : NO_UNIT;
+    return pipe == PIPE_S    ? SCALAR :
+           pipe == PIPE_V    ? VECTOR :
+           pipe == PIPE_MTE2 ? MTE2 :
+           pipe == PIPE_MTE3 ? MTE3 :
+           pipe == PIPE_ALL  ? EVERY_UNIT :
+                               NO_UNIT;
 }
-constexpr bool InUb(TPosition at) { return at == TPosition::VECIN || at == TPosition::VECOUT || at == TPosition::VECCALC; }
+constexpr bool InUb(TPosition at)
+{
+    return at == TPosition::VECIN || at == TPosition::VECOUT || at == TPosition::VECCALC;
+}
 // The unit that fills a queue's buffers, and the one that empties them.
 constexpr Unit Producer(TPosition from, TPosition to)
 {
@@ -39,11 +59,20 @@ template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 class TQueBind {
 public:
     template <typename T>
-    LocalTensor<T> AllocTensor(OPGEN_SITE) { return LocalTensor<T>(opgen::Alloc(id, site)); }
+    LocalTensor<T> AllocTensor(OPGEN_SITE)
+    {
+        return LocalTensor<T>(opgen::Alloc(id, site));
+    }
     template <typename T>
-    void AllocTensor(LocalTensor<T>& tensor, OPGEN_SITE) { tensor = AllocTensor<T>(site); }
+    void AllocTensor(LocalTensor<T>& tensor, OPGEN_SITE)
+    {
+        tensor = AllocTensor<T>(site);
+    }
     template <typename T>
-    bool EnQue(const LocalTensor<T>& tensor, OPGEN_SITE) { return EnQue<from, to>(tensor, site); }
+    bool EnQue(const LocalTensor<T>& tensor, OPGEN_SITE)
+    {
+        return EnQue<from, to>(tensor, site);
+    }
     template <TPosition source, TPosition target, typename T>
     bool EnQue(const LocalTensor<T>& tensor, OPGEN_SITE)
     {
@@ -51,13 +80,25 @@ public:
         return true;
     }
     template <typename T>
-    LocalTensor<T> DeQue(OPGEN_SITE) { return DeQue<from, to, T>(site); }
+    LocalTensor<T> DeQue(OPGEN_SITE)
+    {
+        return DeQue<from, to, T>(site);
+    }
     template <TPosition source, TPosition target, typename T>
-    LocalTensor<T> DeQue(OPGEN_SITE) { return LocalTensor<T>(opgen::DeQue(id, opgen::Consumer(source, target), site)); }
+    LocalTensor<T> DeQue(OPGEN_SITE)
+    {
+        return LocalTensor<T>(opgen::DeQue(id, opgen::Consumer(source, target), site));
+    }
     template <typename T>
-    void DeQue(LocalTensor<T>& tensor, OPGEN_SITE) { tensor = DeQue<T>(site); }
+    void DeQue(LocalTensor<T>& tensor, OPGEN_SITE)
+    {
+        tensor = DeQue<T>(site);
+    }
     template <typename T>
-    void FreeTensor(LocalTensor<T>& tensor, OPGEN_SITE) { opgen::Free(id, tensor.place, site); }
+    void FreeTensor(LocalTensor<T>& tensor, OPGEN_SITE)
+    {
+        opgen::Free(id, tensor.place, site);
+    }
     int32_t GetTensorCountInQue() { return opgen::Queued(id); }
     bool HasTensorInQue() { return opgen::Queued(id) > 0; }
     bool VacantInQue() { return opgen::Queued(id) < depth; }
@@ -68,15 +109,22 @@ public:
 };
 
 template <TPosition at, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<at == TPosition::VECIN ? TPosition::GM : at, at == TPosition::VECOUT ? TPosition::GM : at, depth, mask> {};
+class TQue : public TQueBind<at == TPosition::VECIN ? TPosition::GM : at, at == TPosition::VECOUT ? TPosition::GM : at,
+                             depth, mask> {};
 
 template <TPosition at = TPosition::VECCALC>
 class TBuf {
 public:
     template <typename T>
-    LocalTensor<T> Get() { return LocalTensor<T>(place); }
+    LocalTensor<T> Get()
+    {
+        return LocalTensor<T>(place);
+    }
     template <typename T>
-    LocalTensor<T> Get(uint32_t count, OPGEN_SITE) { return GetWithOffset<T>(count, 0, site); }
+    LocalTensor<T> Get(uint32_t count, OPGEN_SITE)
+    {
+        return GetWithOffset<T>(count, 0, site);
+    }
     template <typename T>
     LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byteOffset, OPGEN_SITE)
     {
@@ -84,9 +132,14 @@ public:
     }
     // A TBuf has these too, and they do nothing.
     template <typename T>
-    LocalTensor<T> AllocTensor() { return Get<T>(); }
+    LocalTensor<T> AllocTensor()
+    {
+        return Get<T>();
+    }
     template <typename T>
-    void FreeTensor(LocalTensor<T>&) {}
+    void FreeTensor(LocalTensor<T>&)
+    {
+    }
 
     opgen::Local place;
 };
@@ -118,11 +171,20 @@ public:
     void Destroy() { opgen::ClosePipe(this); }
     TEventID FetchEventID(HardEvent event) { return opgen::EventId(opgen::From(event), opgen::To(event), false); }
     template <HardEvent event>
-    TEventID FetchEventID() { return FetchEventID(event); }
+    TEventID FetchEventID()
+    {
+        return FetchEventID(event);
+    }
     template <HardEvent event>
-    TEventID AllocEventID() { return opgen::EventId(opgen::From(event), opgen::To(event), true); }
+    TEventID AllocEventID()
+    {
+        return opgen::EventId(opgen::From(event), opgen::To(event), true);
+    }
     template <HardEvent event>
-    void ReleaseEventID(TEventID id) { opgen::ReleaseEventId(opgen::From(event), opgen::To(event), id); }
+    void ReleaseEventID(TEventID id)
+    {
+        opgen::ReleaseEventId(opgen::From(event), opgen::To(event), id);
+    }
 };
 
 template <typename T, TPosition>

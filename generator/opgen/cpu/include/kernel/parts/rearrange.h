@@ -11,7 +11,9 @@ struct BrcbRepeatParams {
 struct GatherMaskParams {
     GatherMaskParams() {}
     GatherMaskParams(uint8_t srcBlock, uint16_t repeats, uint16_t srcRepeat, uint8_t patternRepeat)
-        : src0BlockStride(srcBlock), repeatTimes(repeats), src0RepeatStride(srcRepeat), src1RepeatStride(patternRepeat) {}
+        : src0BlockStride(srcBlock), repeatTimes(repeats), src0RepeatStride(srcRepeat), src1RepeatStride(patternRepeat)
+    {
+    }
     uint8_t src0BlockStride = 1;
     uint16_t repeatTimes = 0, src0RepeatStride = 8;
     uint8_t src1RepeatStride = 8;
@@ -20,13 +22,18 @@ struct GatherMaskParams {
 template <typename T>
 void Brcb(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, uint8_t repeats, const BrcbRepeatParams& p, OPGEN_SITE)
 {
-    opgen::Rearrange({"Brcb", opgen::Count(repeats * 8), opgen::Of(dst, p.dstBlkStride, p.dstRepStride), {opgen::Of(src)}, 1}, site);
+    opgen::Rearrange(
+        {"Brcb", opgen::Count(repeats * 8), opgen::Of(dst, p.dstBlkStride, p.dstRepStride), {opgen::Of(src)}, 1}, site);
 }
 
 template <typename T>
-void Gather(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_TENSOR(uint32_t) offsets, uint32_t base, uint32_t count, OPGEN_SITE)
+void Gather(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_TENSOR(uint32_t) offsets, uint32_t base, uint32_t count,
+            OPGEN_SITE)
 {
-    opgen::Rearrange(opgen::WithScalar(opgen::Binary("Gather", opgen::Count(count), opgen::Of(dst), opgen::Of(src), opgen::Of(offsets)), base), site);
+    opgen::Rearrange(
+        opgen::WithScalar(
+            opgen::Binary("Gather", opgen::Count(count), opgen::Of(dst), opgen::Of(src), opgen::Of(offsets)), base),
+        site);
 }
 
 template <typename T>
@@ -46,8 +53,10 @@ template <typename T, typename Pattern>
 void GatherMask(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const Pattern& pattern, bool counts, uint32_t count,
                 const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
 {
-    const opgen::Lanes lanes{opgen::Lanes::COUNT, counts ? count : static_cast<uint32_t>(256 / sizeof(T)), {}, p.repeatTimes};
-    opgen::VectorCall call{"GatherMask", lanes, opgen::Of(dst), {opgen::Of(src, p.src0BlockStride, p.src0RepeatStride)}, 1};
+    const opgen::Lanes lanes{
+        opgen::Lanes::COUNT, counts ? count : static_cast<uint32_t>(256 / sizeof(T)), {}, p.repeatTimes};
+    opgen::VectorCall call{
+        "GatherMask", lanes, opgen::Of(dst), {opgen::Of(src, p.src0BlockStride, p.src0RepeatStride)}, 1};
     if constexpr (std::is_integral_v<Pattern>) {
         call.mode = pattern;
     } else {
@@ -58,14 +67,20 @@ void GatherMask(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const Pattern& pattern
 
 // The extents travel as the operands' strides: rows, then columns.
 template <typename T, int32_t rank, int32_t axis, bool reusesSource = false>
-void Broadcast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from, OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
+void Broadcast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from,
+               OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
 {
     static_assert(rank == 1 || rank == 2, "Broadcast takes one or two dimensions");
-    opgen::Rearrange({"Broadcast", opgen::Count(1), opgen::Of(dst, rank == 2 ? to[0] : 1, to[rank - 1]),
-                      {opgen::Of(src, rank == 2 ? from[0] : 1, from[rank - 1])}, 1}, site);
+    opgen::Rearrange({"Broadcast",
+                      opgen::Count(1),
+                      opgen::Of(dst, rank == 2 ? to[0] : 1, to[rank - 1]),
+                      {opgen::Of(src, rank == 2 ? from[0] : 1, from[rank - 1])},
+                      1},
+                     site);
 }
 template <typename T, int32_t rank, int32_t axis, bool reusesSource = false>
-void BroadCast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from, OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
+void BroadCast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from,
+               OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
 {
     Broadcast<T, rank, axis>(dst, src, to, from, {}, site);
 }

@@ -3,12 +3,21 @@
 
 namespace AscendC {
 template <pipe_t pipe>
-void PipeBarrier(OPGEN_SITE) { opgen::Barrier(opgen::UnitOf(pipe), site); }
+void PipeBarrier(OPGEN_SITE)
+{
+    opgen::Barrier(opgen::UnitOf(pipe), site);
+}
 
 template <HardEvent event>
-void SetFlag(int32_t id, OPGEN_SITE) { opgen::Flag(true, opgen::From(event), opgen::To(event), id, site); }
+void SetFlag(int32_t id, OPGEN_SITE)
+{
+    opgen::Flag(true, opgen::From(event), opgen::To(event), id, site);
+}
 template <HardEvent event>
-void WaitFlag(int32_t id, OPGEN_SITE) { opgen::Flag(false, opgen::From(event), opgen::To(event), id, site); }
+void WaitFlag(int32_t id, OPGEN_SITE)
+{
+    opgen::Flag(false, opgen::From(event), opgen::To(event), id, site);
+}
 
 template <pipe_t from, pipe_t to>
 struct TQueSync {
@@ -17,7 +26,10 @@ struct TQueSync {
 };
 
 template <bool vectorCoresOnly = true>
-void SyncAll(OPGEN_SITE) { opgen::SyncAll(true, site); }
+void SyncAll(OPGEN_SITE)
+{
+    opgen::SyncAll(true, site);
+}
 template <bool vectorCoresOnly = true>
 void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t = 0, OPGEN_SITE)
 {
@@ -25,14 +37,26 @@ void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t 
 }
 
 template <typename T, CacheLine lines, DcciDst = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&, OPGEN_SITE) { opgen::Require("DataCacheCleanAndInvalid", site); }
+void DataCacheCleanAndInvalid(const GlobalTensor<T>&, OPGEN_SITE)
+{
+    opgen::Require("DataCacheCleanAndInvalid", site);
+}
 
 template <typename T>
-void SetAtomicAdd(OPGEN_SITE) { opgen::SetAtomic('+', opgen::TypeOf<T>(), site); }
+void SetAtomicAdd(OPGEN_SITE)
+{
+    opgen::SetAtomic('+', opgen::TypeOf<T>(), site);
+}
 template <typename T>
-void SetAtomicMax(OPGEN_SITE) { opgen::SetAtomic('>', opgen::TypeOf<T>(), site); }
+void SetAtomicMax(OPGEN_SITE)
+{
+    opgen::SetAtomic('>', opgen::TypeOf<T>(), site);
+}
 template <typename T>
-void SetAtomicMin(OPGEN_SITE) { opgen::SetAtomic('<', opgen::TypeOf<T>(), site); }
+void SetAtomicMin(OPGEN_SITE)
+{
+    opgen::SetAtomic('<', opgen::TypeOf<T>(), site);
+}
 inline void SetAtomicNone(OPGEN_SITE) { opgen::SetAtomic(0, opgen::Type::Other, site); }
 inline void DisableDmaAtomic(OPGEN_SITE) { SetAtomicNone(site); }
 } // namespace AscendC

@@ -7,7 +7,9 @@ struct Index {
     uint64_t value;
     Site site;
     template <typename I>
-    Index(I at, OPGEN_SITE) : value(at), site(site) {}
+    Index(I at, OPGEN_SITE) : value(at), site(site)
+    {
+    }
 };
 
 template <typename Tensor, typename T>
@@ -33,7 +35,9 @@ public:
     LocalTensor() {}
     explicit LocalTensor(opgen::Local at) : place(at), size(at.end > at.address ? at.end - at.address : 0) {}
     LocalTensor(TPosition, uint32_t address, uint32_t count)
-        : LocalTensor(opgen::Local{address, address + uint64_t{count} * sizeof(T), opgen::RAW_BUFFER}) {}
+        : LocalTensor(opgen::Local{address, address + uint64_t{count} * sizeof(T), opgen::RAW_BUFFER})
+    {
+    }
 
     LocalTensor operator[](uint32_t offset) const
     {
@@ -53,7 +57,10 @@ public:
     }
     opgen::Element<LocalTensor, T> operator()(opgen::Index index) const { return {*this, index}; }
     template <typename U>
-    LocalTensor<U> ReinterpretCast() const { return LocalTensor<U>(place); }
+    LocalTensor<U> ReinterpretCast() const
+    {
+        return LocalTensor<U>(place);
+    }
     uint32_t GetSize() const { return size / sizeof(T); }
     uint32_t GetLength() const { return size; }
     void SetSize(uint32_t count) { size = count * sizeof(T); }
@@ -108,7 +115,9 @@ public:
         return reinterpret_cast<__gm__ T*>(reinterpret_cast<uintptr_t>(place.at) + offset * sizeof(T));
     }
     template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode) {}
+    void SetL2CacheHint(CacheMode)
+    {
+    }
 
     opgen::Global place;
 

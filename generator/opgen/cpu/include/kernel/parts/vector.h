@@ -5,23 +5,35 @@ namespace AscendC {
 struct UnaryRepeatParams {
     UnaryRepeatParams() {}
     UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat)
-        : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat) {}
+        : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat)
+    {
+    }
     uint16_t dstBlkStride = 1, srcBlkStride = 1;
     uint8_t dstRepStride = 8, srcRepStride = 8;
 };
 
 struct BinaryRepeatParams {
     BinaryRepeatParams() {}
-    BinaryRepeatParams(uint8_t dstBlock, uint8_t aBlock, uint8_t bBlock, uint8_t dstRepeat, uint8_t aRepeat, uint8_t bRepeat)
-        : dstBlkStride(dstBlock), src0BlkStride(aBlock), src1BlkStride(bBlock), dstRepStride(dstRepeat),
-          src0RepStride(aRepeat), src1RepStride(bRepeat) {}
-    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    BinaryRepeatParams(uint8_t dstBlock, uint8_t aBlock, uint8_t bBlock, uint8_t dstRepeat, uint8_t aRepeat,
+                       uint8_t bRepeat)
+        : dstBlkStride(dstBlock),
+          src0BlkStride(aBlock),
+          src1BlkStride(bBlock),
+          dstRepStride(dstRepeat),
+          src0RepStride(aRepeat),
+          src1RepStride(bRepeat)
+    {
+    }
+    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8,
+            src1RepStride = 8;
 };
 
 struct CopyRepeatParams {
     CopyRepeatParams() {}
     CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
-        : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
+        : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat)
+    {
+    }
     uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 } // namespace AscendC
@@ -31,7 +43,9 @@ namespace opgen {
 struct Mask {
     Lanes lanes;
     template <typename N, std::enable_if_t<std::is_integral_v<N> || std::is_enum_v<N>, int> = 0>
-    Mask(N first) : lanes{Lanes::FIRST, static_cast<int64_t>(first)} {}
+    Mask(N first) : lanes{Lanes::FIRST, static_cast<int64_t>(first)}
+    {
+    }
     Mask(const uint64_t* bits) : lanes{Lanes::BITS, 0, {bits[0], bits[1]}} {}
     Lanes Times(int repeats, bool setsMask = true) const
     {
@@ -46,15 +60,24 @@ Operand Of(const AscendC::LocalTensor<T>& tensor, uint32_t blockStride = 1, uint
 }
 inline Lanes Count(int64_t count) { return {Lanes::COUNT, count}; }
 
-inline VectorCall Unary(const char* api, Lanes lanes, Operand dst, Operand src, const AscendC::UnaryRepeatParams& p = {})
+inline VectorCall Unary(const char* api, Lanes lanes, Operand dst, Operand src,
+                        const AscendC::UnaryRepeatParams& p = {})
 {
-    return {api, lanes, {dst.tensor, dst.type, p.dstBlkStride, p.dstRepStride},
-            {{src.tensor, src.type, p.srcBlkStride, p.srcRepStride}}, 1};
+    return {api,
+            lanes,
+            {dst.tensor, dst.type, p.dstBlkStride, p.dstRepStride},
+            {{src.tensor, src.type, p.srcBlkStride, p.srcRepStride}},
+            1};
 }
-inline VectorCall Binary(const char* api, Lanes lanes, Operand dst, Operand a, Operand b, const AscendC::BinaryRepeatParams& p = {})
+inline VectorCall Binary(const char* api, Lanes lanes, Operand dst, Operand a, Operand b,
+                         const AscendC::BinaryRepeatParams& p = {})
 {
-    return {api, lanes, {dst.tensor, dst.type, p.dstBlkStride, p.dstRepStride},
-            {{a.tensor, a.type, p.src0BlkStride, p.src0RepStride}, {b.tensor, b.type, p.src1BlkStride, p.src1RepStride}}, 2};
+    return {
+        api,
+        lanes,
+        {dst.tensor, dst.type, p.dstBlkStride, p.dstRepStride},
+        {{a.tensor, a.type, p.src0BlkStride, p.src0RepStride}, {b.tensor, b.type, p.src1BlkStride, p.src1RepStride}},
+        2};
 }
 template <typename T>
 VectorCall WithScalar(VectorCall call, const T& scalar)
@@ -75,43 +98,65 @@ VectorCall WithMode(VectorCall call, Mode mode, Operand extra = {})
 #define OPGEN_TENSOR(T) const AscendC::LocalTensor<T>&
 #define OPGEN_LIST(...) __VA_ARGS__
 // Both forms of a call. `describe` builds its VectorCall from `lanes` and `strides`.
-#define OPGEN_FORMS(Name, types, parameters, Strides, describe)                                   \
-    template <OPGEN_LIST types, bool setsMask = true>                                             \
-    void Name(OPGEN_LIST parameters, const int32_t& count, OPGEN_SITE)                            \
-    {                                                                                             \
-        using namespace opgen;                                                                    \
-        const Lanes lanes = Count(count);                                                         \
-        const Strides strides;                                                                    \
-        Vector(describe, site);                                                                   \
-    }                                                                                             \
-    template <OPGEN_LIST types, bool setsMask = true>                                             \
+#define OPGEN_FORMS(Name, types, parameters, Strides, describe)                                             \
+    template <OPGEN_LIST types, bool setsMask = true>                                                       \
+    void Name(OPGEN_LIST parameters, const int32_t& count, OPGEN_SITE)                                      \
+    {                                                                                                       \
+        using namespace opgen;                                                                              \
+        const Lanes lanes = Count(count);                                                                   \
+        const Strides strides;                                                                              \
+        Vector(describe, site);                                                                             \
+    }                                                                                                       \
+    template <OPGEN_LIST types, bool setsMask = true>                                                       \
     void Name(OPGEN_LIST parameters, opgen::Mask mask, uint8_t repeats, const Strides& strides, OPGEN_SITE) \
-    {                                                                                             \
-        using namespace opgen;                                                                    \
-        const Lanes lanes = mask.Times(repeats, setsMask);                                        \
-        Vector(describe, site);                                                                   \
+    {                                                                                                       \
+        using namespace opgen;                                                                              \
+        const Lanes lanes = mask.Times(repeats, setsMask);                                                  \
+        Vector(describe, site);                                                                             \
     }
 #define OPGEN_UNARY(Name)                                                                          \
     OPGEN_FORMS(Name, (typename T), (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src), UnaryRepeatParams, \
                 Unary(#Name, lanes, Of(dst), Of(src), strides))
-#define OPGEN_BINARY(Name)                                                                                          \
+#define OPGEN_BINARY(Name)                                                                                           \
     OPGEN_FORMS(Name, (typename T), (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) a, OPGEN_TENSOR(T) b), BinaryRepeatParams, \
                 Binary(#Name, lanes, Of(dst), Of(a), Of(b), strides))
 #define OPGEN_WITH_SCALAR(Name)                                                                                     \
     OPGEN_FORMS(Name, (typename T), (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const T& scalar), UnaryRepeatParams, \
                 WithScalar(Unary(#Name, lanes, Of(dst), Of(src), strides), scalar))
-#define OPGEN_COMPARE_SCALAR(Name)                                                                               \
+#define OPGEN_COMPARE_SCALAR(Name)                                                                                  \
     OPGEN_FORMS(Name, (typename T, typename U), (OPGEN_TENSOR(U) dst, OPGEN_TENSOR(T) src, T scalar, CMPMODE mode), \
-                UnaryRepeatParams, WithMode(WithScalar(Unary("CompareScalar", lanes, Of(dst), Of(src), strides), scalar), mode))
+                UnaryRepeatParams,                                                                                  \
+                WithMode(WithScalar(Unary("CompareScalar", lanes, Of(dst), Of(src), strides), scalar), mode))
 
 namespace AscendC {
-OPGEN_UNARY(Exp) OPGEN_UNARY(Ln) OPGEN_UNARY(Abs) OPGEN_UNARY(Reciprocal) OPGEN_UNARY(Sqrt) OPGEN_UNARY(Rsqrt)
-OPGEN_UNARY(Relu) OPGEN_UNARY(Not)
-OPGEN_BINARY(Add) OPGEN_BINARY(Sub) OPGEN_BINARY(Mul) OPGEN_BINARY(Div) OPGEN_BINARY(Max) OPGEN_BINARY(Min)
-OPGEN_BINARY(And) OPGEN_BINARY(Or) OPGEN_BINARY(FusedMulAdd) OPGEN_BINARY(AddRelu) OPGEN_BINARY(SubRelu)
-OPGEN_WITH_SCALAR(Adds) OPGEN_WITH_SCALAR(Muls) OPGEN_WITH_SCALAR(Maxs) OPGEN_WITH_SCALAR(Mins)
-OPGEN_WITH_SCALAR(LeakyRelu) OPGEN_WITH_SCALAR(ShiftLeft) OPGEN_WITH_SCALAR(ShiftRight)
-OPGEN_COMPARE_SCALAR(CompareScalar) OPGEN_COMPARE_SCALAR(Compares)
+OPGEN_UNARY(Exp)
+OPGEN_UNARY(Ln)
+OPGEN_UNARY(Abs)
+OPGEN_UNARY(Reciprocal)
+OPGEN_UNARY(Sqrt)
+OPGEN_UNARY(Rsqrt)
+OPGEN_UNARY(Relu)
+OPGEN_UNARY(Not)
+OPGEN_BINARY(Add)
+OPGEN_BINARY(Sub)
+OPGEN_BINARY(Mul)
+OPGEN_BINARY(Div)
+OPGEN_BINARY(Max)
+OPGEN_BINARY(Min)
+OPGEN_BINARY(And)
+OPGEN_BINARY(Or)
+OPGEN_BINARY(FusedMulAdd)
+OPGEN_BINARY(AddRelu)
+OPGEN_BINARY(SubRelu)
+OPGEN_WITH_SCALAR(Adds)
+OPGEN_WITH_SCALAR(Muls)
+OPGEN_WITH_SCALAR(Maxs)
+OPGEN_WITH_SCALAR(Mins)
+OPGEN_WITH_SCALAR(LeakyRelu)
+OPGEN_WITH_SCALAR(ShiftLeft)
+OPGEN_WITH_SCALAR(ShiftRight)
+OPGEN_COMPARE_SCALAR(CompareScalar)
+OPGEN_COMPARE_SCALAR(Compares)
 
 OPGEN_FORMS(Axpy, (typename T, typename U), (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(U) src, const U& scalar),
             UnaryRepeatParams, WithScalar(Unary("Axpy", lanes, Of(dst), Of(src), strides), scalar))
@@ -119,15 +164,19 @@ OPGEN_FORMS(MulAddDst, (typename T, typename U), (OPGEN_TENSOR(T) dst, OPGEN_TEN
             BinaryRepeatParams, Binary("MulAddDst", lanes, Of(dst), Of(a), Of(b), strides))
 OPGEN_FORMS(Cast, (typename T, typename U), (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(U) src, const RoundMode& mode),
             UnaryRepeatParams, WithMode(Unary("Cast", lanes, Of(dst), Of(src), strides), mode))
-OPGEN_FORMS(Compare, (typename T, typename U), (OPGEN_TENSOR(U) dst, OPGEN_TENSOR(T) a, OPGEN_TENSOR(T) b, CMPMODE mode),
-            BinaryRepeatParams, WithMode(Binary("Compare", lanes, Of(dst), Of(a), Of(b), strides), mode))
+OPGEN_FORMS(Compare, (typename T, typename U),
+            (OPGEN_TENSOR(U) dst, OPGEN_TENSOR(T) a, OPGEN_TENSOR(T) b, CMPMODE mode), BinaryRepeatParams,
+            WithMode(Binary("Compare", lanes, Of(dst), Of(a), Of(b), strides), mode))
 OPGEN_FORMS(Select, (typename T, typename U),
             (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(U) bits, OPGEN_TENSOR(T) a, OPGEN_TENSOR(T) b, SELMODE mode),
             BinaryRepeatParams, WithMode(Binary("Select", lanes, Of(dst), Of(a), Of(b), strides), mode, Of(bits)))
 OPGEN_FORMS(Select, (typename T, typename U),
             (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(U) bits, OPGEN_TENSOR(T) a, T scalar, SELMODE mode), BinaryRepeatParams,
             WithMode(WithScalar(Unary("Select", lanes, Of(dst), Of(a),
-                {strides.dstBlkStride, strides.src0BlkStride, strides.dstRepStride, strides.src0RepStride}), scalar), mode, Of(bits)))
+                                      {strides.dstBlkStride, strides.src0BlkStride, strides.dstRepStride,
+                                       strides.src0RepStride}),
+                                scalar),
+                     mode, Of(bits)))
 
 template <typename T, bool = true>
 void Compare(OPGEN_TENSOR(T), OPGEN_TENSOR(T), CMPMODE, opgen::Mask, const BinaryRepeatParams&, OPGEN_SITE)
@@ -146,22 +195,33 @@ void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, const int32_t& count, OPGEN
     opgen::Vector(opgen::WithScalar({"Duplicate", opgen::Count(count), opgen::Of(dst)}, scalar), site);
 }
 template <typename T, bool setsMask = true>
-void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, opgen::Mask mask, uint8_t repeats, uint16_t blockStride, uint8_t repeatStride, OPGEN_SITE)
+void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, opgen::Mask mask, uint8_t repeats, uint16_t blockStride,
+               uint8_t repeatStride, OPGEN_SITE)
 {
-    opgen::Vector(opgen::WithScalar({"Duplicate", mask.Times(repeats, setsMask), opgen::Of(dst, blockStride, repeatStride)}, scalar), site);
+    opgen::Vector(opgen::WithScalar(
+                      {"Duplicate", mask.Times(repeats, setsMask), opgen::Of(dst, blockStride, repeatStride)}, scalar),
+                  site);
 }
 template <typename T, bool setsMask = true>
-void Copy(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, opgen::Mask mask, uint8_t repeats, const CopyRepeatParams& p, OPGEN_SITE)
+void Copy(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, opgen::Mask mask, uint8_t repeats, const CopyRepeatParams& p,
+          OPGEN_SITE)
 {
-    opgen::Vector({"Copy", mask.Times(repeats, setsMask), opgen::Of(dst, p.dstStride, p.dstRepeatSize),
-                   {opgen::Of(src, p.srcStride, p.srcRepeatSize)}, 1}, site);
+    opgen::Vector({"Copy",
+                   mask.Times(repeats, setsMask),
+                   opgen::Of(dst, p.dstStride, p.dstRepeatSize),
+                   {opgen::Of(src, p.srcStride, p.srcRepeatSize)},
+                   1},
+                  site);
 }
 
 inline void SetMaskCount() { opgen::SetMaskCounts(true); }
 inline void SetMaskNorm() { opgen::SetMaskCounts(false); }
 inline void ResetMask() { opgen::SetMask(~0ull, ~0ull); }
 template <typename T, MaskMode = MaskMode::NORMAL>
-void SetVectorMask(uint64_t high, uint64_t low) { opgen::SetMask(high, low); }
+void SetVectorMask(uint64_t high, uint64_t low)
+{
+    opgen::SetMask(high, low);
+}
 template <typename T, MaskMode mode = MaskMode::NORMAL>
 void SetVectorMask(int32_t length)
 {
