@@ -17,12 +17,18 @@ _MATHS = """acos acosh asin asinh atan atanh ceil cos cosh erf erfc floor fmod f
     tan tanh trunc xor"""
 # Each group is compiled as one file, which saves parsing the standard library again. Only hot code is optimised.
 _GROUPS = (
-    (["-O3"], ["types", "arithmetic", "casts"]),
+    (["-O3"], "types compute/operations compute/arithmetic compute/casts library/maths"),
     (
         ["-O1", "-ftree-vectorize"],
-        ["sync", "cost", "local", "vector", "lanes", "copies", "global", "reductions", "rearrangements"],
+        """soc sites sync flags cost memories/memory memories/local memories/regions memories/global memories/atomics
+        memories/scalar memories/copies compute/lanes compute/elementwise compute/vector compute/reductions
+        compute/rearrangements library/footprint library/broadcast library/fill""",
     ),
-    (["-O0"], ["report", "queues", "launch", "settings", "describe", "operator", "device", "trace", "runner"]),
+    (
+        ["-O0"],
+        """report memories/pipe memories/queues launch trace settings describe platform operator arguments device
+        runner""",
+    ),
 )
 _FLAGS = [
     "-std=c++17",
@@ -79,7 +85,7 @@ def runtime_folder() -> Path:
         def compile_group(index: int) -> Path:
             flags, names = _GROUPS[index]
             source = folder / f"group{index}.cpp"
-            source.write_text("".join(f"#include <{name}.cpp>\n" for name in names))
+            source.write_text("".join(f"#include <{name}.cpp>\n" for name in names.split()))
             build_own([*flags, "-I", HERE / "runtime", "-c", source, "-o", source.with_suffix(".o")])
             return source.with_suffix(".o")
 

@@ -1,7 +1,9 @@
 // What acl.cpp shares with aclnn.cpp.
 #pragma once
+#include <functional>
+#include <string>
+#include <vector>
 #include "../include/api/acl.h"
-#include "model.h"
 
 namespace opgen {
 extern std::vector<std::function<bool()>> stream; // each task says whether it finished

@@ -1,6 +1,9 @@
 // Modelled time. Each unit works through its calls in order, and a call starts once all that it waits for has finished.
 // docs/performance.md gives the source of each constant.
-#include "model.h"
+#include "cost.h"
+#include <algorithm>
+#include "core.h"
+#include "trace.h"
 
 namespace opgen {
 namespace {

@@ -2,7 +2,10 @@
 #include <unistd.h>
 #include <fstream>
 #include "../include/model/direct.h"
+#include "launch.h"
+#include "memories/global.h"
 #include "operator.h"
+#include "trace.h"
 
 namespace opgen {
 namespace {

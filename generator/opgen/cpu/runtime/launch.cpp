@@ -1,10 +1,17 @@
 // Runs a kernel's blocks. Each has its own thread and core, but only one runs at a time, until it ends or reaches
 // SyncAll.
+#include "launch.h"
 #include <pthread.h>
+#include <algorithm>
 #include <condition_variable>
+#include <cstring>
 #include <memory>
 #include <mutex>
-#include "model.h"
+#include "core.h"
+#include "cost.h"
+#include "memories/global.h"
+#include "report.h"
+#include "trace.h"
 
 namespace opgen {
 namespace {
@@ -59,7 +66,9 @@ void Prepare(Core& fresh, int index)
 {
     core = &fresh;
     core->index = index;
-    ResetLocal();
+    for (Memory& memory : core->memories) {
+        memory.Poison();
+    }
     ResetPipe();
     StartClock();
     core->pipe = nullptr;

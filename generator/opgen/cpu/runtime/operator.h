@@ -1,7 +1,9 @@
 // One operator on the model: what opgen asks for, and the steps from InferShape to the kernel.
 #pragma once
 #include "../include/host/cann_host.h"
-#include "model.h"
+#include "memories/regions.h"
+#include "report.h"
+#include "soc.h"
 
 namespace opgen {
 struct KernelBuild {
@@ -52,6 +54,8 @@ bool InferDataTypes(Call& call);
 bool IsSkipped(const Call& call);
 bool Tile(Call& call);
 const KernelBuild* KernelFor(const Call& call);
+
+// arguments.cpp
 uint64_t WorkspaceBytes(const Call& call);
 uint64_t UserWorkspaceBytes(const Call& call);
 void AllocateOutputs(Call& call); // an in-place one gets its input's memory

@@ -1,4 +1,5 @@
 // Findings and results, as JSON lines for opgen to read.
+#include "report.h"
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -6,8 +7,8 @@
 #include <cstdarg>
 #include <cstdio>
 #include <set>
-#include <unordered_map>
-#include "model.h"
+#include <algorithm>
+#include <cstring>
 
 namespace opgen {
 Site lastSite;
@@ -15,7 +16,6 @@ const char* phase = "load";
 
 namespace {
 int reportFile = 1;
-std::vector<Site> knownSites(1);
 
 void OnSignal(int signal)
 {
@@ -26,21 +26,6 @@ void OnSignal(int signal)
     _exit(write(reportFile, line, length) == length ? 70 : 71);
 }
 } // namespace
-
-SiteId IdOf(Site site)
-{
-    static std::unordered_map<uint64_t, SiteId> ids;
-    SiteId& id = ids[reinterpret_cast<uintptr_t>(site.file) * 1000003 + site.line];
-    if (id == 0) {
-        id = static_cast<SiteId>(std::min<size_t>(knownSites.size(), RACED - 1));
-        knownSites.push_back(site);
-    }
-    return id;
-}
-
-Site SiteOf(SiteId id) { return knownSites[id & ~RACED]; }
-
-std::string Place(SiteId id) { return std::string(SiteOf(id).file) + ":" + std::to_string(SiteOf(id).line); }
 
 std::string Quote(const std::string& text)
 {

@@ -1,6 +1,7 @@
 // Serves one request from opgen: describe the host library, or make one call of an operator. See cpu/request.py.
 #include <fstream>
 #include "operator.h"
+#include "trace.h"
 
 namespace opgen {
 namespace {

@@ -1,7 +1,13 @@
 // What `opgen explain` shows of a launch. Every list is capped, so the trace stays small for a huge tensor.
-#include "model.h"
+#include "trace.h"
+#include <algorithm>
+#include "core.h"
+#include "cost.h"
+#include "report.h"
 
 namespace opgen {
+Counts counts;
+
 namespace {
 constexpr size_t MAX_EVENTS = 400, MAX_RUNS = 48;
 
@@ -88,10 +94,10 @@ void TraceTraffic(const Region& region, uint64_t offset, uint64_t bytes, bool wr
     }
 }
 
-void TraceBuffer(const char* role, uint64_t address, uint64_t end, Site site)
+void TraceBuffer(const char* role, Local place, Site site)
 {
-    if (options.trace && core->index == 0 && buffers.size() < 64) {
-        buffers.push_back(Row({Quote(role), address, end, Quote(site.file), site.line}));
+    if (options.trace && core->index == 0 && place.memory == UB && buffers.size() < 64) {
+        buffers.push_back(Row({Quote(role), place.address, place.end, Quote(site.file), site.line}));
     }
 }
 
@@ -128,14 +134,10 @@ void EmitTrace(const std::vector<Region>& regions)
 std::string CountsAsJson()
 {
     const std::pair<const char*, Text> fields[] = {
-        {"gm_bytes_read", counts.bytesRead},
-        {"gm_bytes_written", counts.bytesWritten},
-        {"scalar_accesses", counts.scalarAccesses},
-        {"largest_copy", counts.largestCopy},
-        {"ub_bytes", counts.ubBytes},
-        {"vector_cycles", counts.vectorCycles},
-        {"conflict_cycles", counts.conflictCycles},
-        {"charged_bytes", counts.chargedBytes},
+        {"gm_bytes_read", counts.bytesRead},        {"gm_bytes_written", counts.bytesWritten},
+        {"scalar_accesses", counts.scalarAccesses}, {"largest_copy", counts.largestCopy},
+        {"ub_bytes", counts.allocated[UB]},         {"vector_cycles", counts.vectorCycles},
+        {"conflict_cycles", counts.conflictCycles}, {"charged_bytes", counts.chargedBytes},
     };
     std::string text;
     for (const auto& [name, value] : fields) {

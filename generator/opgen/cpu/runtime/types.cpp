@@ -1,11 +1,10 @@
-// Element types: their names, what each SoC does with them, and conversion to what the model computes in.
-#include <unordered_map>
-#include "model.h"
+// Element types: their names, and conversion to what the model computes in.
+#include "types.h"
+#include <algorithm>
+#include <cstring>
+#include "soc.h"
 
 namespace opgen {
-Soc soc;
-Options options;
-
 namespace {
 template <typename To, typename From>
 inline To As(From from)
@@ -90,35 +89,6 @@ const char* NameOf(Type type)
 }
 
 bool IsFloat(Type type) { return type == Type::F32 || type == Type::F16 || type == Type::BF16; }
-
-bool Has(const std::string& api, const std::string& variant)
-{
-    const auto row = soc.apis.find(api);
-    return row != soc.apis.end() && std::count(row->second.begin(), row->second.end(), variant) > 0;
-}
-
-bool Supported(const char* api, Type type, Site site)
-{
-    static std::unordered_map<const char*, uint64_t> allowed; // by the literal's address, a bit for each type
-    const uint64_t bit = 1ull << static_cast<int>(type);
-    if (allowed[api] & bit || Has(api, NameOf(type))) {
-        allowed[api] |= bit;
-        return true;
-    }
-    std::string others;
-    for (const std::string& name : soc.apis[api]) {
-        others += (others.empty() ? "" : ", ") + name;
-    }
-    Report(others.empty() ? "no-such-call" : "no-such-dtype", site, {api, soc.name, NameOf(type), others});
-    return false;
-}
-
-void Require(const char* api, Site site)
-{
-    if (!Has(api, "any")) {
-        Report("no-such-call", site, {api, soc.name});
-    }
-}
 
 void ToFloats(Type type, const uint8_t* from, float* __restrict to, uint32_t count)
 {

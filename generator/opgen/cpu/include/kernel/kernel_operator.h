@@ -19,6 +19,7 @@
 #include "../model/abi.h"
 #include "parts/numbers.h"
 #include "parts/basics.h"
+#include "parts/positions.h"
 #include "parts/tensor.h"
 #include "parts/pipe.h"
 #include "parts/sync.h"
@@ -26,7 +27,7 @@
 #include "parts/vector.h"
 #include "parts/reduce.h"
 #include "parts/rearrange.h"
-#include "parts/high_level.h"
+#include "parts/library.h"
 #include "parts/entry.h"
 
 #ifdef OPGEN_CHECK_QUALIFIERS

@@ -30,6 +30,9 @@ enum class Type : uint8_t {
     Other = 28,
 };
 enum Unit : int { SCALAR, VECTOR, MTE2, MTE3, UNITS, EVERY_UNIT = UNITS, NO_UNIT };
+// Each core has its own of those before GM. runtime/memories/memory.h describes each.
+enum MemoryId : int { UB, LOCAL_MEMORIES, GM = LOCAL_MEMORIES, NO_MEMORY };
+constexpr bool IsLocal(MemoryId memory) { return memory < LOCAL_MEMORIES; }
 
 constexpr int NO_BUFFER = -1;  // a tensor that was never given memory
 constexpr int RAW_BUFFER = -2; // one placed by address
@@ -38,6 +41,7 @@ struct Local {
     uint64_t address = 0;
     uint64_t end = 0;
     int buffer = NO_BUFFER;
+    MemoryId memory = UB;
 };
 struct Global {
     uint8_t* base = nullptr; // as given to SetGlobalBuffer; it tells which tensor is meant
@@ -64,18 +68,26 @@ struct VectorCall {
     bool hasScalar = false;
     uint64_t scalar = 0; // the bits of a value of the last source's type
     int mode = 0;        // RoundMode, CMPMODE, SELMODE or ReduceOrder
-    Operand extra;       // Select's mask, a reduction's work area, or a high-level call's scratch
+    Operand extra;       // Select's mask, a reduction's work area, or a library call's scratch
 };
-// Rows of bytes. A pitch runs from one row's start to the next.
+struct Matrix {
+    Local tensor;
+    uint64_t rows, cols;
+};
+struct CopyEnd {
+    CopyEnd(Local at) : memory(at.memory), local(at) {}
+    CopyEnd(Global at) : memory(GM), global(at) {}
+    MemoryId memory;
+    Local local;
+    Global global;
+    int64_t pitch = 0; // from one row's start to the next
+};
+// Rows of bytes.
 struct CopyCall {
-    const char* api;
     Type type;
     uint32_t elementSize;
-    Local local;
-    Local source; // for a copy within the UB
-    Global global;
-    enum Direction { IN, OUT, WITHIN } direction;
-    int64_t rows, rowBytes, localPitch, otherPitch;
+    CopyEnd to, from;
+    int64_t rows, rowBytes;
     int64_t count = -1; // what a count form asked for
     bool padded = false, usePadValue = false;
     uint32_t leftPad = 0, rightPad = 0;
@@ -90,7 +102,6 @@ void Vector(const VectorCall& call, Site site);
 void Reduce(const VectorCall& call, Site site);
 uint64_t Rearrange(const VectorCall& call, Site site);
 void Copy(const CopyCall& call, Site site);
-void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site);
 void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site);
 void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site);
 uint8_t* ExposeLocal(Local tensor);
@@ -100,14 +111,18 @@ void SetAtomic(char op, Type type, Site site);
 void SetDeqScale(float scale);
 uint64_t Accumulator();
 
+void Maths(const VectorCall& call, Site site);
+void Broadcast(Type type, Matrix to, Matrix from, Local scratch, Site site);
+void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site);
+
 void OpenPipe(void* pipe, Site site);
 void ClosePipe(void* pipe);
 void* CurrentPipe();
 void ResetPipe();
-int InitQueue(Unit producer, Unit consumer, int depth, int buffers, uint64_t bytes, Site site);
-Local InitScratch(uint64_t bytes, Site site);
+int InitQueue(MemoryId in, Unit producer, Unit consumer, int depth, int buffers, uint64_t bytes, Site site);
+Local InitScratch(MemoryId in, uint64_t bytes, Site site);
 Local Slice(Local buffer, uint64_t offset, uint64_t bytes, Site site);
-Local FreeSpace();
+Local FreeSpace(MemoryId in);
 Local Alloc(int queue, Site site);
 void EnQue(int queue, Local tensor, Unit producer, Site site);
 Local DeQue(int queue, Unit consumer, Site site);

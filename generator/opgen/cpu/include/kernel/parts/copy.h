@@ -52,108 +52,68 @@ using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 
 namespace opgen {
 template <typename T>
-CopyCall BlockCopy(CopyCall::Direction direction, Local local, Local source, Global global,
-                   const AscendC::DataCopyParams& p)
+CopyCall BlockCopy(CopyEnd to, CopyEnd from, const AscendC::DataCopyParams& p)
 {
-    const int64_t bytes = p.blockLen * 32, from = bytes + p.srcStride * 32, to = bytes + p.dstStride * 32;
-    const bool out = direction == CopyCall::OUT;
-    return {direction == CopyCall::WITHIN ? "DataCopy.ub_ub" : "DataCopy.gm_ub",
-            TypeOf<T>(),
-            sizeof(T),
-            local,
-            source,
-            global,
-            direction,
-            p.blockCount,
-            bytes,
-            out ? from : to,
-            out ? to : from};
+    const int64_t bytes = p.blockLen * 32;
+    to.pitch = bytes + p.dstStride * 32;
+    from.pitch = bytes + p.srcStride * 32;
+    return {TypeOf<T>(), sizeof(T), to, from, p.blockCount, bytes};
 }
 
 template <typename T>
-CopyCall BlockCopy(CopyCall::Direction direction, Local local, Local source, Global global, uint32_t count)
+CopyCall BlockCopy(CopyEnd to, CopyEnd from, uint32_t count)
 {
-    CopyCall call =
-        BlockCopy<T>(direction, local, source, global, AscendC::DataCopyParams(1, count * sizeof(T) / 32, 0, 0));
+    CopyCall call = BlockCopy<T>(to, from, AscendC::DataCopyParams(1, count * sizeof(T) / 32, 0, 0));
     call.count = count;
     return call;
 }
 
-template <typename T, typename Params, typename Value = T>
-void PaddedCopy(bool in, Local local, Global global, const Params& p, const AscendC::DataCopyPadExtParams<Value>& pad,
-                Site site)
+// In GM a gap counts bytes. In a local memory it counts blocks, and a row takes whole ones.
+template <typename T, typename Params, typename Value>
+CopyCall PaddedCopy(CopyEnd to, CopyEnd from, const Params& p, const AscendC::DataCopyPadExtParams<Value>& pad)
 {
-    const int64_t row = (p.blockLen + (pad.leftPadding + pad.rightPadding) * sizeof(T) + 31) / 32 * 32;
-    const int64_t ubGap = in ? p.dstStride : p.srcStride, gmGap = in ? p.srcStride : p.dstStride;
-    Copy({in ? "DataCopyPad.gm_to_ub" : "DataCopyPad.ub_to_gm",
-          TypeOf<T>(),
-          sizeof(T),
-          local,
-          {},
-          global,
-          in ? CopyCall::IN : CopyCall::OUT,
-          p.blockCount,
-          p.blockLen,
-          row + 32 * ubGap,
-          p.blockLen + gmGap,
-          -1,
-          true,
-          pad.isPad,
-          pad.leftPadding,
-          pad.rightPadding,
-          BitCast<uint64_t>(pad.paddingValue)},
-         site);
+    const int64_t bytes = p.blockLen, toGap = p.dstStride, fromGap = p.srcStride;
+    const int64_t row = (bytes + (pad.leftPadding + pad.rightPadding) * sizeof(T) + 31) / 32 * 32;
+    to.pitch = to.memory == GM ? bytes + toGap : row + 32 * toGap;
+    from.pitch = from.memory == GM ? bytes + fromGap : row + 32 * fromGap;
+    CopyCall call{TypeOf<T>(), sizeof(T), to, from, p.blockCount, bytes};
+    call.padded = true;
+    call.usePadValue = pad.isPad;
+    call.leftPad = pad.leftPadding;
+    call.rightPad = pad.rightPadding;
+    call.padValue = BitCast<uint64_t>(pad.paddingValue);
+    return call;
 }
 } // namespace opgen
 
 namespace AscendC {
-#define OPGEN_DATA_COPY(Extent)                                                                            \
-    template <typename T>                                                                                  \
-    void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, Extent extent, OPGEN_SITE)        \
-    {                                                                                                      \
-        opgen::Copy(opgen::BlockCopy<T>(opgen::CopyCall::IN, dst.place, {}, src.place, extent), site);     \
-    }                                                                                                      \
-    template <typename T>                                                                                  \
-    void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, Extent extent, OPGEN_SITE)        \
-    {                                                                                                      \
-        opgen::Copy(opgen::BlockCopy<T>(opgen::CopyCall::OUT, src.place, {}, dst.place, extent), site);    \
-    }                                                                                                      \
-    template <typename T>                                                                                  \
-    void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, Extent extent, OPGEN_SITE)         \
-    {                                                                                                      \
-        opgen::Copy(opgen::BlockCopy<T>(opgen::CopyCall::WITHIN, dst.place, src.place, {}, extent), site); \
+#define OPGEN_DATA_COPY(To, From)                                                            \
+    template <typename T>                                                                    \
+    void DataCopy(const To<T>& dst, const From<T>& src, uint32_t count, OPGEN_SITE)          \
+    {                                                                                        \
+        opgen::Copy(opgen::BlockCopy<T>(dst.place, src.place, count), site);                 \
+    }                                                                                        \
+    template <typename T>                                                                    \
+    void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& p, OPGEN_SITE) \
+    {                                                                                        \
+        opgen::Copy(opgen::BlockCopy<T>(dst.place, src.place, p), site);                     \
     }
-OPGEN_DATA_COPY(uint32_t)
-OPGEN_DATA_COPY(const DataCopyParams&)
+OPGEN_DATA_COPY(LocalTensor, GlobalTensor)
+OPGEN_DATA_COPY(GlobalTensor, LocalTensor)
+OPGEN_DATA_COPY(LocalTensor, LocalTensor)
 
 #define OPGEN_DATA_COPY_PAD(Params, Padding)                                                                     \
     template <typename T>                                                                                        \
     void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p, const Padding& pad, \
                      OPGEN_SITE)                                                                                 \
     {                                                                                                            \
-        opgen::PaddedCopy<T>(true, dst.place, src.place, p, pad, site);                                          \
+        opgen::Copy(opgen::PaddedCopy<T>(dst.place, src.place, p, pad), site);                                   \
     }                                                                                                            \
     template <typename T>                                                                                        \
     void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& p, OPGEN_SITE)         \
     {                                                                                                            \
-        opgen::PaddedCopy<T>(false, src.place, dst.place, p, Padding(), site);                                   \
+        opgen::Copy(opgen::PaddedCopy<T>(dst.place, src.place, p, Padding()), site);                             \
     }
 OPGEN_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
 OPGEN_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
-
-template <typename T>
-void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, T value, OPGEN_SITE)
-{
-    opgen::FillGlobal(dst.place, count, sizeof(T), &value, site);
-}
-template <typename T>
-void Fill(const GlobalTensor<T>& dst, uint64_t count, T value, OPGEN_SITE)
-{
-    InitGlobalMemory(dst, count, value, site);
-}
-template <typename T>
-void InitOutput(GlobalTensor<T> dst, uint32_t count, T value = 0, OPGEN_SITE)
-{
-    InitGlobalMemory(dst, count, value, site);
-}
 } // namespace AscendC

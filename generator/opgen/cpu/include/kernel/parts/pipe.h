@@ -27,7 +27,6 @@ enum class HardEvent : uint8_t {
 } // namespace AscendC
 
 namespace opgen {
-using AscendC::TPosition;
 constexpr Unit From(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) / UNITS); }
 constexpr Unit To(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) % UNITS); }
 constexpr Unit UnitOf(pipe_t pipe)
@@ -38,19 +37,6 @@ constexpr Unit UnitOf(pipe_t pipe)
            pipe == PIPE_MTE3 ? MTE3 :
            pipe == PIPE_ALL  ? EVERY_UNIT :
                                NO_UNIT;
-}
-constexpr bool InUb(TPosition at)
-{
-    return at == TPosition::VECIN || at == TPosition::VECOUT || at == TPosition::VECCALC;
-}
-// The unit that fills a queue's buffers, and the one that empties them.
-constexpr Unit Producer(TPosition from, TPosition to)
-{
-    return from == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT) ? MTE2 : VECTOR;
-}
-constexpr Unit Consumer(TPosition from, TPosition to)
-{
-    return to == TPosition::GM || (from == TPosition::VECIN && to == TPosition::VECOUT) ? MTE3 : VECTOR;
 }
 } // namespace opgen
 
@@ -151,19 +137,14 @@ public:
     template <TPosition from, TPosition to, int32_t depth, auto mask>
     bool InitBuffer(TQueBind<from, to, depth, mask>& queue, uint8_t buffers, uint32_t bytes, OPGEN_SITE)
     {
-        if (!opgen::InUb(from) && !opgen::InUb(to)) {
-            opgen::NotModelled("the cube unit's buffers", site);
-        }
-        queue.id = opgen::InitQueue(opgen::Producer(from, to), opgen::Consumer(from, to), depth, buffers, bytes, site);
+        queue.id = opgen::InitQueue(opgen::MemoryBetween(from, to), opgen::Producer(from, to),
+                                    opgen::Consumer(from, to), depth, buffers, bytes, site);
         return true;
     }
     template <TPosition at>
     bool InitBuffer(TBuf<at>& buffer, uint32_t bytes, OPGEN_SITE)
     {
-        if (!opgen::InUb(at)) {
-            opgen::NotModelled("the cube unit's buffers", site);
-        }
-        buffer.place = opgen::InitScratch(bytes, site);
+        buffer.place = opgen::InitScratch(opgen::MemoryAt(at), bytes, site);
         return true;
     }
     void Init(OPGEN_SITE) { opgen::OpenPipe(this, site); }
@@ -187,10 +168,10 @@ public:
     }
 };
 
-template <typename T, TPosition>
+template <typename T, TPosition at>
 bool PopStackBuffer(LocalTensor<T>& tensor)
 {
-    tensor = LocalTensor<T>(opgen::FreeSpace());
+    tensor = LocalTensor<T>(opgen::FreeSpace(opgen::MemoryOrUb(at)));
     return true;
 }
 } // namespace AscendC

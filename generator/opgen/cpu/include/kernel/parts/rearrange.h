@@ -64,24 +64,4 @@ void GatherMask(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const Pattern& pattern
     }
     kept = opgen::Rearrange(call, site);
 }
-
-// The extents travel as the operands' strides: rows, then columns.
-template <typename T, int32_t rank, int32_t axis, bool reusesSource = false>
-void Broadcast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from,
-               OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
-{
-    static_assert(rank == 1 || rank == 2, "Broadcast takes one or two dimensions");
-    opgen::Rearrange({"Broadcast",
-                      opgen::Count(1),
-                      opgen::Of(dst, rank == 2 ? to[0] : 1, to[rank - 1]),
-                      {opgen::Of(src, rank == 2 ? from[0] : 1, from[rank - 1])},
-                      1},
-                     site);
-}
-template <typename T, int32_t rank, int32_t axis, bool reusesSource = false>
-void BroadCast(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const uint32_t* to, const uint32_t* from,
-               OPGEN_TENSOR(uint8_t) = {}, OPGEN_SITE)
-{
-    Broadcast<T, rank, axis>(dst, src, to, from, {}, site);
-}
 } // namespace AscendC

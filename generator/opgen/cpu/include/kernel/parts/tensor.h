@@ -34,14 +34,16 @@ public:
     using PrimType = T;
     LocalTensor() {}
     explicit LocalTensor(opgen::Local at) : place(at), size(at.end > at.address ? at.end - at.address : 0) {}
-    LocalTensor(TPosition, uint32_t address, uint32_t count)
-        : LocalTensor(opgen::Local{address, address + uint64_t{count} * sizeof(T), opgen::RAW_BUFFER})
+    LocalTensor(TPosition at, uint32_t address, uint32_t count)
+        : LocalTensor(
+              opgen::Local{address, address + uint64_t{count} * sizeof(T), opgen::RAW_BUFFER, opgen::MemoryOrUb(at)})
     {
     }
 
     LocalTensor operator[](uint32_t offset) const
     {
-        return LocalTensor(opgen::Local{place.address + uint64_t{offset} * sizeof(T), place.end, place.buffer});
+        return LocalTensor(
+            opgen::Local{place.address + uint64_t{offset} * sizeof(T), place.end, place.buffer, place.memory});
     }
     T GetValue(uint32_t index, OPGEN_SITE) const
     {

@@ -79,6 +79,10 @@ inline VectorCall Binary(const char* api, Lanes lanes, Operand dst, Operand a, O
         {{a.tensor, a.type, p.src0BlkStride, p.src0RepStride}, {b.tensor, b.type, p.src1BlkStride, p.src1RepStride}},
         2};
 }
+inline AscendC::UnaryRepeatParams WithoutSecond(const AscendC::BinaryRepeatParams& p)
+{
+    return {p.dstBlkStride, p.src0BlkStride, p.dstRepStride, p.src0RepStride};
+}
 template <typename T>
 VectorCall WithScalar(VectorCall call, const T& scalar)
 {
@@ -172,11 +176,8 @@ OPGEN_FORMS(Select, (typename T, typename U),
             BinaryRepeatParams, WithMode(Binary("Select", lanes, Of(dst), Of(a), Of(b), strides), mode, Of(bits)))
 OPGEN_FORMS(Select, (typename T, typename U),
             (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(U) bits, OPGEN_TENSOR(T) a, T scalar, SELMODE mode), BinaryRepeatParams,
-            WithMode(WithScalar(Unary("Select", lanes, Of(dst), Of(a),
-                                      {strides.dstBlkStride, strides.src0BlkStride, strides.dstRepStride,
-                                       strides.src0RepStride}),
-                                scalar),
-                     mode, Of(bits)))
+            WithMode(WithScalar(Unary("Select", lanes, Of(dst), Of(a), WithoutSecond(strides)), scalar), mode,
+                     Of(bits)))
 
 template <typename T, bool = true>
 void Compare(OPGEN_TENSOR(T), OPGEN_TENSOR(T), CMPMODE, opgen::Mask, const BinaryRepeatParams&, OPGEN_SITE)

@@ -1,5 +1,9 @@
 // Cast and its rounding modes.
-#include "model.h"
+#include <algorithm>
+#include <cmath>
+#include "../core.h"
+#include "../types.h"
+#include "elementwise.h"
 
 namespace opgen {
 namespace {
@@ -80,4 +84,6 @@ void Convert(const VectorCall& call, const Packed& data)
     }
     FromFloats(to, floats, data.dst, count);
 }
+
+void SetDeqScale(float scale) { core->deqScale = scale; }
 } // namespace opgen

@@ -1,5 +1,10 @@
-// Brcb, Gather, GatherMask, Broadcast, Transpose and CreateVecIndex.
-#include "model.h"
+// Brcb, Gather, GatherMask, Transpose and CreateVecIndex.
+#include <cstring>
+#include <string_view>
+#include "../library/footprint.h"
+#include "../memories/local.h"
+#include "../report.h"
+#include "../types.h"
 
 namespace opgen {
 namespace {
@@ -10,7 +15,7 @@ public:
     void Brcb()
     {
         if (soc.arch == 2002) {
-            UseHiddenScratch(call.api, site);
+            UseScratch(call.api, VECTOR, Scratch::HIDDEN, {}, site);
         }
         for (int64_t i = 0; i < call.lanes.count; i++) {
             const uint64_t block = i / 8 * call.dst.repeatStride + i % 8 * call.dst.blockStride;
@@ -23,13 +28,12 @@ public:
     {
         const Local offsets = call.src[1].tensor;
         Aligned(call.api, offsets, BLOCK, site);
-        Check(offsets, 0, call.lanes.count * 4, false);
+        const Cursor table = Check(offsets, 0, call.lanes.count * 4, false);
         for (int64_t i = 0; i < call.lanes.count; i++) {
             uint32_t offset;
-            std::memcpy(&offset, core->ub + offsets.address + i * 4, 4);
-            if (const SiteId source = GarbageSource(offsets.address + i * 4, 4, site)) {
-                Check(call.dst.tensor, i * size, size, true);
-                MarkGarbage(call.dst.tensor.address + i * size, size, source);
+            std::memcpy(&offset, table.Bytes() + i * 4, 4);
+            if (const SiteId source = (table + i * 4).GarbageSource(4, site)) {
+                Check(call.dst.tensor, i * size, size, true).MarkGarbage(size, source);
                 continue;
             }
             offset += static_cast<uint32_t>(call.scalar);
@@ -54,7 +58,7 @@ public:
                 Check(pattern.tensor, bits, (call.lanes.count + 7) / 8, false);
             }
             for (int64_t lane = 0; lane < call.lanes.count; lane++) {
-                if (call.mode == 0 ? core->ub[pattern.tensor.address + bits + lane / 8] >> lane % 8 & 1 :
+                if (call.mode == 0 ? At(pattern.tensor).Bytes()[bits + lane / 8] >> lane % 8 & 1 :
                                      lane % period == phase) {
                     Move(kept++ * size,
                          BLOCK * (uint64_t{src.repeatStride} * repeat + src.blockStride * (lane * size / BLOCK)) +
@@ -66,26 +70,16 @@ public:
         return kept;
     }
 
-    void Broadcast()
-    {
-        const uint64_t rows = call.dst.blockStride, cols = call.dst.repeatStride;
-        const uint64_t fromRows = call.src[0].blockStride, fromCols = call.src[0].repeatStride;
-        for (uint64_t i = 0; i < rows * cols; i++) {
-            Move(i * size, ((fromRows == 1 ? 0 : i / cols) * fromCols + (fromCols == 1 ? 0 : i % cols)) * size);
-        }
-        ChargeVector(2.0 * rows * cols * size / REPEAT);
-    }
-
     void Transpose()
     {
-        const uint64_t from = call.src[0].tensor.address, to = call.dst.tensor.address;
-        Check(call.dst.tensor, 0, 512, true);
-        Check(call.src[0].tensor, 0, 512, false);
-        for (uint8_t* memory : {core->ub, core->garbage}) {
+        const Cursor to = Check(call.dst.tensor, 0, 512, true);
+        const Cursor from = Check(call.src[0].tensor, 0, 512, false);
+        for (const auto& [target, source] :
+             {std::pair(to.Bytes(), from.Bytes()), std::pair(to.Garbage(), from.Garbage())}) {
             uint16_t square[256];
-            std::memcpy(square, memory + from, sizeof(square));
+            std::memcpy(square, source, sizeof(square));
             for (int i = 0; i < 256; i++) {
-                std::memcpy(memory + to + 2 * i, square + i % 16 * 16 + i / 16, 2);
+                std::memcpy(target + 2 * i, square + i % 16 * 16 + i / 16, 2);
             }
         }
         ChargeVector(2);
@@ -95,13 +89,13 @@ public:
     {
         const Type type = call.dst.type;
         const uint8_t* first = reinterpret_cast<const uint8_t*>(&call.scalar);
-        Check(call.dst.tensor, 0, call.lanes.count * size, true);
-        MarkGarbage(call.dst.tensor.address, call.lanes.count * size, 0);
+        const Cursor dst = Check(call.dst.tensor, 0, call.lanes.count * size, true);
+        dst.MarkGarbage(call.lanes.count * size, 0);
         float start = 0;
         int64_t whole = 0;
         IsFloat(type) ? ToFloats(type, first, &start, 1) : ToInts(type, first, &whole, 1);
         for (int64_t i = 0; i < call.lanes.count; i++, whole++) {
-            uint8_t* to = core->ub + call.dst.tensor.address + i * size;
+            uint8_t* to = dst.Bytes() + i * size;
             const float value = start + i;
             IsFloat(type) ? FromFloats(type, &value, to, 1) : FromInts(type, &whole, to, 1);
         }
@@ -109,23 +103,14 @@ public:
     }
 
 private:
-    void Check(Local tensor, uint64_t offset, uint64_t bytes, bool write)
+    Cursor Check(Local tensor, uint64_t offset, uint64_t bytes, bool write)
     {
-        if (!Touch(call.api, VECTOR, tensor, offset, bytes, write, site)) {
-            throw Stop();
-        }
+        return Reach(call.api, VECTOR, tensor, offset, bytes, write, site);
     }
 
     void Move(uint64_t toOffset, uint64_t fromOffset, uint32_t copies = 1)
     {
-        Check(call.dst.tensor, toOffset, copies * size, true);
-        Check(call.src[0].tensor, fromOffset, size, false);
-        const uint64_t to = call.dst.tensor.address + toOffset, from = call.src[0].tensor.address + fromOffset;
-        const SiteId source = GarbageSource(from, size, site);
-        for (uint32_t i = 0; i < copies; i++) {
-            std::memmove(core->ub + to + i * size, core->ub + from, size);
-        }
-        MarkGarbage(to, copies * size, source);
+        MoveElement(call.api, call.dst.tensor, toOffset, call.src[0].tensor, fromOffset, size, copies, site);
     }
 
     const VectorCall& call;
@@ -151,7 +136,6 @@ uint64_t Rearrange(const VectorCall& call, Site site)
     }
     name == "Brcb"      ? mover.Brcb() :
     name == "Gather"    ? mover.Gather() :
-    name == "Broadcast" ? mover.Broadcast() :
     name == "Transpose" ? mover.Transpose() :
                           mover.CreateVecIndex();
     return 0;

@@ -1,5 +1,10 @@
 // Masks, repeats and strides: which lanes a call works on, and where they are.
-#include "model.h"
+#include "lanes.h"
+#include <algorithm>
+#include <cstring>
+#include "../memories/local.h"
+#include "../report.h"
+#include "../types.h"
 
 namespace opgen {
 namespace {
@@ -24,7 +29,8 @@ LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site 
         const int64_t count = lanes.form == Lanes::REGISTER ? core->mask[0] :
                               lanes.form == Lanes::BITS     ? lanes.bits[0] :
                                                               lanes.count;
-        const int repeats = static_cast<int>(std::min<int64_t>((count + perRepeat - 1) / perRepeat, MAX_UB));
+        const int repeats =
+            static_cast<int>(std::min<int64_t>((count + perRepeat - 1) / perRepeat, MEMORIES[UB].extent));
         return {{all[0], all[1]}, repeats, perRepeat, static_cast<uint32_t>((count - 1) % perRepeat + 1)};
     }
     if (lanes.form == Lanes::FIRST) {
@@ -56,20 +62,18 @@ SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes,
         const uint64_t offset =
             BLOCK * (uint64_t{operand.repeatStride} * repeat + operand.blockStride * (first / perBlock)) +
             first % perBlock * size;
-        const uint64_t address = operand.tensor.address + offset, bytes = (end - first) * size;
-        if (!Touch(api, VECTOR, operand.tensor, offset, bytes, write, site)) {
-            throw Stop();
-        }
+        const uint64_t bytes = (end - first) * size;
+        const Cursor at = Reach(api, VECTOR, operand.tensor, offset, bytes, write, site);
         if (write) {
-            std::memcpy(core->ub + address, data + first * size, bytes);
-            std::memcpy(core->garbage + address, garbage + first * size, bytes);
+            std::memcpy(at.Bytes(), data + first * size, bytes);
+            std::memcpy(at.Garbage(), garbage + first * size, bytes);
             if (source != 0) {
-                NoteGarbageSource(address, bytes, source);
+                at.NoteGarbageSource(bytes, source);
             }
         } else {
-            std::memcpy(data + first * size, core->ub + address, bytes);
-            std::memcpy(garbage + first * size, core->garbage + address, bytes);
-            source = source != 0 ? source : GarbageSource(address, bytes, site);
+            std::memcpy(data + first * size, at.Bytes(), bytes);
+            std::memcpy(garbage + first * size, at.Garbage(), bytes);
+            source = source != 0 ? source : at.GarbageSource(bytes, site);
         }
     }
     return source;

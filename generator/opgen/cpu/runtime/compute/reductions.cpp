@@ -1,5 +1,13 @@
 // ReduceSum, WholeReduceMax, BlockReduceMin and their relatives.
-#include "model.h"
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <string_view>
+#include "../cost.h"
+#include "../memories/local.h"
+#include "../report.h"
+#include "../types.h"
+#include "lanes.h"
 
 namespace opgen {
 namespace {
@@ -90,13 +98,10 @@ private:
 
     void Write(uint64_t element, const Partial& part, bool index)
     {
-        const uint64_t address = call.dst.tensor.address + element * size;
-        if (!Touch(call.api, VECTOR, call.dst.tensor, element * size, size, true, site)) {
-            throw Stop();
-        }
-        index ? static_cast<void>(std::memcpy(core->ub + address, &part.index, size)) :
-                FromFloats(type, &part.value, core->ub + address, 1);
-        MarkGarbage(address, size, part.garbage ? source : 0);
+        const Cursor to = Reach(call.api, VECTOR, call.dst.tensor, element * size, size, true, site);
+        index ? static_cast<void>(std::memcpy(to.Bytes(), &part.index, size)) :
+                FromFloats(type, &part.value, to.Bytes(), 1);
+        to.MarkGarbage(size, part.garbage ? source : 0);
     }
 
     void Everything()
@@ -122,7 +127,7 @@ private:
         }
         Aligned(call.api, call.dst.tensor, call.mode != 0 ? 2 * size : size, site);
         Write(0, partials[0], false);
-        std::memcpy(&core->accumulator, core->ub + call.dst.tensor.address, size);
+        std::memcpy(&core->accumulator, At(call.dst.tensor).Bytes(), size);
         if (call.mode != 0) {
             Write(1, partials[0], true);
         }
@@ -133,7 +138,7 @@ private:
         const Local work = call.extra.tensor;
         if ((soc.arch != 3510 || kind == '+') && Aligned(call.api, work, BLOCK, site) &&
             Touch(call.api, VECTOR, work, 0, elements * size, true, site)) {
-            MarkGarbage(work.address, elements * size, IdOf(site));
+            At(work).MarkGarbage(elements * size, IdOf(site));
         }
     }
 
@@ -172,11 +177,9 @@ private:
             }
         }
         const uint64_t offset = uint64_t{call.dst.repeatStride} * repeat * BLOCK;
-        if (!Touch(call.api, VECTOR, call.dst.tensor, offset, BLOCK, true, site)) {
-            throw Stop();
-        }
-        FromFloats(type, values, core->ub + call.dst.tensor.address + offset, 8);
-        MarkGarbage(call.dst.tensor.address + offset, BLOCK, 0);
+        const Cursor to = Reach(call.api, VECTOR, call.dst.tensor, offset, BLOCK, true, site);
+        FromFloats(type, values, to.Bytes(), 8);
+        to.MarkGarbage(BLOCK, 0);
         return true;
     }
 

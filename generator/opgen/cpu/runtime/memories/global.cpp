@@ -1,50 +1,16 @@
-// Global memory. Each tensor keeps the spans that were written, by whom and when, which stays small for huge tensors.
-#include <sys/mman.h>
-#include <new>
-#include "model.h"
+// Accesses to GM: what they find unwritten, and their races within a core and between cores.
+#include "global.h"
+#include <algorithm>
+#include <cstring>
+#include "../core.h"
+#include "../report.h"
+#include "../trace.h"
+#include "../types.h"
 
 namespace opgen {
 namespace {
-constexpr uint64_t GUARD = 1 << 20; // unmapped on both sides, for kernels that use raw pointers
-constexpr uint64_t SLACK = 4096;    // mapped after the end, so that a small overrun can be reported and survived
 constexpr uint64_t CACHE_LINE = 64;
-std::vector<Region> regions;
 int epoch = 0; // the number of SyncAll calls so far
-
-using Spans = std::map<uint64_t, Span>;
-
-uint64_t RoundUp(uint64_t bytes, uint64_t step) { return (bytes + step - 1) / step * step; }
-
-uint64_t Distance(const Region& region, const uint8_t* at)
-{
-    const uintptr_t address = reinterpret_cast<uintptr_t>(at), start = reinterpret_cast<uintptr_t>(region.data);
-    return address < start                ? start - address + 1 :
-           address - start < region.bytes ? 0 :
-                                            address - start - region.bytes + 1;
-}
-
-// The tensor that an access means, and the access's offset in it. Null if it must not be performed.
-Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes, bool write, Site site)
-{
-    if (pointer.base == nullptr || regions.empty()) {
-        Fail("null-global", site, {api});
-    }
-    const auto nearest = [](const uint8_t* at) {
-        return &*std::min_element(regions.begin(), regions.end(),
-                                  [&](const Region& a, const Region& b) { return Distance(a, at) < Distance(b, at); });
-    };
-    Region* region = nearest(pointer.base);
-    offset += reinterpret_cast<uintptr_t>(pointer.at) - reinterpret_cast<uintptr_t>(region->data);
-    const uint64_t end = offset + bytes, rounded = RoundUp(region->bytes, BLOCK);
-    if (end < offset || end > (write || rounded == 0 ? rounded : rounded + soc.mallocExtra)) {
-        Report("past-tensor", site,
-               {api, write ? "writes" : "reads", static_cast<int64_t>(offset), static_cast<int64_t>(end), region->name,
-                region->bytes});
-    } else if (write && end > region->bytes) {
-        Report("write-in-rounding", site, {api, end - region->bytes, region->name, region->bytes});
-    }
-    return end >= offset && end <= region->bytes + SLACK ? region : nullptr;
-}
 
 Spans::iterator FirstOverlap(Spans& spans, uint64_t offset)
 {
@@ -85,59 +51,7 @@ void Record(Spans& spans, uint64_t offset, const Span& span)
     }
     spans.emplace_hint(it, offset, span);
 }
-
-void Accumulate(uint8_t* to, const uint8_t* from, uint64_t bytes)
-{
-    const Type type = core->atomicType;
-    const auto combine = [](auto a, auto b) {
-        return core->atomic == '+' ? a + b : core->atomic == '>' ? std::max(a, b) : std::min(a, b);
-    };
-    for (uint64_t at = 0; at + SizeOf(type) <= bytes; at += SizeOf(type)) {
-        if (IsFloat(type)) {
-            float a, b;
-            ToFloats(type, to + at, &a, 1);
-            ToFloats(type, from + at, &b, 1);
-            a = combine(a, b);
-            FromFloats(type, &a, to + at, 1);
-        } else {
-            int64_t a, b;
-            ToInts(type, to + at, &a, 1);
-            ToInts(type, from + at, &b, 1);
-            a = combine(a, b);
-            FromInts(type, &a, to + at, 1);
-        }
-    }
-}
 } // namespace
-
-uint8_t* AllocateGlobal(uint64_t bytes)
-{
-    void* area = mmap(nullptr, bytes + SLACK + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    uint8_t* data = static_cast<uint8_t*>(area) + GUARD;
-    if (area == MAP_FAILED || mprotect(data, bytes + SLACK, PROT_READ | PROT_WRITE) != 0) {
-        throw std::bad_alloc();
-    }
-    std::memset(data, POISON, bytes + SLACK);
-    return data;
-}
-
-void ReleaseGlobal(uint8_t* data, uint64_t bytes) { munmap(data - GUARD, bytes + SLACK + 2 * GUARD); }
-
-void AddRegion(Region region) { regions.push_back(std::move(region)); }
-
-std::vector<Region> TakeRegions() { return std::exchange(regions, {}); }
-
-const std::vector<Region>& Regions() { return regions; }
-
-void NoteType(Global tensor, Type type, uint32_t size)
-{
-    for (Region& region : regions) {
-        if (region.type == Type::Other && Distance(region, tensor.base) == 0 && region.elementSize == 1) {
-            region.type = type;
-            region.elementSize = size;
-        }
-    }
-}
 
 void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage,
                 SiteId& source, Unit unit, Site site)
@@ -172,7 +86,7 @@ void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, u
         if (Concurrent(span) || span.garbageFrom != 0) {
             spoil(std::max(it->first, offset), at, Concurrent(span) ? IdOf(site) | RACED : span.garbageFrom);
         } else if (span.core == core->index && span.epoch == epoch) {
-            CheckOrderAfter(unit, span.unit, span.time, span.site, "GM", site);
+            CheckOrderAfter(unit, span.unit, span.time, span.site, GM, site);
         }
     }
     unwritten(at, end);
@@ -206,7 +120,7 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
                 same ? "cores-write-alike" : "cores-overlap", site,
                 {span.core, core->index, first / region->elementSize, (last - 1) / region->elementSize, region->name});
         } else if (span.core == core->index && span.epoch == epoch && !same) {
-            CheckOrderAfter(unit, span.unit, span.time, span.site, "GM", site);
+            CheckOrderAfter(unit, span.unit, span.time, span.site, GM, site);
         }
     }
     if (atomic) {
@@ -225,27 +139,10 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
            {end, core->index, epoch, unit, core->issued[unit], IdOf(site), garbageFrom, atomic});
 }
 
-void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site)
-{
-    const Instruction instruction(SCALAR, site);
-    ChargeScalar(true);
-    uint8_t garbage[16] = {};
-    SiteId source = 0;
-    if (write) {
-        return WriteGlobal("SetValue", tensor, 0, size, static_cast<uint8_t*>(value), 0, SCALAR, site);
-    }
-    std::memset(value, POISON, size);
-    ReadGlobal("GetValue", tensor, 0, std::min<uint32_t>(size, sizeof(garbage)), static_cast<uint8_t*>(value), garbage,
-               source, SCALAR, site);
-    if (source != 0) {
-        Report(source & RACED ? "read-of-other-core" : "garbage-scalar", site);
-    }
-}
-
 // A core writes its cached line back whole, over whatever another core has put there meanwhile.
 void EndEpoch()
 {
-    for (Region& region : regions) {
+    for (Region& region : Regions()) {
         for (const auto& [key, site] : region.scalarLines) {
             const uint64_t start = key.first * CACHE_LINE;
             for (auto it = FirstOverlap(region.written, start);

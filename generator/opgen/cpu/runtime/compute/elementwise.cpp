@@ -1,35 +1,30 @@
-// Elementwise vector calls: their checks, their operands, and how garbage passes through them.
-#include "model.h"
+// The operands of an elementwise call, and how garbage passes through it.
+#include "elementwise.h"
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+#include "../memories/local.h"
+#include "../report.h"
+#include "../types.h"
+#include "lanes.h"
 
 namespace opgen {
 namespace {
-constexpr int SELECT_FROM_FIRST_REPEAT = 0; // SELMODE::VSEL_CMPMASK_SPR
-const char* const ROUND_MODES[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
-                                   "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
-
 class Execution {
 public:
-    Execution(const VectorCall& given, Site at) : call(given), site(at), operation(OperationFor(given.api))
+    Execution(const Operation& what, const VectorCall& given, Site at)
+        : call(given), site(at), operation(what), type(LaneType(given))
     {
         const std::string_view name = call.api;
         compares = name.substr(0, 7) == "Compare";
         selects = name == "Select";
         casts = name == "Cast";
         bitwise = name == "And" || name == "Or" || name == "Not" || name == "Copy";
-        // Before 950 these count 16-bit lanes whatever the type, and so leave half of a wider tensor untouched.
-        if ((name == "And" || name == "Or") && soc.arch == 2201 && SizeOf(call.dst.type) == 4 &&
-            !IsFloat(call.dst.type)) {
-            Report("wide-bitwise", site, {call.api});
-            call.dst.type = call.src[0].type = call.src[1].type = Type::U16;
-        }
-        type = call.sources > 0 ? call.src[0].type : call.dst.type;
         widest = compares ? SizeOf(type) : std::max(SizeOf(type), SizeOf(call.dst.type));
     }
 
     void Run()
     {
-        const Instruction instruction(VECTOR, site);
-        CheckSupport();
         for (const Operand* operand : {&call.dst, &call.src[0], &call.src[1], &call.extra}) {
             Aligned(call.api, operand->tensor, BLOCK, site);
         }
@@ -49,64 +44,14 @@ public:
     }
 
 private:
-    void CheckSupport()
-    {
-        if (casts) {
-            return CheckCast();
-        }
-        Supported(std::strchr(call.api, '.') ? "Power" : call.api, type, site);
-        if (compares && type == Type::I32 && soc.arch == 2201 && call.mode != 2) {
-            Report("int-compare", site, {call.api, soc.name});
-        }
-        if (selects && call.mode != SELECT_FROM_FIRST_REPEAT) {
-            Require("Select.per_element", site);
-            if (soc.arch == 2201 || soc.arch == 2002) {
-                UseHiddenScratch(call.api, site);
-            }
-        }
-        if (IsHighLevel(operation)) {
-            const Local scratch = call.extra.tensor;
-            if (scratch.buffer == NO_BUFFER && soc.ubTotal < core->allocated + REPEAT &&
-                CyclesPerRepeat(operation, type) > 4) {
-                Report("no-room-for-library", site, {call.api, core->allocated, soc.ubTotal});
-            } else if (scratch.buffer != NO_BUFFER && scratch.address < scratch.end && scratch.end <= MAX_UB) {
-                Touch(call.api, VECTOR, scratch, 0, std::min<uint64_t>(BLOCK, scratch.end - scratch.address), true,
-                      site);
-            }
-            if (call.dst.tensor.address == call.src[0].tensor.address && CyclesPerRepeat(operation, type) > 4) {
-                Report("library-in-place", site, {call.api});
-            }
-        }
-    }
-
-    void CheckCast()
-    {
-        static uint8_t allowed[32][32]; // a bit for each mode
-        uint8_t& modes = allowed[static_cast<int>(type)][static_cast<int>(call.dst.type)];
-        const bool scaled = type == Type::I32 && call.dst.type == Type::F16 && core->deqScale != 0;
-        if (modes >> call.mode & 1 || scaled) {
-            return;
-        }
-        const std::string row = std::string("Cast.") + NameOf(type) + "." + NameOf(call.dst.type);
-        std::string known;
-        for (const std::string& mode : soc.apis[row]) {
-            known += (known.empty() ? "" : ", ") + mode;
-        }
-        if (Has(row, ROUND_MODES[call.mode % 7])) {
-            modes |= 1 << call.mode;
-        } else {
-            Report(known.empty() ? "no-such-cast" : "no-such-round-mode", site,
-                   {NameOf(type), NameOf(call.dst.type), soc.name, ROUND_MODES[call.mode % 7], known});
-        }
-    }
-
     void Charge(int64_t repeats) const
     {
-        const double cycles = CyclesPerRepeat(operation, widest == 2 ? Type::F16 : Type::F32);
-        ChargeVector(repeats * cycles, repeats * BankStalls(call, ReadsDestination(operation), cycles));
+        const double cycles = operation.cost.Cycles(widest);
+        ChargeVector(repeats * cycles, repeats * BankStalls(call, ReadsDestination(), cycles));
     }
 
     uint64_t DstBytes(uint64_t count) const { return compares ? (count + 7) / 8 : count * SizeOf(call.dst.type); }
+    bool ReadsDestination() const { return operation.kind == Operation::ACCUMULATES; }
     bool ReusesBits() const { return selects && call.mode == SELECT_FROM_FIRST_REPEAT; }
 
     void RunCount(int64_t count)
@@ -118,8 +63,7 @@ private:
         if (compares && count % perRepeat != 0 && soc.arch != 3510) {
             Report("compare-rounds-down", site, {call.api, count, count * size, perRepeat});
         }
-        const uint64_t dst = call.dst.tensor.address,
-                       bitBytes = ((ReusesBits() ? std::min<int64_t>(count, perRepeat) : count) + 7) / 8;
+        const uint64_t bitBytes = ((ReusesBits() ? std::min<int64_t>(count, perRepeat) : count) + 7) / 8;
         bool exists = Touch(call.api, VECTOR, call.dst.tensor, 0, DstBytes(count), true, site);
         for (int i = 0; i < call.sources; i++) {
             exists &= Touch(call.api, VECTOR, call.src[i].tensor, 0, count * size, false, site);
@@ -132,24 +76,23 @@ private:
         const uint32_t step = ReusesBits() ? perRepeat : CHUNK;
         for (int64_t done = 0; done < count; done += step) {
             const uint32_t n = std::min<int64_t>(step, count - done);
-            const uint64_t to = dst + DstBytes(done), a = call.src[0].tensor.address + done * size,
-                           b = call.src[1].tensor.address + done * size;
-            const uint64_t bits = call.extra.tensor.address + (ReusesBits() ? 0 : done / 8);
-            SiteId source = call.sources > 0 ? GarbageSource(a, n * size, site) : 0;
-            source = source == 0 && call.sources > 1 ? GarbageSource(b, n * size, site) : source;
-            source = source == 0 && selects ? GarbageSource(bits, (n + 7) / 8, site) : source;
-            source = source == 0 && ReadsDestination(operation) ? GarbageSource(to, DstBytes(n), site) : source;
-            const auto in = [&](uint8_t* memory, const uint8_t* constant) {
-                return Packed{memory + to, call.sources > 0 ? memory + a : constant,
-                              call.sources > 1 ? memory + b : constant, selects ? memory + bits : nullptr, n};
-            };
+            const Cursor to = At(call.dst.tensor) + DstBytes(done),
+                         bits = At(call.extra.tensor) + (ReusesBits() ? 0 : done / 8);
+            const Cursor a = At(call.src[0].tensor) + done * size, b = At(call.src[1].tensor) + done * size;
+            SiteId source = call.sources > 0 ? a.GarbageSource(n * size, site) : 0;
+            source = source == 0 && call.sources > 1 ? b.GarbageSource(n * size, site) : source;
+            source = source == 0 && selects ? bits.GarbageSource((n + 7) / 8, site) : source;
+            source = source == 0 && ReadsDestination() ? to.GarbageSource(DstBytes(n), site) : source;
+            const Packed values{to.Bytes(), call.sources > 0 ? a.Bytes() : scalars,
+                                call.sources > 1 ? b.Bytes() : scalars, selects ? bits.Bytes() : nullptr, n};
             if (source == 0) {
-                std::memset(core->garbage + to, 0, DstBytes(n));
+                std::memset(to.Garbage(), 0, DstBytes(n));
             } else {
-                Propagate(in(core->ub, scalars), in(core->garbage, CLEAN));
-                NoteGarbageSource(to, DstBytes(n), source);
+                Propagate(values, {to.Garbage(), call.sources > 0 ? a.Garbage() : CLEAN,
+                                   call.sources > 1 ? b.Garbage() : CLEAN, selects ? bits.Garbage() : nullptr, n});
+                to.NoteGarbageSource(DstBytes(n), source);
             }
-            Perform(in(core->ub, scalars));
+            Perform(values);
         }
     }
 
@@ -186,21 +129,19 @@ private:
             for (int i = 0; i < call.sources; i++) {
                 source = MoveRepeat(call.api, call.src[i], lanes, repeat, data[i], garbage[i], false, source, site);
             }
-            if (ReadsDestination(operation)) {
+            if (ReadsDestination()) {
                 source = MoveRepeat(call.api, call.dst, lanes, repeat, data[2], garbage[2], false, source, site);
             }
             const Local bits = compares ? call.dst.tensor : call.extra.tensor;
-            const uint64_t offset = ReusesBits() ? 0 : repeat * bitBytes,
-                           at = compares || selects ? bits.address + offset : 0;
-            if ((compares || selects) && !Touch(call.api, VECTOR, bits, offset, bitBytes, compares, site)) {
-                throw Stop();
-            }
-            source = source == 0 && selects ? GarbageSource(at, bitBytes, site) : source;
-            const Packed values{compares ? core->ub + at : data[2], call.sources > 0 ? data[0] : scalars,
-                                call.sources > 1 ? data[1] : scalars, core->ub + at, lanes.perRepeat};
+            const uint64_t offset = ReusesBits() ? 0 : repeat * bitBytes;
+            const Cursor at =
+                compares || selects ? Reach(call.api, VECTOR, bits, offset, bitBytes, compares, site) : At({});
+            source = source == 0 && selects ? at.GarbageSource(bitBytes, site) : source;
+            const Packed values{compares ? at.Bytes() : data[2], call.sources > 0 ? data[0] : scalars,
+                                call.sources > 1 ? data[1] : scalars, at.Bytes(), lanes.perRepeat};
             if (source != 0 || compares) {
-                Propagate(values, {compares ? core->garbage + at : garbage[2], garbage[0], garbage[1],
-                                   core->garbage + at, lanes.perRepeat});
+                Propagate(values, {compares ? at.Garbage() : garbage[2], garbage[0], garbage[1], at.Garbage(),
+                                   lanes.perRepeat});
             }
             Perform(values);
             if (!compares) {
@@ -230,7 +171,7 @@ private:
                 a = (garbage.bits[i / 8] >> i % 8 & 1) || (values.bits[i / 8] >> i % 8 & 1 ? a : b);
                 b = false;
             }
-            spoilt[i] = a || b || (ReadsDestination(operation) && AnyGarbage(garbage.dst + i * dstSize, dstSize));
+            spoilt[i] = a || b || (ReadsDestination() && AnyGarbage(garbage.dst + i * dstSize, dstSize));
         }
         std::memset(garbage.dst, 0, DstBytes(values.count));
         for (uint32_t i = 0; i < values.count; i++) {
@@ -243,17 +184,18 @@ private:
     }
 
     static constexpr uint8_t CLEAN[CHUNK * 8] = {};
-    VectorCall call;
+    const VectorCall& call;
     const Site site;
     const Operation& operation;
-    Type type;
+    const Type type;
     uint32_t widest;
     bool compares, selects, casts, bitwise;
     alignas(8) uint8_t scalars[CHUNK * 8];
 };
 } // namespace
 
-void Vector(const VectorCall& call, Site site) { Execution(call, site).Run(); }
-
-void SetDeqScale(float scale) { core->deqScale = scale; }
+void RunElementwise(const Operation& operation, const VectorCall& call, Site site)
+{
+    Execution(operation, call, site).Run();
+}
 } // namespace opgen

@@ -1,0 +1,40 @@
+// The state of one core.
+#pragma once
+#include <deque>
+#include <map>
+#include <vector>
+#include "memories/memory.h"
+#include "memories/queues.h"
+#include "sync.h"
+
+namespace opgen {
+constexpr uint32_t RECENT = 1 << 14; // calls of each unit whose line and time are kept
+
+struct Core {
+    int index = 0;
+    std::vector<Memory> memories{MEMORIES, MEMORIES + LOCAL_MEMORIES};
+
+    Clock issued = {};
+    Clock known[UNITS] = {}; // at the start of each unit's next operation
+    SiteId recentSites[UNITS][RECENT] = {};
+    std::map<std::array<int, 3>, std::deque<SetFlag>> flags;
+    uint8_t reservedEvents[UNITS][UNITS] = {};
+
+    // Modelled time, in cycles since the block began.
+    Clock firstCall = {};
+    double freeAt[UNITS] = {}, finishedAt[UNITS][RECENT], charged = 0;
+    int slot[UNITS] = {}; // which of its queue's buffers each unit took last
+
+    void* pipe = nullptr;
+    std::vector<Buffer> buffers;
+    std::vector<Queue> queues;
+
+    uint64_t mask[2] = {};
+    bool maskCounts = false;
+    char atomic = 0;
+    Type atomicType = Type::Other;
+    float deqScale = 0;
+    uint64_t accumulator = 0;
+};
+inline Core* core = nullptr; // the one whose turn it is
+} // namespace opgen

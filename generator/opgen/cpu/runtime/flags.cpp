@@ -1,0 +1,62 @@
+// Barriers and flags, with which a kernel orders its units.
+#include <algorithm>
+#include "core.h"
+#include "report.h"
+
+namespace opgen {
+void Barrier(Unit unit, Site site)
+{
+    lastSite = site;
+    if (unit == EVERY_UNIT) {
+        std::fill_n(core->known, UNITS, core->issued);
+    } else if (unit == SCALAR) {
+        Report("scalar-barrier", site);
+    } else if (unit != NO_UNIT) {
+        core->known[unit][unit] = core->issued[unit];
+    }
+}
+
+void Flag(bool set, Unit from, Unit to, int id, Site site)
+{
+    lastSite = site;
+    if (from >= UNITS || to >= UNITS) {
+        NotModelled("flags of the cube unit", site);
+    }
+    const std::string event = std::string(NameOf(from)) + "_" + NameOf(to);
+    std::deque<SetFlag>& pending = core->flags[{from, to, id}];
+    if (id < 0 || id >= soc.queueBuffers) {
+        Report("event-id", site, {event, id, soc.queueBuffers - 1});
+    }
+    if (set) {
+        if (!pending.empty()) {
+            Report("flag-set-twice", site, {event, id, Place(IdOf(pending.back().site))});
+            pending.clear();
+        }
+        pending.push_back({Finished(from), site});
+    } else if (pending.empty()) {
+        Fail("flag-never-set", site, {event, id});
+    } else {
+        Learn(to, pending.front().known);
+        pending.pop_front();
+    }
+}
+
+void CheckFlagsConsumed()
+{
+    for (const auto& [key, pending] : core->flags) {
+        if (!pending.empty()) {
+            Report("flag-left-set", pending.front().site, {key[2]});
+        }
+    }
+}
+
+int EventId(Unit from, Unit to, bool reserve)
+{
+    uint8_t& reserved = core->reservedEvents[from][to];
+    const int id = __builtin_ctz(~static_cast<uint32_t>(reserved));
+    reserved |= reserve ? 1 << id : 0;
+    return id;
+}
+
+void ReleaseEventId(Unit from, Unit to, int id) { core->reservedEvents[from][to] &= ~(1u << (id & 7)); }
+} // namespace opgen

@@ -1,0 +1,20 @@
+// InitGlobalMemory, which CANN 9 calls Fill.
+#include <cstring>
+#include "../memories/global.h"
+#include "footprint.h"
+
+namespace opgen {
+void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site)
+{
+    // It costs what its copy does, and waits for that.
+    static constexpr Footprint FOOTPRINT{MTE3, Scratch::NONE, Footprint::MAY_BE_IN_PLACE, {}, true};
+    const char* api = "InitGlobalMemory";
+    const LibraryCall running(api, FOOTPRINT, {}, {}, {}, site);
+    std::vector<uint8_t> data(count * size);
+    ChargeCopy(to.at, data.size());
+    for (uint64_t at = 0; at < data.size(); at += size) {
+        std::memcpy(&data[at], value, size);
+    }
+    WriteGlobal(api, to, 0, data.size(), data.data(), 0, FOOTPRINT.unit, site);
+}
+} // namespace opgen

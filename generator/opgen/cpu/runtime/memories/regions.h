@@ -1,0 +1,39 @@
+// GM, as the tensors in it. Each keeps the spans that were written, by whom and when, which stays small for huge ones.
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+#include "../sites.h"
+
+namespace opgen {
+struct Span {
+    uint64_t end;
+    int core, epoch;
+    Unit unit;
+    uint32_t time;
+    SiteId site, garbageFrom;
+    bool atomic;
+};
+using Spans = std::map<uint64_t, Span>; // by their first byte
+
+struct Region {
+    std::string name;
+    uint8_t* data;
+    uint64_t bytes;
+    uint32_t elementSize;
+    bool initialised, isOutput;
+    bool isTensor = false, wasRead = false; // a tensor is an input or output, as opposed to workspace or tiling data
+    Type type = Type::Other;                // where only the kernel's copies tell it
+    Spans written;
+    std::map<std::pair<uint64_t, int>, SiteId> scalarLines; // by cache line and core, since the last SyncAll
+};
+
+uint8_t* AllocateGlobal(uint64_t bytes);
+void ReleaseGlobal(uint8_t* data, uint64_t bytes);
+void AddRegion(Region region);
+std::vector<Region>& Regions();
+std::vector<Region> TakeRegions();
+void NoteType(Global tensor, Type type, uint32_t size);
+// The tensor that an access means, and the access's offset in it. Null if it must not be performed.
+Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes, bool write, Site site);
+} // namespace opgen

@@ -1,0 +1,34 @@
+// The SoC that is modelled, what it allows, and the options of a run.
+#pragma once
+#include <map>
+#include <string>
+#include <vector>
+#include "../include/model/abi.h"
+
+namespace opgen {
+constexpr uint32_t BLOCK = 32;
+constexpr uint32_t REPEAT = 256;
+
+struct Soc {
+    std::string name, shortName, chip;
+    int version, arch, cores, mhz, queueBuffers, mallocExtra;
+    uint64_t ubReported, ubTotal, ubSafe, l1, workspaceHost, workspaceKernel;
+    double copyRate; // bytes a cycle, for one core
+    bool splitCores, saturates, vectorInOrder, emptyCopyOk, hasSession;
+    std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"
+};
+struct Options {
+    bool autoSync = true;
+    bool reverseBlocks = false;
+    bool trace = false;
+    // The harsher arithmetic of `opgen test --harsh`.
+    int ulpError = 0;
+    bool flushSubnormals = false;
+    bool saturateFloat = false;
+};
+extern Soc soc;
+extern Options options;
+
+bool Has(const std::string& api, const std::string& variant);
+bool Supported(const char* api, Type type, Site site); // reports if not
+} // namespace opgen
