@@ -5,12 +5,14 @@ from __future__ import annotations
 import traceback
 from pathlib import Path
 
-from jinja2 import TemplateSyntaxError
+from jinja2 import TemplateNotFound, TemplateSyntaxError
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.base.files import read_text, shipped
 
 TEMPLATES = shipped("templates")
+# Templates that a release had, each with what replaced it. A pack that still has one would lose its effect in silence.
+REPLACED: dict[str, str] = {}
 
 
 def _names(folder: Path) -> list[str]:
@@ -19,8 +21,23 @@ def _names(folder: Path) -> list[str]:
     return [path.as_posix() for path in paths if not any(part.startswith(".") for part in path.parts)]
 
 
+def _refuse_replaced(pack: Path) -> None:
+    problems = [
+        Problem(
+            str(pack / name),
+            f"opgen no longer has this template; it was replaced by {REPLACED[name]}. "
+            "Move your changes there, and remove this file.",
+        )
+        for name in _names(pack)
+        if name in REPLACED
+    ]
+    if problems:
+        raise InputError(*problems)
+
+
 def idle_files(pack: Path) -> list[Problem]:
     """Those that override no template, and that no file in use includes."""
+    _refuse_replaced(pack)
     ours, theirs = _names(TEMPLATES), _names(pack)
     used = [name for name in theirs if name in ours]
     for name in used:  # it grows
@@ -34,6 +51,7 @@ def idle_files(pack: Path) -> list[Problem]:
 
 
 def overlay(pack: Path, templates: Path) -> None:
+    _refuse_replaced(pack)
     names = [name for name in _names(pack) if name.endswith(".j2")]
     if not any((TEMPLATES / name).is_file() for name in names):
         raise InputError.at(
@@ -50,4 +68,6 @@ def pack_error(error: BaseException, pack: Path) -> InputError:
         places.append((error.filename or "", error.lineno))
     located = ((pack / name.replace("\\", "/").partition("templates/")[2], line) for name, line in reversed(places))
     where = next((f"{path}:{line}" for path, line in located if path.is_file()), pack)
+    if isinstance(error, TemplateNotFound) and (name := str(error.name)) in REPLACED:
+        return InputError.at(where, f"opgen no longer has {name}; it was replaced by {REPLACED[name]}. Use that.")
     return InputError.at(where, f"the template fails: {getattr(error, 'message', None) or error}")
