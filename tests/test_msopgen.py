@@ -203,3 +203,18 @@ def test_users_text_stays_text(cli):
 def test_a_row_without_a_name_is_refused(cli):
     rows = [*ROWS, [None, "INPUT", None, "tensor", "fp16", True]]
     assert "op.xlsx:10: the Name cell is empty" in cli("new", "--spec", sheet(rows), status=2).stderr
+
+
+@pytest.mark.parametrize("keys", [("attr", "required_attr"), ("required_attr", "attr")])
+def test_attributes_keep_the_indices_that_msopgen_gives_them(cli, keys):
+    """msopgen reads `attr` alone, in its order, wherever the other key stands."""
+    given = {
+        "attr": [
+            {"name": "b", "param_type": "optional", "type": "int", "default_value": 1},
+            {"name": "a", "type": "int"},
+        ],
+        "required_attr": [{"name": "r", "type": "int"}],
+    }
+    save(prototype(**{key: given[key] for key in keys}))
+    assert "msopgen ignores 'required_attr'" in cli(*GEN).stdout
+    assert re.findall(r'this->Attr\("(\w+)', Path("out/op_host/thing.cpp").read_text()) == ["b", "a", "r"]

@@ -15,6 +15,7 @@ from opgen.spec.document import Document, Location
 from opgen.spec.flags import attr_value, split_list
 from opgen.spec.model import AttrType
 
+# msopgen reads only the first. It leads here too, so that its attributes have the indices that msopgen gives them.
 _ATTR_KEYS = ("attr", "attrs", "attr_desc", "required_attr")
 _OP_KEYS = ("op", "input_desc", "output_desc", *_ATTR_KEYS, "language", "description")
 _TENSOR_KEYS = ("name", "param_type", "type", "format", "description")
@@ -83,6 +84,11 @@ class Converter:
             for item in self.items(row, key, _TENSOR_KEYS):
                 data[side].append(self.tensor(item, (side, len(data[side]))))
         for key in _ATTR_KEYS:
+            if key != "attr" and row.values.get(key) and row.values.get("attr"):
+                self.notes.append(
+                    f"{self.source.where(*row.places[key])}: msopgen ignores '{key}'. "
+                    "Its attributes are kept, after those of 'attr', whose positions stay msopgen's."
+                )
             for item in self.items(row, key, _ATTR_ITEM_KEYS):
                 data["attrs"].append(self.attr(item, ("attrs", len(data["attrs"]))))
         return Document(data, self.source.source, self.lines)
