@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from opgen.base.files import shipped_yaml
+from opgen.cxx.naming import snake_case
 
 _FLOATS = ("float16", "bfloat16", "float32")
 _INTEGERS = ("int8", "uint8", "int16", "int32", "int64")
@@ -106,3 +107,11 @@ def find(name: str) -> Entry | None:
 def similar(name: str) -> Entry | None:
     close = difflib.get_close_matches(re.sub(r"v\d+$", "", _key(name)), _by_key(), n=1, cutoff=0.8)
     return _by_key()[close[0]] if close else None
+
+
+def near_names(name: str, most: int = 4) -> list[str]:
+    """Entries that are spelt much like it, and then those that end in the same word, as layer_norm for group_norm."""
+    close = difflib.get_close_matches(re.sub(r"v\d+$", "", _key(name)), _by_key(), n=most, cutoff=0.75)
+    last = re.sub(r"(_custom|_v\d+)+$", "", snake_case(name)).rpartition("_")[2]
+    related = sorted((other for other in entries() if other.rpartition("_")[2] == last), key=len)
+    return list(dict.fromkeys([*(_by_key()[key].name for key in close), *related]))[:most]

@@ -38,6 +38,7 @@ def command(
     ] = None,
     formula: options.Formula = None,
     broadcast: options.Broadcast = False,
+    elementwise: options.Elementwise = False,
     tiling: options.Tiling = None,
     templates: options.Templates = None,
     language_of_text: options.Language = None,
@@ -62,7 +63,13 @@ def command(
     if not split_list(units):
         raise InputError.at("-c", "name a SoC, as in ai_core-Ascend310B1.")
     request = Request(
-        "", socs=_socs(split_list(units), notes), formula=formula, broadcast=broadcast, tiling=tiling, soc_flag="-c"
+        "",
+        socs=_socs(split_list(units), notes),
+        formula=formula,
+        broadcast=broadcast,
+        tiling=tiling,
+        soc_flag="-c",
+        elementwise=elementwise,
     )
     spec, read_notes = import_spec(prototype, request, op, new.chooser())
     plugin = _PLUGINS.get(framework)
@@ -72,10 +79,11 @@ def command(
     options.check_pack(templates)
     if mode == 1:
         added = update_project(output, templates, dry_run, Addition(spec, plugin, language_of_text and lang, lang))
-        new.describe(spec, notes + read_notes)
+        lang = options.language(language_of_text, output)
+        new.describe(spec, notes + read_notes, lang)
         update.show(added, dry_run)
         return
     style = Style({spec.op: plugin} if plugin else {}, templates, lang=lang)
     created = write_project(output, spec, style, force, dry_run, beside_others=True)
-    new.describe(spec, notes + read_notes)
+    new.describe(spec, notes + read_notes, lang)
     new.announce(created, dry_run)

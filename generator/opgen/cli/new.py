@@ -33,6 +33,7 @@ def command(
         list[str] | None, typer.Option("--attr", metavar="NAME:TYPE=DEFAULT", help="Declare an attribute.")
     ] = None,
     broadcast: options.Broadcast = False,
+    elementwise: options.Elementwise = False,
     layout: Annotated[str | None, typer.Option("--layout", help="project (default), asc, ops-math or ops-nn.")] = None,
     into: Annotated[
         Path | None, typer.Option("--into", help="A checkout of ops-math or ops-nn, or an exam or msopgen project.")
@@ -60,7 +61,17 @@ def command(
 
     if (name is None) == (spec_file is None):
         raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
-    request = Request(name or "", dtypes or (), socs or (), formula, inputs or (), attrs or (), broadcast, tiling)
+    request = Request(
+        name or "",
+        dtypes or (),
+        socs or (),
+        formula,
+        inputs or (),
+        attrs or (),
+        broadcast,
+        tiling,
+        elementwise=elementwise,
+    )
     style = Style(templates=templates, torch=torch, lang=options.language(language, *filter(None, [into])))
     if exercise or blanks:
         from opgen.exercise.blanks import blanks_named
@@ -72,7 +83,7 @@ def command(
         created = fill_package(placed.root, placed.spec, placed.style, dry_run)
     else:
         created = write_project(placed.root, placed.spec, placed.style, force, dry_run)
-    describe(placed.spec, placed.notes, placed.style.layout != "asc")
+    describe(placed.spec, placed.notes, style.lang, placed.style.layout != "asc")
     announce(created, dry_run, placed)
 
 
@@ -81,12 +92,12 @@ def chooser() -> Callable[[list[str]], str] | None:
     return (lambda names: str(typer.prompt(f"Which operator ({', '.join(names)})"))) if sys.stdin.isatty() else None
 
 
-def describe(spec: Spec, notes: list[str], has_aclnn: bool = True) -> None:
+def describe(spec: Spec, notes: list[str], lang: str, has_aclnn: bool = True) -> None:
     from opgen.spec.package_build import build_notes
     from opgen.spec.signature import Signature
 
     for note in notes + build_notes(spec) * has_aclnn:
-        typer.echo(f"note: {note}")
+        typer.echo(f"note: {options.say(note, lang)}")
     if spec.graph_only:
         return typer.echo(f"{spec.op} is graph-only: it has no formula, kernel or aclnn API.")
     lines = (spec.formula or "none, so this is a skeleton with Compute left to you").strip().splitlines()

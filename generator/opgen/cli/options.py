@@ -81,6 +81,13 @@ def language(asked: str | None, *folders: Path) -> str:
     return "zh" if chinese else "en"
 
 
+def say(text: str, lang: str) -> str:
+    """A sentence of new, gen or update."""
+    from opgen.i18n.language import translate
+
+    return translate(text, lang, ("generating",))
+
+
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The operator's folder.")]
 Socs = Annotated[
     list[str] | None, typer.Option("--soc", help="SoCs or chips, as a list or repeated.", autocompletion=_socs)
@@ -92,6 +99,9 @@ AttrValues = Annotated[list[str] | None, typer.Option("--attr", metavar="NAME=VA
 Operator = Annotated[str | None, typer.Option("--op", help="The op type, in a folder that has several.")]
 Formula = Annotated[str | None, typer.Option("--formula", help='The maths, such as "y = x * sigmoid(x)".')]
 Broadcast = Annotated[bool, typer.Option("--broadcast", help="Inputs broadcast by NumPy's rules.")]
+Elementwise = Annotated[
+    bool, typer.Option("--elementwise", help="Without a formula: a skeleton whose tensors all have one shape.")
+]
 Span = Annotated[str | None, typer.Option("--range", metavar="LO,HI", help="Only values in this range.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="For the input values.")]
 Language = Annotated[str | None, typer.Option("--lang", help="en or zh. Default: zh for a Chinese folder or locale.")]

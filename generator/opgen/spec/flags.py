@@ -35,6 +35,7 @@ class Request:
     tiling: str | None = None
     soc_flag: str = "--soc"
     custom: bool = True  # whether a lower-case name gains Custom
+    elementwise: bool = False
 
 
 def split_list(values: Sequence[str] | None) -> list[str]:
@@ -110,7 +111,15 @@ def spec_from_flags(request: Request) -> Spec:
         raise InputError(*problems, *error.problems) from None
     if problems:
         raise InputError(*problems)
-    return with_catalogue_words(spec) if entry else spec
+    return with_catalogue_words(spec) if entry else as_requested(spec, request)
+
+
+def as_requested(spec: Spec, request: Request) -> Spec:
+    """With --elementwise, which says nothing where there is a formula. Call it once that is known."""
+    if not request.elementwise or spec.formula is not None:
+        return spec
+    flags = dict.fromkeys(("elementwise", "outputs"), "--elementwise")
+    return validate(Document(spec.model_dump() | {"elementwise": True}, flags=flags))
 
 
 def overridden(document: Document, request: Request) -> Document:

@@ -11,7 +11,7 @@ from opgen.lowering.plan import make_plan
 from opgen.spec import document, prototype
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.document import Document
-from opgen.spec.flags import Request, overridden
+from opgen.spec.flags import Request, as_requested, overridden
 from opgen.spec.load import revalidated, validate
 from opgen.spec.model import Spec
 
@@ -43,7 +43,7 @@ def import_spec(
         spec = validate(overridden(source, request))
         if op not in (None, spec.op):
             raise InputError.at(path, f"there is no operator '{op}'; the file describes {spec.op}.")
-        return spec, []
+        return as_requested(spec, request), []
     operators = prototype.operators_of(source)
     if op is None and (len(operators) == 1 or choose):
         op = choose(list(operators)) if choose and len(operators) > 1 else next(iter(operators))
@@ -61,7 +61,13 @@ def import_spec(
     if request.formula is not None:
         return revalidated(attach_formula(spec, request.formula, "--formula"), "--formula"), converter.notes
     spec, note = _with_catalogue_formula(spec)
-    return spec, [*converter.notes, note]
+    spec, notes = as_requested(spec, request), [*converter.notes, note]
+    if spec.formula is None and not spec.is_elementwise:
+        notes.append(
+            "If all tensors have one shape, add --elementwise. "
+            "Otherwise give each output a `shape:` in the folder's spec, and run `opgen update`."
+        )
+    return spec, notes
 
 
 def _with_catalogue_formula(spec: Spec) -> tuple[Spec, str]:

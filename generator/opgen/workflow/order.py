@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -97,10 +98,22 @@ def _spec(order: Order, layout: str, choose: Chooser | None) -> tuple[Spec, list
     if op_type_for(request.name, request.custom) in _GRAPH_EXAMPLES:
         return import_spec(shipped("examples") / f"{request.name.lower()}.yaml", request)
     spec = spec_from_flags(request)
-    if spec.formula is None and (near := catalogue.similar(request.name)):
-        formula = shlex.quote(near.one_line)
-        return spec, [f"The catalogue has no '{request.name}'. For {near.name}, add --formula {formula}"]
-    return spec, []
+    return spec, list(_unknown_name_notes(request.name, spec)) if spec.formula is None else []
+
+
+def _unknown_name_notes(name: str, spec: Spec) -> Iterator[str]:
+    inputs, outputs = (", ".join(tensor.name for tensor in side) for side in (spec.inputs, spec.outputs))
+    yield f"The catalogue has no '{name}', so this is a skeleton that computes nothing, from {inputs} to {outputs}."
+    if near := catalogue.near_names(name):
+        yield f"Near names in the catalogue: {', '.join(near)}. `opgen list` shows them all."
+    if similar := catalogue.similar(name):
+        yield f"For the maths of {similar.name}, add --formula {shlex.quote(similar.one_line)}"
+    yield "For a working kernel, give --formula. --inputs a,b names the inputs."
+    if not spec.is_elementwise:
+        yield (
+            "If all tensors have one shape, add --elementwise. "
+            "Otherwise give each output a `shape:` in a file for --spec."
+        )
 
 
 def _repository_notes(order: Order, spec: Spec, checkout: Checkout | None) -> list[str]:
