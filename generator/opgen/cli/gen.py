@@ -81,7 +81,7 @@ def command(
         added = update_project(output, templates, dry_run, Addition(spec, plugin, language_of_text and lang, lang))
         lang = options.language(language_of_text, output)
         new.describe(spec, notes + read_notes, lang)
-        update.show(added, dry_run)
+        update.show(added, output, templates, dry_run, lang)
         return
     style = Style({spec.op: plugin} if plugin else {}, templates, lang=lang)
     created = write_project(output, spec, style, force, dry_run, beside_others=True)

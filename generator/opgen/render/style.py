@@ -37,6 +37,7 @@ class Style:
     other_langs: Mapping[str, str] = field(default_factory=dict)  # by op type, for those added in another language
     blanks: tuple[str, ...] = ()
     packages: Mapping[str, ExamFiles] = field(default_factory=dict)  # by op type, where only those files are written
+    elementwise: tuple[str, ...] = ()  # spec files whose skeleton is elementwise although they do not say so
 
     @property
     def repository(self) -> Repository | None:
@@ -62,6 +63,7 @@ class Style:
             **({"other_langs": self.other_langs} if self.other_langs else {}),
             "blanks": list(self.blanks),
             "packages": {op: list(files) for op, files in self.packages.items()},
+            **({"elementwise": list(self.elementwise)} if self.elementwise else {}),
         }
 
     @classmethod
@@ -78,6 +80,7 @@ class Style:
                 re.fullmatch(r"op_(host|kernel)/[\w.-]+", path) for files in packages.values() for path in files
             )
             names, langs = tuple(map(str, blanks)), dict(options.get("other_langs") or {})
+            elementwise = tuple(map(str, options.get("elementwise") or ()))
         except (TypeError, ValueError):
             sound = False
         if not sound:
@@ -94,4 +97,5 @@ class Style:
             other_langs={op: lang for op, lang in langs.items() if lang in ("en", "zh")},
             blanks=names,
             packages=packages,
+            elementwise=elementwise,
         )

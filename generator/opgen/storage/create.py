@@ -25,14 +25,14 @@ class Created:
     def strays(self) -> list[str]:
         """Other sources in the folders that the build takes whole."""
         found = (p for side in ("op_host", "op_kernel") for p in sorted((self.root / side).glob("[!.]*.cpp")))
-        known = {*self.files, *self.removed, *writer.recorded_files(self.root)}
+        known = {*self.files, *self.removed, *writer.recorded(self.root).files}
         return [name for path in found if (name := path.relative_to(self.root).as_posix()) not in known]
 
 
 def _superseded(root: Path, files: Mapping[str, File], record: Record) -> list[str]:
     """What opgen wrote here before and no longer records, with the specs that it was written from."""
     specs = [path.relative_to(root).as_posix() for path in spec_paths(root)]
-    stale = [path for path in (*writer.recorded_files(root), *specs) if path not in files and path not in record.files]
+    stale = [path for path in (*writer.recorded(root).files, *specs) if path not in files and path not in record.files]
     return [path for path in stale if (root / path).is_file()]
 
 

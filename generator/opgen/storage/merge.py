@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import difflib
 import re
 import shutil
 import subprocess
@@ -13,9 +14,11 @@ from pathlib import Path
 
 from opgen.base.errors import InputError
 from opgen.storage import writer
+from opgen.storage.edits import LostName, text_of
 from opgen.storage.file import File
 
 _MARKER = re.compile(rb"(?m)^<{7} yours\r?$")
+EDITS_FILE = "edits.diff"
 
 
 @dataclass
@@ -25,10 +28,31 @@ class Update:
     changes: dict[str, File | None] = field(default_factory=dict)
     outcomes: dict[str, str] = field(default_factory=dict)
     before: dict[str, bytes | None] = field(default_factory=dict)
+    held: dict[str, list[str]] = field(default_factory=dict)  # by op type, the edited files that it was not updated for
+    lost: list[LostName] = field(default_factory=list)
+    copies: dict[str, File] = field(default_factory=dict)  # by their paths within `backup`
+    backup: str | None = None
 
     @property
     def conflicts(self) -> list[str]:
         return [path for path, outcome in self.outcomes.items() if outcome.startswith("conflict")]
+
+    def after(self, path: str) -> bytes | None:
+        if path not in self.changes:
+            return self.before[path]
+        return file.data if (file := self.changes[path]) else None
+
+    def rewrite(self, root: Path, path: str, base: str, new: File | None) -> None:
+        """Replace or remove a file without merging. What the user made of `base` goes into the backup."""
+        saved = self.before[path] = writer.current(root / path)
+        self.changes[path] = new and File(_saved_like(new.data, saved or b""), new.executable)
+        self.outcomes[path] = "restored" if saved is None else f"{'rewritten' if new else 'removed'}; a copy is kept"
+        if saved is not None:
+            lines = difflib.unified_diff(
+                base.split("\n"), text_of(saved).split("\n"), f"a/{path}", f"b/{path}", lineterm=""
+            )
+            earlier = self.copies.get(EDITS_FILE, File(b"")).data
+            self.copies |= {path: File(saved), EDITS_FILE: File(earlier + "\n".join([*lines, ""]).encode())}
 
 
 def _plain(data: bytes) -> bytes:

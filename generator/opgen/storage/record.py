@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from opgen.base.errors import InputError
+from opgen.storage.file import File
 from opgen.version import __version__
 
 STATE_FOLDER = ".opgen"
 RECORD = f"{STATE_FOLDER}/generated.json"
 RECORD_FORMAT = 1
+FIRST_GENERATION = 1  # of a record that names none
+# Raise it when kernel, tiling and host code change so much that an edited file no longer fits the others.
+GENERATION = 2
+
+
+def current_generation() -> int:
+    return GENERATION
 
 
 def is_inside(path: object) -> bool:
@@ -31,9 +39,32 @@ def is_inside(path: object) -> bool:
 class Record:
     files: Mapping[str, str]
     options: Mapping[str, Any] = field(default_factory=dict)  # what was asked for that the spec does not hold
+    generation: int = field(default_factory=current_generation)
+    older: Mapping[str, int] = field(default_factory=dict)  # by path, where a file stayed in an earlier generation
+
+    @classmethod
+    def of(cls, files: Mapping[str, File], options: Mapping[str, Any]) -> Record:
+        return cls({path: file.data.decode() for path, file in files.items()}, options)
+
+    def generation_of(self, path: str) -> int:
+        return self.older.get(path, self.generation)
+
+    def keeping(self, old: Record, paths: Collection[str]) -> Record:
+        """With what `old` says of these files, which were not written."""
+        kept = {path: text for path, text in old.files.items() if path in paths}
+        files = {path: text for path, text in (dict(self.files) | kept).items() if path in kept or path not in paths}
+        generations = {path: (old if path in kept else self).generation_of(path) for path in files}
+        return replace(self, files=files, older={path: n for path, n in generations.items() if n != self.generation})
 
     def encode(self) -> bytes:
-        data = {"format": RECORD_FORMAT, "tool": __version__, "options": self.options, "files": self.files}
+        data = {
+            "format": RECORD_FORMAT,
+            "tool": __version__,
+            "generation": self.generation,
+            **({"older": self.older} if self.older else {}),
+            "options": self.options,
+            "files": self.files,
+        }
         return (json.dumps(data, indent=1, ensure_ascii=False) + "\n").encode()
 
     @classmethod
@@ -44,8 +75,10 @@ class Record:
                 raise InputError.at(
                     path, f"this was written by opgen {data['tool']}, in a newer format. Upgrade opgen."
                 )
-            if all(is_inside(name) and isinstance(text, str) for name, text in data["files"].items()):
-                return cls(data["files"], dict(data["options"]))
+            generation, older = data.get("generation", FIRST_GENERATION), data.get("older", {})
+            numbered = all(type(n) is int and n >= FIRST_GENERATION for n in (generation, *older.values()))
+            if numbered and all(is_inside(name) and isinstance(text, str) for name, text in data["files"].items()):
+                return cls(data["files"], dict(data["options"]), generation, older)
         except FileNotFoundError:
             raise InputError.at(
                 path, "this is missing, so there is nothing to merge from. Only folders that opgen wrote have it."

@@ -14,7 +14,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.base.errors import InputError
@@ -174,10 +174,7 @@ def _finish(root: Path) -> list[str]:
             else:
                 _place(staged, _real(target))
         if left:  # they keep their old bases, so that the next run merges them
-            old = recorded_files(root)
-            files = {path: text for path, text in record.files.items() if path not in left}
-            files |= {path: old[path] for path in left if path in old}
-            _write(pending / "amended", replace(record, files=files).encode())
+            _write(pending / "amended", record.keeping(recorded(root), left).encode())
             os.replace(pending / "amended", pending / "record")
         _place(pending / "record", _real(root / RECORD))
     if pending.is_file():
@@ -194,8 +191,8 @@ def _remove(root: Path, path: Path) -> None:
             (root / folder).rmdir()
 
 
-def recorded_files(root: Path) -> Mapping[str, str]:
+def recorded(root: Path) -> Record:
     try:
-        return Record.read(root / RECORD).files
+        return Record.read(root / RECORD)
     except (InputError, NotADirectoryError):  # missing or damaged
-        return {}
+        return Record({})

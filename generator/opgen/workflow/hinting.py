@@ -15,11 +15,15 @@ from opgen.cpu.single_file import locate
 from opgen.cxx import outline
 from opgen.exercise.blanks import SUFFIXES, Blank, blanks, open_blanks, places, sources_in
 from opgen.exercise.cutting import helpers_in, reached_from
+from opgen.i18n.language import translate
 from opgen.render.layouts import generated_files
 from opgen.render.style import Style
 from opgen.spec.flags import Request
 from opgen.spec.load import stored_specs
+from opgen.workflow.generations import is_older
 from opgen.workflow.package import read_package
+
+_OLDER = "An earlier opgen wrote this folder, so this answer may not fit its other code. See `opgen update`."
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Work:
     def solutions(self) -> Iterator[Solution]:
         """For each blank where the learner's code is not the answer's. An answer brings the helpers that they lack."""
         answers, present = self.answers(), {name for text in self.texts.values() for name in helpers_in(text)}
+        warning = f"// {translate(_OLDER, self.lang, ('generating',))}\n" if is_older(self.root) else ""
         for blank in blanks().values():
             yours = [(file, t, p) for file, t in self.texts.items() for p in places(t) if p.blank == blank]
             parts = []
@@ -70,7 +75,7 @@ class Work:
                 parts += [_excerpt(text, *span) for span in ((place.start, place.end), *sorted(lacking))]
             written, answer = "\n\n".join(_excerpt(t, p.start, p.end) for _, t, p in yours), "\n\n".join(parts)
             if answer and outline.code_of(written).split() != outline.code_of(answer).split():
-                yield Solution(blank, yours[0][0] if yours else "", written, answer)
+                yield Solution(blank, yours[0][0] if yours else "", written, warning + answer)
 
     def calls_in_answer(self) -> list[str]:
         """The vector calls of Compute, as a hint that gives away less than the answer."""

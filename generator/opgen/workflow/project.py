@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,12 +16,9 @@ from opgen.spec.package_build import build_problems
 from opgen.storage import writer
 from opgen.storage.create import Created, create
 from opgen.storage.file import File
-from opgen.storage.merge import Update, plan_update
+from opgen.storage.merge import Update
 from opgen.storage.record import RECORD, STATE_FOLDER, Record
-
-
-def _record(files: Mapping[str, File], style: Style) -> Record:
-    return Record({path: file.data.decode() for path, file in files.items()}, style.recorded())
+from opgen.workflow.generations import as_meant, plan_operators, refuse_newer, with_first_skeletons
 
 
 def _as_written(spec: Spec, style: Style) -> Spec:
@@ -30,7 +26,8 @@ def _as_written(spec: Spec, style: Style) -> Spec:
     if style.layout != "asc" and (problems := build_problems(spec)):
         raise InputError(*problems)
     has_lists = any(tensor.kind == "dynamic" for tensor in spec.tensors)
-    return spec if spec.graph_only or has_lists else spec.model_copy(update={"broadcast": broadcasts(spec)})
+    is_open = spec.formula is None and not spec.is_elementwise  # `broadcast: true` would make it elementwise
+    return spec if spec.graph_only or has_lists or is_open else spec.model_copy(update={"broadcast": broadcasts(spec)})
 
 
 def write_project(
@@ -39,12 +36,14 @@ def write_project(
     """With `beside_others` the folder may hold other files, as long as none is replaced."""
     specs = {SPEC_FILE: _as_written(spec, style)}
     files = generated_files(specs, style)
-    return create(root, files | spec_files(specs, style), _record(files, style), force, dry_run, beside_others)
+    record = Record.of(files, style.recorded())
+    return create(root, files | spec_files(specs, style), record, force, dry_run, beside_others)
 
 
 def fill_package(root: Path, spec: Spec, style: Style, dry_run: bool = False) -> Created:
     """Write an operator's three files into a project. Its spec goes under .opgen, unless the project has one for it."""
     old = Record.read(root / RECORD) if (root / RECORD).exists() else Record({}, Style(build_files=False).recorded())
+    refuse_newer(root, old)
     stored = {name: own for name, own in stored_specs(root).items() if own.op == spec.op}
     name = next(iter(stored), f"{STATE_FOLDER}/{snake_case(spec.op)}.opgen.yaml")
     spec = spec if stored.get(name) == spec else _as_written(spec, style)
@@ -52,7 +51,7 @@ def fill_package(root: Path, spec: Spec, style: Style, dry_run: bool = False) ->
     options = {**old.options, "lang": style.lang, "blanks": list(style.blanks)}
     if name.startswith(STATE_FOLDER):
         options["packages"] = dict(old.options.get("packages") or {}) | style.recorded()["packages"]
-    record = Record({**old.files, **_record(files, style).files}, options)
+    record = Record.of(files, options).keeping(old, old.files.keys() - files.keys())
     changed = spec_files({name: spec}, style) if stored.get(name) != spec else {}
     return create(root, files | changed, record, True, dry_run, True, keep_operators=True)
 
@@ -68,9 +67,13 @@ class Addition:
 
 
 def update_project(
-    root: Path, templates: Path | None = None, dry_run: bool = False, added: Addition | None = None
+    root: Path,
+    templates: Path | None = None,
+    dry_run: bool = False,
+    added: Addition | None = None,
+    rewrite: bool = False,
 ) -> Update:
-    """Regenerate from the folder's specs."""
+    """Regenerate from the folder's specs. `rewrite` replaces edited code of an earlier generation, and keeps copies."""
     if not (root / (STATE_FOLDER if added is None else "op_host")).is_dir():
         wanted = (
             f"no {STATE_FOLDER} folder, so opgen did not write it" if added is None else "no op_host folder to add to"
@@ -79,24 +82,29 @@ def update_project(
     if dry_run and (root / STATE_FOLDER / "pending").exists():
         raise InputError.at(root, "an earlier run was interrupted. Run this without --dry-run to finish it.")
     if dry_run:
-        return _planned(root, templates, added)[0]
+        return _planned(root, templates, added, rewrite)[0]
     with writer.locked(root):
-        outcomes: dict[str, str] = {}
+        done = Update()
         for _ in range(writer.ATTEMPTS):
-            update, extra, record = _planned(root, templates, added)
+            update, extra, record = _planned(root, templates, added, rewrite)
             left = writer.commit(root, extra | update.changes, record, update.before)
-            outcomes = {path: text for path, text in (update.outcomes | outcomes).items() if path not in left}
+            outcomes = {path: text for path, text in (update.outcomes | done.outcomes).items() if path not in left}
+            lost = list(dict.fromkeys(found for found in done.lost + update.lost if found.path not in left))
+            done = replace(update, outcomes=outcomes, lost=lost, backup=update.backup or done.backup)
             if not left:
-                return replace(update, outcomes=outcomes)
+                return done
     raise writer.keeps_changing(root / left[0])
 
 
-def _planned(root: Path, templates: Path | None, added: Addition | None) -> tuple[Update, dict[str, File], Record]:
+def _planned(
+    root: Path, templates: Path | None, added: Addition | None, rewrite: bool
+) -> tuple[Update, dict[str, File], Record]:
     """The merges, the files that are written as they are, and the new record."""
     if added and not (root / RECORD).exists():  # a project that msopgen wrote keeps its own build files
         record = Record({}, Style(build_files=False, lang=added.lang or added.usual_lang).recorded())
     else:
         record = Record.read(root / RECORD)
+    refuse_newer(root, record)
     style = Style.from_record(record.options, root, templates)
     specs, new_specs = stored_specs(root), dict[str, Spec]()
     if added:
@@ -107,13 +115,19 @@ def _planned(root: Path, templates: Path | None, added: Addition | None) -> tupl
         style = style.with_operator(added.spec.op, added.plugin, added.lang)
     if not (specs or new_specs):
         raise InputError.at(root / SPEC_FILE, "this is missing. Restore it; the folder is generated from it.")
-    files = generated_files(specs | new_specs, style)
-    update, extra = plan_update(root, record.files, files), spec_files(new_specs, style)
+    specs |= new_specs
+    style = with_first_skeletons(style, specs, record)
+    files = generated_files(as_meant(specs, style), style)
+    update, record = plan_operators(root, specs, style, record, files, rewrite)
+    extra, backup = spec_files(new_specs, style), writer.backup_folder(root)
+    if update.copies:
+        update.backup = backup
+        extra = {f"{backup}/{path}": file for path, file in update.copies.items()} | extra
     for name in new_specs:
         old = update.before[name] = writer.current(root / name)
         if old is not None and old != extra[name].data:
-            extra = {f"{writer.backup_folder(root)}/{name}": File(old)} | extra
+            extra = {f"{backup}/{name}": File(old)} | extra
             update.outcomes[name] = f"replaced; a copy is in {STATE_FOLDER}/backup"
         elif old is None:
             update.outcomes[name] = "added"
-    return update, extra, _record(files, style)
+    return update, extra, record
