@@ -89,20 +89,21 @@ def entries() -> dict[str, Entry]:
     return {name: _entry(name, row) for name, row in rows.items()}
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """The same for every spelling of an operator's name."""
     return re.sub(r"[_-]", "", name.lower()).removesuffix("customtemplate").removesuffix("custom")
 
 
 @cache
 def _by_key() -> dict[str, Entry]:
-    return {_key(name): entry for entry in entries().values() for name in (entry.name, *entry.aliases)}
+    return {name_key(name): entry for entry in entries().values() for name in (entry.name, *entry.aliases)}
 
 
 def find(name: str) -> Entry | None:
     """Case, underscores and a trailing Custom or CustomTemplate are ignored. V2 is not: it often means other maths."""
-    return _by_key().get(_key(name))
+    return _by_key().get(name_key(name))
 
 
 def similar(name: str) -> Entry | None:
-    close = difflib.get_close_matches(re.sub(r"v\d+$", "", _key(name)), _by_key(), n=1, cutoff=0.8)
+    close = difflib.get_close_matches(re.sub(r"v\d+$", "", name_key(name)), _by_key(), n=1, cutoff=0.8)
     return _by_key()[close[0]] if close else None

@@ -17,8 +17,6 @@ from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, ru
 from opgen.cxx.naming import snake_case
 from opgen.targets.socs import Chip
 
-_TIME_ALLOWANCE = 20_000_000  # as for a call with this many bytes; an example's sizes are not known beforehand
-
 
 def examples_of(folder: Folder, op: str, others: Sequence[str]) -> list[Path]:
     """In a folder with several operators, an example belongs to the one whose name it carries."""
@@ -56,8 +54,8 @@ def run_program(
 ) -> Reply:
     """An example or a unit test."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as temporary:
-        words = request.settings(Path(temporary, "report"), host, op, chip, options, kernels, _TIME_ALLOWANCE)
-        reply, status = request.execute(program, words, Path(temporary), _TIME_ALLOWANCE)
+        words = request.settings(Path(temporary, "report"), host, op, chip, options, kernels, request.PROGRAM_BYTES)
+        reply, status = request.execute(program, words, Path(temporary), request.PROGRAM_BYTES)
     reply.findings += failure_of(reply, status, name)
     return reply
 

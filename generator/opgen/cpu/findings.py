@@ -38,8 +38,18 @@ class Finding:
 
 
 @cache
-def rules() -> dict[str, list[str]]:
+def _rows() -> dict[str, list[str]]:
     return dict(shipped_yaml(Path(__file__).with_name("rules.yaml")))
+
+
+@cache
+def rules() -> dict[str, list[str]]:
+    """Each rule's code, severity and message."""
+    return {rule: row[:3] for rule, row in _rows().items()}
+
+
+def same_fault(a: Finding, b: Finding) -> bool:
+    return (a.rule, a.file) == (b.rule, b.file) and (a.line == b.line or "once-a-file" in _rows().get(a.rule, ()))
 
 
 def finding(rule: str, *details: object, file: str = "", line: int = 0) -> Finding:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.cxx.outline import line_at
 from opgen.targets.socs import Soc
 
 _NOT_PROJECTS = {"build", "build_out", "tests", "examples", "cmake", "scripts", "op_host", "op_kernel"}
@@ -106,5 +107,5 @@ class Folder:
             path = self.root / name
             text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
             if match := re.search(pattern, text):
-                found.append((name, text.count("\n", 0, match.start(1)) + 1, re.findall(r"[\w-]+", match[1].lower())))
+                found.append((name, line_at(text, match.start(1)), re.findall(r"[\w-]+", match[1].lower())))
         return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
@@ -151,6 +151,25 @@ def qualifier_checker() -> Compiler | None:
     return clang if (cached("probe", [model_version(), clang], probe) / "works").exists() else None
 
 
+def compile_for_device(
+    name: str, staged: Path, flags: Sequence[object], build: Sequence[object], texts: str
+) -> list[Finding]:
+    """Compiles a staged file, and gives what the device compiler would refuse in it. `texts` are its sources."""
+    clang, dump = qualifier_checker(), staged / "gimple.txt"
+    dumping = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={dump.name}"]
+    with ThreadPoolExecutor() as pool:
+        checked = clang and pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", name], staged)
+        result = compiler().run([*flags, *STRICT_FLAGS, *dumping, *build, name], staged)
+    if result.returncode != 0:
+        raise Faulty(first_error(result.stderr, staged))
+    found = list(device_rules.from_warnings(result.stderr))
+    if dump.exists():
+        found += device_rules.from_gimple(dump.read_text(errors="replace"), texts)
+        dump.unlink()
+    found += device_rules.from_clang(checked.result().stderr) if checked else ()
+    return list(dict.fromkeys(found))
+
+
 def build_kernel(
     folder: Folder, host: Host, op: Definition, soc: Soc, combination: Combination, absent: Collection[str] = ()
 ) -> Kernel:
@@ -163,29 +182,17 @@ def build_kernel(
         (out / WRAPPER).write_text(wrapper(source, dispatch))
         flags = model_flags(source)
         # The entry may be named like a C library function, so nothing else may bind to it or assume what it does.
-        build = [*flags, *SHARED, "-fvisibility=hidden", *STRICT_FLAGS]
-        build += ["-Wno-user-defined-literals"] if compiler().is_clang else ["-fdump-tree-ssa-lineno=gimple.txt"]
-        with ThreadPoolExecutor() as pool:
-            checked = (
-                pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", WRAPPER], out)
-                if clang
-                else None
-            )
-            result = compiler().run([*build, WRAPPER, "-o", "kernel.so"], cwd=out)
-        if result.returncode != 0:
-            error = first_error(result.stderr, out)
+        build = [*SHARED, "-fvisibility=hidden"]
+        build += ["-Wno-user-defined-literals"] if compiler().is_clang else []
+        texts = b"\n".join(source.files.values()).decode(errors="replace")
+        try:
+            found = compile_for_device(WRAPPER, out, flags, [*build, "-o", "kernel.so"], texts)
+        except Faulty as fault:
+            (error,) = fault.findings
             if error.rule == "in-wrapper":
                 error = finding("entry-signature", source.entry, source.arguments, error.message, file=source.file)
-            raise Faulty(error)
-        found = list(device_rules.from_warnings(result.stderr))
-        if (dump := out / "gimple.txt").exists():
-            texts = b"\n".join(source.files.values()).decode(errors="replace")
-            found += device_rules.from_gimple(dump.read_text(errors="replace"), texts)
-            dump.unlink()
-        found += device_rules.from_clang(checked.result().stderr) if checked else ()
-        (out / "built.json").write_text(
-            json.dumps({"keys": list(dispatch), "findings": [asdict(f) for f in dict.fromkeys(found)]})
-        )
+            raise Faulty(error) from None
+        (out / "built.json").write_text(json.dumps({"keys": list(dispatch), "findings": [asdict(f) for f in found]}))
         shutil.rmtree(out / "op_kernel")
 
     out = cached("kernel", [model_version(), clang, source, combination.dtypes, RULES], make)

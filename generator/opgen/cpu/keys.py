@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from opgen.cpu.findings import Faulty, finding
+from opgen.cxx.outline import closing
 from opgen.targets.dtypes import BY_CODE
 
 _NUMBER = r"(0[xX][0-9a-fA-F]+|\d+)[uUlL]*"
@@ -25,11 +26,7 @@ class _Field:
 def _calls(text: str, pattern: str) -> Iterator[tuple[str, str]]:
     """Each use of a macro whose name matches: the pattern's group, and the text between its brackets."""
     for match in re.finditer(rf"\b{pattern}\s*\(", text):
-        depth, end = 1, match.end()
-        while depth and end < len(text):
-            depth += (text[end] == "(") - (text[end] == ")")
-            end += 1
-        yield match[1], text[match.end() : end - 1]
+        yield match[1], text[match.end() : closing(text, match.end() - 1)]
 
 
 def _numbers(words: Sequence[str]) -> list[int]:

@@ -28,6 +28,7 @@ from opgen.targets.socs import Chip
 
 Array = np.ndarray[Any, Any]
 Shape = tuple[int, ...]
+PROGRAM_BYTES = 20_000_000  # a program chooses its own sizes, so it gets the caps of a call with this many bytes
 BASE_SECONDS = 5
 BYTES_PER_SECOND = 400_000  # the slowest that a kernel is expected to get through its tensors
 BASE_MEMORY = 2 << 30

@@ -1,4 +1,5 @@
 # rule: [finding code, severity, message]. A message gives the numbers, the usual cause and the fix.
+# A further `once-a-file` marks a fault that runs through many calls, so that only its first line is reported.
 
 # Building
 compile-error: [compile-error, error, "{0}"]
@@ -42,7 +43,7 @@ no-such-cast: [unsupported-on-soc, error, "{2} has no Cast from {0} to {1}. Go t
 no-such-round-mode: [unsupported-on-soc, error, "On {2}, Cast from {0} to {1} takes {4}, not {3}. With another mode it may do nothing."]
 int-compare: [unsupported-on-soc, error, "On {1}, {0} on int32 has only CMPMODE::EQ. Compare Min(a, b) with a, or cast small values to float."]
 wide-bitwise: [unsupported-on-soc, warning, "{0} counts 16-bit lanes here whatever the type, so it covers only half of `count` 32-bit elements. Reinterpret to uint16_t and double the count."]
-empty-copy: [unsupported-on-soc, warning, "{0} with a length of 0 is documented as doing nothing only on other SoCs than {1}. Skip the call instead."]
+empty-copy: [unsupported-on-soc, warning, "{0} with a length of 0 is documented as doing nothing only on other SoCs than {1}. Skip the call instead.", once-a-file]
 no-session: [unsupported-on-soc, error, "{1} has no {0}. Build the graph with aclgrphBuildModel, and run it with aclmdlLoadFromMem and aclmdlExecute. `opgen update` does that for an example that opgen wrote."]
 scalar-barrier: [unsupported-on-soc, error, "PipeBarrier<PIPE_S> is a hardware error. The scalar unit needs no barrier; remove it."]
 

@@ -11,23 +11,20 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from opgen.base.files import read_source
-from opgen.cpu import device_rules, request
+from opgen.cpu import request
 from opgen.cpu.cache import cached
 from opgen.cpu.dependencies import dependencies, to_stage
-from opgen.cpu.diagnostics import first_error
 from opgen.cpu.examples import api_object
-from opgen.cpu.findings import Faulty, Finding
+from opgen.cpu.findings import Finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import link
-from opgen.cpu.kernel import CUDA_FLAGS, RULES, STRICT_FLAGS, qualifier_checker, soc_macros
+from opgen.cpu.kernel import RULES, compile_for_device, qualifier_checker, soc_macros
 from opgen.cpu.request import Array, Options, Reply
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
-from opgen.cpu.toolchain import compiler
 from opgen.cxx import outline, tokens
 from opgen.targets.socs import SOCS, Chip, Soc
 
 _LAUNCH = re.compile(r"((?:::)?(?:\w+\s*::\s*)*\w+(?:\s*<(?!<)[^;{}]*?>)?)\s*<<<([^;]*?)>>>\s*\(")
-_TIME_ALLOWANCE = 20_000_000  # as for a call with this many bytes, since main chooses its own sizes
 
 
 @dataclass(frozen=True)
@@ -84,37 +81,28 @@ def model_flags(soc: Soc) -> list[object]:
     return [*sides, *macros, "-include", include_folder("example") / "opgen/api/launch.h"]
 
 
+def _device_lines(text: str) -> set[int]:
+    return {
+        line
+        for found in outline.definitions(text)
+        if found.on_device
+        for line in range(outline.line_at(text, found.start), outline.line_at(text, found.close) + 1)
+    }
+
+
 def build_program(source: Path, soc: Soc) -> Program:
     folder, name, clang = Folder(source.parent.absolute()), source.name, qualifier_checker()
     flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never"]
     read = dependencies(folder, folder.root / name, flags)
     texts = {path: read_source(folder.root / path) for path in to_stage(folder, read, [folder.root])}
-    device_lines = {
-        path: {
-            line
-            for found in outline.definitions(text)
-            if found.on_device
-            for line in range(outline.line_at(text, found.start), outline.line_at(text, found.close) + 1)
-        }
-        for path, text in texts.items()
-    }
 
     def make(out: Path) -> None:
         staged = out.joinpath(*["up"] * (1 + max(path.count("../") for path in texts)))
         for path, text in texts.items():
             (staged / path).parent.mkdir(parents=True, exist_ok=True)
             (staged / path).write_text(with_plain_launches(text), encoding="utf-8")
-        dump = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={out / 'gimple.txt'}"]
-        with ThreadPoolExecutor() as pool:
-            checked = clang and pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", name], staged)
-            result = compiler().run([*flags, *STRICT_FLAGS, *dump, "-xc++", "-c", name, "-o", out / "main.o"], staged)
-        if result.returncode != 0:
-            raise Faulty(first_error(result.stderr, staged))
-        found = list(device_rules.from_warnings(result.stderr))
-        if dump:
-            found += device_rules.from_gimple((out / "gimple.txt").read_text(errors="replace"), "".join(texts.values()))
-            (out / "gimple.txt").unlink()
-        found += device_rules.from_clang(checked.result().stderr) if checked else ()
+        found = compile_for_device(name, staged, flags, ["-o", out / "main.o", "-xc++", "-c"], "".join(texts.values()))
+        device_lines = {path: _device_lines(text) for path, text in texts.items()}
         placed = (replace(one, file=folder.relative(one.file)) for one in found)
         on_device = [asdict(one) for one in dict.fromkeys(placed) if one.line in device_lines.get(one.file, ())]
         (out / "findings.json").write_text(json.dumps(on_device))
@@ -136,7 +124,7 @@ def run_program(
 ) -> tuple[Reply, int]:
     """With `outputs`, each an argument's place and bytes, the first launch gets `inputs` and ends the run."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as name:
-        folder, size = Path(name), _TIME_ALLOWANCE + sum(array.nbytes for _, array in inputs)
+        folder, size = Path(name), request.PROGRAM_BYTES + sum(array.nbytes for _, array in inputs)
         words = request.settings(folder / "report", "", "", chip, options, (), size)
         words += [word for place, array in inputs for word in (place, array.nbytes, 1)]
         words += [word for place, count in outputs for word in (place, count, 0)]

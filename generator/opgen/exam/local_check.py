@@ -21,6 +21,7 @@ from opgen.cxx.naming import snake_case
 from opgen.cxx.outline import without_comments
 from opgen.exercise.blanks import sources_in
 from opgen.report.verdict import CaseResult, ExamReport
+from opgen.targets.course import COURSE_SHAPE
 from opgen.verify.bench import Bench
 from opgen.verify.data import Range
 from opgen.verify.judge import judge
@@ -29,7 +30,6 @@ from opgen.verify.settings import Settings
 from opgen.verify.subject import definition_findings, make_subject, named_chips, prevents_a_run, specs_by_op
 from opgen.verify.sweep import Progress
 
-SHAPE = (8, 2048)
 LIMIT = 1e-3  # on an absolute error, on a relative one, and on the share of elements that may pass each
 RANGES: dict[str, Range] = {"sinh": (1, 10), "sigmoid": (-3, 3)}
 _READY_MADE = """Acos Acosh Asin Asinh Atan Atanh Cos Cosh Erf Erfc FasterGelu Gelu LayerNorm LogSoftMax RmsNorm Sigmoid
@@ -99,7 +99,7 @@ def _sit(session: Session, settings: Settings, report: ExamReport) -> None:
     if subject.spec.formula is None:
         raise InputError.at("--exam", f"the check needs the maths of {op.op}. Give it with --formula.")
     entry = catalogue.find(op.op)
-    span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), SHAPE)
+    span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), COURSE_SHAPE)
     span, shape = settings.span or span, shape if settings.shape is None else settings.shape
     values = f"{span[0]:g} to {span[1]:g}" if span else "a range of opgen's choice, since the exam's is not known"
     report.note(f"The exam's check ran on shape {shape}, with values from {values}.")

@@ -36,7 +36,7 @@ class Cost:
     def minimum_bytes(self) -> int:
         return sum(tensor.bytes for tensor, _ in self.touched)
 
-    @property
+    @cached_property
     def main(self) -> tuple[Tensor, bool]:
         """The tensor that shows best how the work is cut: the longest, and of several an output."""
         nothing = Tensor("", 0, 1, True), True
@@ -51,7 +51,7 @@ class Cost:
         nothing = Traffic(tensor.name, written, 0, 0, [])
         return next((one for one in core.traffic if (one.tensor, one.written) == (tensor.name, written)), nothing)
 
-    @property
+    @cached_property
     def tile_bytes(self) -> int:
         return max((run.bytes for core in self.trace.cores for run in self.share(core).runs), default=0)
 
@@ -90,10 +90,14 @@ class Cost:
             return "GM bandwidth"
         return unit if busy > 0.7 * self.core_us else "waiting between the stages"
 
+    @cached_property
+    def _sources(self) -> dict[str, list[str]]:
+        places: list[Buffer | Line] = [*self.trace.buffers, *self.trace.lines]
+        paths = {place.file: self.root / place.file for place in places}
+        return {file: read_source(path).split("\n") if path.is_file() else [] for file, path in paths.items()}
+
     def source_of(self, place: Buffer | Line) -> str:
-        path = self.root / place.file
-        lines = read_source(path).split("\n") if path.is_file() else []
-        return "".join(lines[place.line - 1 : place.line]).strip()
+        return "".join(self._sources[place.file][place.line - 1 : place.line]).strip()
 
     def buffer_name(self, buffer: Buffer) -> str:
         named = re.search(r"InitBuffer\s*\(\s*(?:this->)?([\w\[\].]+)", self.source_of(buffer))

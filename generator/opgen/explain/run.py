@@ -16,6 +16,7 @@ from opgen.cpu.single_file import locate
 from opgen.explain.cost import Cost
 from opgen.explain.trace import Trace
 from opgen.report.verdict import CaseResult, Report
+from opgen.targets.course import COURSE_SHAPE
 from opgen.verify.compare import TOLERANCES, Comparison, ulp
 from opgen.verify.judge import first_blank
 from opgen.verify.session import Session
@@ -24,7 +25,6 @@ from opgen.verify.single_file import SingleFile
 from opgen.verify.subject import make_subject, specs_by_op
 from opgen.verify.trial import Expected, Trial, as_list
 
-DEFAULT_SHAPE = (8, 2048)
 _BINS, _SAMPLES = 160, 1 << 20
 
 
@@ -119,7 +119,7 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
         return Explanation(report)
     if isinstance(trial, Explanation):
         return trial
-    shape = next(shape for shape in (trial.only_shape, settings.shape, DEFAULT_SHAPE) if shape is not None)
+    shape = next(shape for shape in (trial.only_shape, settings.shape, COURSE_SHAPE) if shape is not None)
     case = trial.cases(settings.attrs, settings.seed).at(shape)
     inputs, expected = trial.prepared(case, settings.seed) if checks_values else (trial.data.inputs(case, 0), [])
     reply = trial.call(inputs, dict(case.attrs), Options(settings.auto_sync, trace=True), expected)

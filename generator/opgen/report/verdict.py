@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from opgen.cpu.findings import Finding
+from opgen.cpu.findings import Finding, same_fault
 from opgen.targets.dtypes import DTYPES
 
 _NOT_JUDGED = ("not-modelled", "ill-conditioned")
@@ -15,11 +15,6 @@ _NOT_JUDGED = ("not-modelled", "ill-conditioned")
 
 def is_fault(found: Finding) -> bool:
     return found.is_error and found.code not in _NOT_JUDGED
-
-
-def _same_fault(a: Finding, b: Finding) -> bool:
-    """A length of 0 runs through every call of a tile, and is still one fault."""
-    return (a.rule, a.file) == (b.rule, b.file) and (a.line == b.line or a.rule == "empty-copy")
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,7 @@ class Report:
     def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
         """One fault is kept once, with the first case that showed it."""
         for found in findings:
-            if not any(_same_fault(found, known) for known in self.findings):
+            if not any(same_fault(found, known) for known in self.findings):
                 message = f"{found.message} Seen with {seen_with}."
                 self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
         if any(found.rule == "wrong-result" for found in self.findings):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from opgen.base.errors import InputError, suggest
@@ -29,7 +30,7 @@ class Checkout:
         """The one that holds this operator folder."""
         return next((found for parent in folder.resolve().parents[:4] if (found := cls.at(parent))), None)
 
-    @property
+    @cached_property
     def notice(self) -> tuple[str, ...]:
         """The lines that its licence check wants after the copyright line."""
         path = self.root / "OAT.xml"

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from opgen.base.errors import InputError
 from opgen.base.files import read_source
 from opgen.cpu.findings import Finding, finding
+from opgen.cxx.outline import line_at
 from opgen.spec.opdef import read_opdef
 from opgen.targets.dtypes import find_dtype
 from opgen.targets.repositories import PRODUCT_ROWS, README_SECTIONS
@@ -40,7 +41,7 @@ def links(root: Path, names: Iterable[str], in_checkout: bool) -> Iterator[Findi
             target = ((root / name).parent / unquote(written).replace("\0", "")[:250]).resolve()
             followed = in_checkout or target.is_relative_to(root.resolve())
             if followed and not re.match(r"\w+:|/", written) and not target.exists():
-                yield finding("broken-link", written, file=name, line=text.count("\n", 0, link.start()) + 1)
+                yield finding("broken-link", written, file=name, line=line_at(text, link.start()))
 
 
 def _section(text: str, name: str) -> re.Match[str] | None:
@@ -54,7 +55,7 @@ def _rows(text: str, section: str) -> Iterator[tuple[int, list[str]]]:
         assert found
         cells = re.findall(r"(?s)<t[dh]\b[^>]*>(.*?)</t[dh]>", row[0]) or re.split(r"(?<!\\)\|", row[0].strip())[1:]
         plain = [html.unescape(re.sub(r"<[^>]*>|[\\`*]", lambda m: " " * (m[0][0] == "<"), c)).strip() for c in cells]
-        yield text.count("\n", 0, found.start() + row.start()) + 1, plain
+        yield line_at(text, found.start() + row.start()), plain
 
 
 def _dtypes(words: Iterable[str]) -> set[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from opgen.base.errors import InputError
 from opgen.base.files import read_source
-from opgen.cxx.outline import without_comments
+from opgen.cxx.outline import line_at, without_comments
 from opgen.spec.document import Document
 from opgen.spec.flags import attr_value
 
@@ -67,12 +67,12 @@ def read_opdef(path: Path) -> Document:
     if added is None:
         raise InputError.at(path, "this registers no operator with OP_ADD.")
     data: dict[str, Any] = {"op": added[1], "inputs": [], "outputs": [], "attrs": []}
-    lines: dict[tuple[str | int, ...], int] = {(): text.count("\n", 0, added.start()) + 1}
+    lines: dict[tuple[str | int, ...], int] = {(): line_at(text, added.start())}
     chains: dict[str, list[str]] = {"inputs": [], "outputs": []}
     for match in _DECLARED.finditer(text):
         config, side, name, chain = match[1], f"{match[2].lower()}s", match[3], match[4]
         if not config and name not in [row["name"] for row in data[side]]:
-            lines[side, len(data[side])] = text.count("\n", 0, match.start()) + 1
+            lines[side, len(data[side])] = line_at(text, match.start())
             data[side].append(_attr(name, chain) if side == "attrs" else _tensor(name, chain, text, side == "inputs"))
             chains.get(side, []).append(chain)
     _multiply_out(data["inputs"] + data["outputs"], chains["inputs"] + chains["outputs"])

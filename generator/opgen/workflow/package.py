@@ -22,17 +22,14 @@ from opgen.storage.record import STATE_FOLDER
 from opgen.targets.socs import find_chip
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[_-]|custom", "", name.lower())
-
-
 def _host_file(folder: Folder, name: str | None) -> Path:
     added = {
         match[1]: path
         for path in folder.host_sources()
         if (match := re.search(r"\bOP_ADD\s*\(\s*(\w+)", without_comments(read_source(path))))
     }
-    chosen = [path for op, path in added.items() if len(added) == 1 or _key(op) == _key(name or "")]
+    wanted = catalogue.name_key(name or "")
+    chosen = [path for op, path in added.items() if len(added) == 1 or catalogue.name_key(op) == wanted]
     if not added:
         raise InputError.at(folder.root / "op_host", "no file here registers an operator with OP_ADD.")
     if len(chosen) != 1:
