@@ -15,8 +15,8 @@ from opgen.formula import language
 from opgen.i18n.language import translate_generated
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.targets.socs import SOCS
-from opgen.verify.session import Session
-from opgen.verify.subject import make_subject
+from opgen.verify.operator.meaning import make_operator
+from opgen.verify.runners.built import BuiltFolder
 
 ENTRIES = catalogue.entries()
 SPREAD = [
@@ -62,11 +62,11 @@ FORMATS = {
 
 def worst_errors(name, socs, folder):
     """By SoC and dtype, the worst error as a share of its bound, over every arithmetic that the model has."""
-    session = Session.open(write(widest(name, socs, FORMATS), folder))
-    subject, worst = make_subject(session.host.operators[0], None, None), {}
+    built = BuiltFolder.open(write(widest(name, socs, FORMATS), folder))
+    operator, worst = make_operator(built.host.operators[0], None, None), {}
     rng = np.random.default_rng(0)
-    for bench in session.benches(subject, (), ()):
-        dtype = bench.column.dtypes["x"]
+    for runner in built.runners(operator, (), ()):
+        dtype = runner.column.dtypes["x"]
         kind, digits, least = FORMATS[dtype]
         x = np.arange(65536, dtype=np.uint16).view(kind)
         with np.errstate(all="ignore"):
@@ -86,14 +86,14 @@ def worst_errors(name, socs, folder):
             bound = FP32_BOUNDS.get(name, lambda x, y: 16)(wide, exact) if dtype == "float32" else 1
             bound = np.nan_to_num(bound, nan=16)  # 0 / 0 at x = 0
         harsh = [
-            Options(ulp_error=step, flush_subnormals=True, saturate_float=bench.chip.soc.saturates and step > 0)
+            Options(ulp_error=step, flush_subnormals=True, saturate_float=runner.chip.soc.saturates and step > 0)
             for step in (1, -1)
         ]
         for options in (Options(), *harsh):
-            attrs = {attr.name: attr.default for attr in subject.spec.attrs}
-            ((_, y),) = bench.arrays(bench.call({"x": x}, attrs, options))
+            attrs = {attr.name: attr.default for attr in operator.spec.attrs}
+            ((_, y),) = runner.arrays(runner.call({"x": x}, attrs, options))
             errors = np.nan_to_num(ulps(y, exact, digits, least) / bound, nan=np.inf)
-            key = bench.chip.soc.name, dtype
+            key = runner.chip.soc.name, dtype
             worst[key] = max(worst.get(key, (0, 0)), (float(errors.max()), float(wide[errors.argmax()])))
     return worst
 

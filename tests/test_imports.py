@@ -57,6 +57,22 @@ def test_each_package_imports_only_what_it_may():
     assert not {(a, b) for a, b in crossings if b not in (a, *COMMON, *ALLOWED[a].split())}
 
 
+def test_the_judge_knows_no_formula_and_its_parts_do_not_know_each_other():
+    found = dict(imports())
+
+    def used_by(*parts):
+        own = [names for module, names in found.items() if module.startswith(tuple(f"verify.{p}" for p in parts))]
+        assert len(own) >= len(parts)
+        return {".".join(name.split(".")[:2]) for names in own for name in names}
+
+    assert not {
+        name for name in used_by("judge", "sweep", "trial", "oracles.compare", "runners") if name.startswith("formula")
+    }
+    assert not used_by("oracles") & {"verify.cases", "verify.runners"}
+    assert not used_by("cases") & {"verify.oracles", "verify.runners"}
+    assert not used_by("runners") & {"verify.cases", "verify.oracles"}
+
+
 def test_no_modules_import_each_other():
     assert len(list(graphlib.TopologicalSorter(dict(imports())).static_order())) > 100
 

@@ -21,8 +21,10 @@ from opgen.spec.load import validate
 from opgen.spec.samples import input_shapes
 from opgen.targets.socs import SOCS
 from opgen.verify.cases import Case
-from opgen.verify.session import Session
-from opgen.verify.subject import make_subject
+from opgen.verify.operator.meaning import make_operator
+from opgen.verify.runners.built import BuiltFolder
+from opgen.verify.settings import Settings
+from opgen.verify.trial import Trial
 
 FLOATS, INTS = ["float16", "bfloat16", "float32"], ["int8", "uint8", "int16", "int32"]
 UNARY = [name for name in language.FLOAT_FUNCTIONS if language.FUNCTIONS[name] == 1] + [
@@ -119,9 +121,10 @@ def random_spec(rng):
 def check_kernels(seed):
     rng = random.Random(seed)
     folder, spec = random_spec(rng)
-    session = Session.open(folder)
-    (bench,) = session.benches(make_subject(session.host.operators[0], spec, None), (), ())
-    assert bench.kernel().findings == ()
+    built = BuiltFolder.open(folder)
+    (runner,) = built.runners(make_operator(built.host.operators[0], spec, None), (), ())
+    assert runner.kernel().findings == ()
+    trial = Trial.of(runner, Settings(seed=seed))
     for values in ("ordinary", "edges", "ordinary"):
         whole = (8191,) if values == "edges" else tuple(rng.choice([1, 2, 3, 17, 40]) for _ in range(rng.randint(0, 4)))
         narrowed = {
@@ -130,7 +133,7 @@ def check_kernels(seed):
             if spec.broadcast and values != "edges"
         }
         case = Case(input_shapes(spec, whole, narrowed), {"k": rng.choice([0.25, 1.5])}, values)
-        result = bench.run(case, Options(auto_sync=False), seed, True)
+        result = trial.judged(trial.run(case, Options(auto_sync=False)))
         assert result.values_checked and not [f.message for f in result.findings if f.code != "ill-conditioned"], (
             spec.formula,
             str(result),

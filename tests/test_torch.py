@@ -15,9 +15,9 @@ from opgen.cpu.examples import api_object
 from opgen.cpu.runtime import include_folder, runtime_folder
 from opgen.cpu.single_file import model_flags, with_plain_launches
 from opgen.targets.socs import SOCS
-from opgen.verify.examples import aclnn_header
-from opgen.verify.session import Session
-from opgen.verify.subject import make_subject
+from opgen.verify.operator.meaning import make_operator
+from opgen.verify.programs.examples import aclnn_header
+from opgen.verify.runners.built import BuiltFolder
 
 EVERY_ROLE = """
 op: Mixed
@@ -85,16 +85,16 @@ def machine(tmp_path_factory):
 
 def run_its_tests(folder, machine):
     """Install the operator as a package of the model, build the extension with its own setup.py, and run its pytest."""
-    session = Session.open(folder)
-    subject = make_subject(session.host.operators[0], None, None)
-    benches = session.benches(subject, (), ())
+    built = BuiltFolder.open(folder)
+    operator = make_operator(built.host.operators[0], None, None)
+    runners = built.runners(operator, (), ())
     package = Path("package").absolute()
-    shutil.copytree(aclnn_header(subject.spec, on_model=True), package / "op_api/include", dirs_exist_ok=True)
+    shutil.copytree(aclnn_header(operator.spec, on_model=True), package / "op_api/include", dirs_exist_ok=True)
     (package / "op_api/lib").mkdir(exist_ok=True)
     shutil.copy(machine / "lib64/libnnopbase.so", package / "op_api/lib/libcust_opapi.so")
-    kernels = [bench.kernel() for bench in benches]
+    kernels = [runner.kernel() for runner in runners]
     words = request.settings(
-        package / "report", session.host.library, subject.op.op, benches[0].chip, request.Options(), kernels, 10**9
+        package / "report", built.host.library, operator.name, runners[0].chip, request.Options(), kernels, 10**9
     )
     (package / "request").write_text(" ".join(map(str, words)))
     environment = environment_for(folder, machine, package)

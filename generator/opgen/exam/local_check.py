@@ -22,13 +22,19 @@ from opgen.cxx.outline import without_comments
 from opgen.exercise.blanks import sources_in
 from opgen.report.verdict import CaseResult, ExamReport
 from opgen.targets.course import COURSE_SHAPE
-from opgen.verify.bench import Bench
 from opgen.verify.data import Range
 from opgen.verify.judge import judge
-from opgen.verify.session import Session
+from opgen.verify.operator.faults import definition_findings, prevents_a_run
+from opgen.verify.operator.flags import named_chips
+from opgen.verify.operator.meaning import (
+    make_operator,
+    specs_by_op,
+)
+from opgen.verify.runners.built import BuiltFolder
+from opgen.verify.runners.opdef import OpDefRunner
 from opgen.verify.settings import Settings
-from opgen.verify.subject import definition_findings, make_subject, named_chips, prevents_a_run, specs_by_op
 from opgen.verify.sweep import Progress
+from opgen.verify.trial import Trial
 
 LIMIT = 1e-3  # on an absolute error, on a relative one, and on the share of elements that may pass each
 RANGES: dict[str, Range] = {"sinh": (1, 10), "sigmoid": (-3, 3)}
@@ -66,12 +72,13 @@ def _broken_rules(folder: Folder, ops: list[str]) -> Iterator[Finding]:
             yield finding("banned-api", api, file=folder.relative(path), line=outline.line_at(text, call.start()))
 
 
-def _local_check(bench: Bench, shape: tuple[int, ...], settings: Settings) -> CaseResult:
-    case = bench.cases(settings.attrs, settings.seed).at(shape)
-    inputs, expected = bench.prepared(case, settings.seed)
-    reply = bench.call(inputs, dict(case.attrs), Options(settings.auto_sync), expected)
-    found = [f for f in (*bench.kernel().findings, *reply.findings) if f.rule not in _SEEN_IN_VALUES]
-    for (_, actual), item in zip(bench.arrays(reply), expected, strict=False):
+def _local_check(runner: OpDefRunner, settings: Settings) -> CaseResult:
+    trial = Trial.of(runner, settings)
+    (case,) = trial.source.cases()
+    run = trial.run(case, Options(settings.auto_sync))
+    reply, expected = run.reply, run.expected
+    found = [f for f in (*runner.kernel().findings, *reply.findings) if f.rule not in _SEEN_IN_VALUES]
+    for (_, actual), item in zip(runner.arrays(reply), expected, strict=False):
         with np.errstate(all="ignore"):
             got, golden = actual.astype(float).ravel(), item.result.astype(float).ravel()
             error = np.where(got == golden, 0, np.abs(got - golden))
@@ -82,30 +89,31 @@ def _local_check(bench: Bench, shape: tuple[int, ...], settings: Settings) -> Ca
             worst = f"{item.name}[{at}] is {got[at]:.6g}, expected {golden[at]:.6g}"
             found.append(finding("exam-values", got.size, item.name, *counts, allowed, worst))
     return CaseResult(
-        bench.spec.op, bench.chip.soc.name, bench.column.dtypes, case.shapes, case.attrs, "exam", tuple(found),
+        runner.spec.op, runner.chip.soc.name, runner.column.dtypes, case.shapes, case.attrs, "exam", tuple(found),
         reply.outputs is not None, bool(expected),
     )  # fmt: skip
 
 
-def _sit(session: Session, settings: Settings, report: ExamReport) -> None:
-    folder, op = session.folder, session.only_operator(settings.op)
-    report.add(faults := list(definition_findings(op, folder, session.host.operators)))
+def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
+    folder, op = built.folder, built.only_operator(settings.op)
+    report.add(faults := list(definition_findings(op, folder, built.host.operators)))
     lacking = [chip.soc.name for chip in named_chips(settings.socs) if chip.soc.name not in op.configs]
     report.add(finding("soc-not-named", soc, file=op.file, line=op.line) for soc in lacking)
-    report.add(_broken_rules(folder, [other.op for other in session.host.operators]))
+    report.add(_broken_rules(folder, [other.op for other in built.host.operators]))
     if any(map(prevents_a_run, faults)):
         return
-    subject = make_subject(op, specs_by_op(folder).get(op.op), settings.formula, settings.broadcast)
-    if subject.spec.formula is None:
+    operator = make_operator(op, specs_by_op(folder.root).get(op.op), settings.formula, settings.broadcast)
+    if operator.spec.formula is None:
         raise InputError.at("--exam", f"the check needs the maths of {op.op}. Give it with --formula.")
     entry = catalogue.find(op.op)
     span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), COURSE_SHAPE)
     span, shape = settings.span or span, shape if settings.shape is None else settings.shape
     values = f"{span[0]:g} to {span[1]:g}" if span else "a range of opgen's choice, since the exam's is not known"
     report.note(f"The exam's check ran on shape {shape}, with values from {values}.")
-    benches = session.benches(subject, settings.socs, settings.dtypes, span)
-    halves = [bench for bench in benches if settings.dtypes or "float16" in bench.column.dtypes.values()]
-    for result in (_local_check(bench, shape, settings) for bench in halves or benches):
+    runners = built.runners(operator, settings.socs, settings.dtypes)
+    halves = [runner for runner in runners if settings.dtypes or "float16" in runner.column.dtypes.values()]
+    as_in_exam = replace(settings, shape=shape, span=span, cases=None)
+    for result in (_local_check(runner, as_in_exam) for runner in halves or runners):
         report.cases.append(result)
         report.add(result.findings, result)
 
@@ -119,7 +127,7 @@ def judge_exam(path: Path, settings: Settings, progress: Progress = lambda _: No
         report.add(usual.findings)
         return report
     try:
-        _sit(Session(Folder(usual.root)), settings, report)
+        _sit(BuiltFolder(Folder(usual.root)), settings, report)
     except Faulty as fault:
         report.add(fault.findings)
     return report

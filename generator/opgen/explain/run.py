@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from opgen.base.errors import CannotJudge
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
-from opgen.cpu.request import Array, Options, Reply
+from opgen.cpu.request import Array, Options
 from opgen.cpu.single_file import locate
 from opgen.explain.cost import Cost
 from opgen.explain.trace import Trace
 from opgen.report.verdict import CaseResult, Report
 from opgen.targets.course import COURSE_SHAPE
-from opgen.verify.compare import TOLERANCES, Comparison, ulp
+from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.judge import first_blank
-from opgen.verify.session import Session
+from opgen.verify.operator.meaning import (
+    make_operator,
+    specs_by_op,
+)
+from opgen.verify.oracles import NoValues
+from opgen.verify.oracles.compare import ulp
+from opgen.verify.programs.single_file import SingleFile
+from opgen.verify.runners import Runner, as_list
+from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.settings import Settings
-from opgen.verify.single_file import SingleFile
-from opgen.verify.subject import make_subject, specs_by_op
-from opgen.verify.trial import Expected, Trial, as_list
+from opgen.verify.trial import Run, Trial
 
 _BINS, _SAMPLES = 160, 1 << 20
 
@@ -58,12 +63,13 @@ class Explanation:
         return case | self.cost.as_json() | {key: verdict[key] for key in ("ok", "findings")}
 
 
-def _errors(trial: Trial, reply: Reply, item: Expected) -> Errors | None:
-    port, actual = trial.arrays(reply)[0]
-    dtype, step = trial.column.dtypes[port], actual.size // _SAMPLES | 1
-    alike = ((t.name, a) for t in trial.spec.inputs for a in as_list(item.values[t.name]) if a.shape == actual.shape)
+def _errors(runner: Runner, run: Run) -> Errors | None:
+    item, (port, actual) = run.expected[0], runner.arrays(run.reply)[0]
+    dtype, step = runner.column.dtypes[port], actual.size // _SAMPLES | 1
+    inputs = {**run.inputs, **item.operands}  # an operand is as the oracle read it, perhaps broadcast
+    alike = ((name, a) for name, value in inputs.items() for a in as_list(value) if a.shape == actual.shape)
     against, values = next(alike, (item.name, item.result))
-    exact = Comparison(item.name, dtype, item.root, item.values, False, False).unrounded(item.result)
+    exact = item.unrounded()
     got, exact, values = (array.ravel()[::step].astype(float) for array in (actual, exact, values))
     with np.errstate(all="ignore"):
         error = np.abs(got - exact) / (ulp(exact, dtype) if dtype in TOLERANCES else 1)
@@ -79,18 +85,16 @@ def _errors(trial: Trial, reply: Reply, item: Expected) -> Errors | None:
     return Errors(item.name, against, "ULP" if dtype in TOLERANCES else "absolute", *kept)
 
 
-def _trial_of_folder(folder: Folder, settings: Settings, report: Report) -> Trial:
-    session = Session(folder)
-    op = session.runnable_operator(settings.op)
-    subject = make_subject(op, specs_by_op(folder).get(op.op), settings.formula, settings.broadcast)
-    benches = session.benches(subject, settings.socs, settings.dtypes, settings.span)
-    if not benches:
-        raise CannotJudge(f"the CPU model has none of the SoCs or dtypes of {op.op}.")
-    report.add(benches[0].kernel().findings)
-    return benches[0]
+def _runner_of_folder(folder: Folder, settings: Settings, report: Report) -> Runner:
+    built = BuiltFolder(folder)
+    op = built.runnable_operator(settings.op)
+    operator = make_operator(op, specs_by_op(folder.root).get(op.op), settings.formula, settings.broadcast)
+    runner = built.some_runners(operator, settings.socs, settings.dtypes)[0]
+    report.add(runner.kernel().findings)
+    return runner
 
 
-def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | Explanation:
+def _explain_file(source: Path, settings: Settings, report: Report) -> Runner | Explanation:
     file = SingleFile(source, settings, report)
     chip = file.chips[0]
     if (program := file.build(chip)) is None:
@@ -99,7 +103,7 @@ def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | E
     if main.get("trace") is None:
         return Explanation(report)
     as_it_is = Explanation(report, Cost(chip, Trace.read(main.get("trace")), report.root))
-    return next(file.trials(program, chip, main), as_it_is)
+    return next(file.runners(program, chip, main), as_it_is)
 
 
 def explain(path: Path, settings: Settings, with_errors: bool = False, checks_values: bool = True) -> Explanation:
@@ -109,23 +113,23 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
     try:
         if blank := first_blank(report.root, sources):
             raise Faulty(*blank)
-        trial = (
+        runner = (
             _explain_file(sources[0], settings, report)
             if sources
-            else _trial_of_folder(Folder(report.root), settings, report)
+            else _runner_of_folder(Folder(report.root), settings, report)
         )
     except Faulty as fault:
         report.add(fault.findings)
         return Explanation(report)
-    if isinstance(trial, Explanation):
-        return trial
-    shape = next(shape for shape in (trial.only_shape, settings.shape, COURSE_SHAPE) if shape is not None)
-    case = trial.cases(settings.attrs, settings.seed).at(shape)
-    inputs, expected = trial.prepared(case, settings.seed) if checks_values else (trial.data.inputs(case, 0), [])
-    reply = trial.call(inputs, dict(case.attrs), Options(settings.auto_sync, trace=True), expected)
-    report.cases.append(trial.judged(case, inputs, expected, reply, Options(), True))
+    if isinstance(runner, Explanation):
+        return runner
+    shape = COURSE_SHAPE if settings.shape is None else settings.shape
+    trial = Trial.of(runner, replace(settings, shape=shape))
+    trial = trial if checks_values else replace(trial, oracle=NoValues())
+    run = trial.run(next(iter(trial.source.cases())), Options(settings.auto_sync, trace=True))
+    report.cases.append(trial.judged(run))
     report.add(report.cases[-1].findings)
-    if reply.get("trace") is None:
+    if (trace := run.reply.get("trace")) is None:
         return Explanation(report)
-    errors = _errors(trial, reply, expected[0]) if with_errors and expected else None
-    return Explanation(report, Cost(trial.chip, Trace.read(reply.get("trace")), report.root), errors)
+    errors = _errors(runner, run) if with_errors and run.expected else None
+    return Explanation(report, Cost(runner.chip, Trace.read(trace), report.root), errors)

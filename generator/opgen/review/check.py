@@ -20,9 +20,13 @@ from opgen.report.verdict import Report
 from opgen.review.gates import Review, is_reviewed
 from opgen.review.toolkit import Toolkit
 from opgen.targets.dtypes import BY_CODE
-from opgen.verify.examples import aclnn_header
-from opgen.verify.session import Session
-from opgen.verify.subject import choose_chips, choose_combinations, declared_spec, definition_findings
+from opgen.verify.operator.faults import definition_findings
+from opgen.verify.operator.flags import choose_chips, choose_combinations
+from opgen.verify.operator.meaning import (
+    declared_spec,
+)
+from opgen.verify.programs.examples import aclnn_header
+from opgen.verify.runners.built import BuiltFolder
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,9 @@ def _check_kernel(toolkit: Toolkit, source: KernelSource, op: Definition, combin
 
 
 def _jobs(
-    session: Session, toolkit: Toolkit, socs: Sequence[str], dtypes: Sequence[str], report: Report
+    built: BuiltFolder, toolkit: Toolkit, socs: Sequence[str], dtypes: Sequence[str], report: Report
 ) -> Iterator[Job]:
-    folder, operators = session.folder, session.host.operators
+    folder, operators = built.folder, built.host.operators
     for example in examples_of(folder, "", ()) if folder.graph_only else ():
         yield Job(folder.relative(example), partial(toolkit.check_example, folder, example, folder.root))
     for op in operators:
@@ -62,7 +66,7 @@ def _jobs(
                 report.note(f"This toolkit has no headers for {chip.soc.name}, so the kernel was not checked for it.")
                 continue
             for combination in choose_combinations(op, chip, dtypes):
-                source = kernel_source(folder, session.host, op, chip.soc, combination)
+                source = kernel_source(folder, built.host, op, chip.soc, combination)
                 column = "/".join(dict.fromkeys(BY_CODE[code].short for code in combination.dtypes))
                 work = partial(_check_kernel, toolkit, source, op, combination)
                 yield Job(f"{source.file} for {chip.soc.name}, {column}", work, is_kernel=True)
@@ -82,7 +86,7 @@ def _compile(
     jobs = [Job(folder.relative(path), partial(toolkit.check_host, folder, path)) for path in folder.host_sources()]
     unreadable: Sequence[Finding] = ()
     try:  # the SoCs and columns come from running the OpDef
-        jobs += _jobs(Session(folder), toolkit, socs, dtypes, checked.report)
+        jobs += _jobs(BuiltFolder(folder), toolkit, socs, dtypes, checked.report)
     except Faulty as fault:
         unreadable = fault.findings
     with ThreadPoolExecutor(JOBS) as pool:

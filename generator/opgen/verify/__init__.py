@@ -1,1 +1,1 @@
-"""Judges an operator: chooses cases, runs them on the CPU model, and compares with the reference."""
+"""Judges an operator: a runner calls it on a source's cases, and an oracle says what should come out."""

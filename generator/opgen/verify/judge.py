@@ -18,14 +18,21 @@ from opgen.cxx.naming import pascal_case, snake_case
 from opgen.exercise.blanks import open_blanks
 from opgen.report.verdict import Report
 from opgen.targets.socs import SOCS
-from opgen.verify.bench import Bench
-from opgen.verify.examples import run_examples
-from opgen.verify.session import Session
+from opgen.verify.operator.faults import definition_findings, prevents_a_run
+from opgen.verify.operator.meaning import (
+    Operator,
+    has_formula,
+    is_modelled,
+    make_operator,
+    specs_by_op,
+)
+from opgen.verify.programs.examples import run_examples
+from opgen.verify.programs.single_file import SingleFile
+from opgen.verify.programs.unit_tests import run_unit_tests
+from opgen.verify.runners.built import BuiltFolder
+from opgen.verify.runners.opdef import OpDefRunner
 from opgen.verify.settings import Settings
-from opgen.verify.single_file import SingleFile
-from opgen.verify.subject import Subject, definition_findings, is_modelled, make_subject, prevents_a_run, specs_by_op
 from opgen.verify.sweep import Progress, Sweep
-from opgen.verify.unit_tests import run_unit_tests
 
 SKELETON_MARK = b"Compute is still to be written"
 
@@ -55,34 +62,34 @@ def first_blank(root: Path, sources: list[Path]) -> list[Finding]:
 
 
 def _judge_folder(folder: Folder, settings: Settings, report: Report, progress: Progress, only_build: bool) -> None:
-    stored = specs_by_op(folder)
+    stored = specs_by_op(folder.root)
     progress("building the host code")
     try:
-        session = Session(folder)
+        built = BuiltFolder(folder)
     except Faulty as fault:
         return report.add(fault.findings)
     if folder.graph_only:
-        return _judge_graph_only(session, settings, report)
-    for op in session.operators(settings.op) if settings.formula is None else [session.only_operator(settings.op)]:
-        faults = list(definition_findings(op, folder, session.host.operators))
+        return _judge_graph_only(built, settings, report)
+    for op in built.operators(settings.op) if settings.formula is None else [built.only_operator(settings.op)]:
+        faults = list(definition_findings(op, folder, built.host.operators))
         report.add(faults)
         if any(map(prevents_a_run, faults)):
             continue
-        subject = make_subject(op, stored.get(op.op), settings.formula, settings.broadcast)
+        operator = make_operator(op, stored.get(op.op), settings.formula, settings.broadcast)
         own = Report(folder.root)
         try:
-            _Judge(session, subject, settings, own, progress).run(only_build)
+            _Judge(built, operator, settings, own, progress).run(only_build)
         except Faulty as fault:
             own.add(fault.findings)
         _name_the_skeleton(own, folder, op.op)
         report.take(own)
 
 
-def _judge_graph_only(session: Session, settings: Settings, report: Report) -> None:
+def _judge_graph_only(built: BuiltFolder, settings: Settings, report: Report) -> None:
     """There is no kernel, so its unit tests are all that can run."""
-    folder = session.folder
+    folder = built.folder
     op = pascal_case(next(folder.root.glob("op_graph/*_proto.h")).stem.removesuffix("_proto"))
-    run_unit_tests(session, op, SOCS["ascend910b"].chip(), Options(), report)
+    run_unit_tests(built, op, SOCS["ascend910b"].chip(), Options(), report)
     for source in examples_of(folder, op, ()) if settings.examples else ():
         try:
             build_example(folder, source, folder.root / "examples")
@@ -106,60 +113,62 @@ def _name_the_skeleton(report: Report, folder: Folder, op: str) -> None:
 
 class _Judge:
     def __init__(
-        self, session: Session, subject: Subject, settings: Settings, report: Report, progress: Progress
+        self, built: BuiltFolder, operator: Operator, settings: Settings, report: Report, progress: Progress
     ) -> None:
-        self.session, self.subject, self.settings = session, subject, settings
+        self.built, self.operator, self.settings = built, operator, settings
         self.report, self.progress = report, progress
 
     def run(self, only_build: bool) -> None:
-        op, report, settings = self.subject.op, self.report, self.settings
-        benches = self.session.benches(self.subject, settings.socs, settings.dtypes, settings.span)
-        if not benches:
+        op, report, settings = self.operator.definition, self.report, self.settings
+        runners = self.built.runners(self.operator, settings.socs, settings.dtypes)
+        if not runners:
             report.add([finding("not-modelled", f"the SoCs or dtypes of {op.op}", file=op.file, line=op.line)])
-        self.progress(f"building {len(benches)} kernel(s) of {op.op}")
+        self.progress(f"building {len(runners)} kernel(s) of {op.op}")
         with ThreadPoolExecutor(JOBS) as pool:
-            built = [bench for bench, ok in zip(benches, pool.map(self._build, benches), strict=True) if ok]
+            ready = [runner for runner, ok in zip(runners, pool.map(self._build, runners), strict=True) if ok]
         if only_build:
             return
-        for text in self._notes(benches):
+        for text in self._notes(runners):
             report.note(text)
         sweep = Sweep(settings, report, self.progress)
-        for bench in built:
-            sweep.test(bench)
+        for runner in ready:
+            sweep.test(runner)
         if report.cases and all(case.skipped for case in report.cases):
             report.note("The outputs are all empty, so as on a device, neither tiling nor the kernel ran.")
-        if settings.shape is None and any(len(bench.kernel().keys) > 1 for bench in built):
-            report.note(self._keys_reached(built))
-        if not built or sweep.hung:
+        if settings.shape is None and any(len(runner.kernel().keys) > 1 for runner in ready):
+            report.note(self._keys_reached(ready))
+        if not ready or sweep.hung:
             return
         if settings.examples:
             self.progress("building the examples")
-            every = self.session.benches(self.subject, settings.socs, ()) if settings.dtypes else benches
-            run_examples(every, Options(settings.auto_sync), report)
-        for chip in dict.fromkeys(bench.chip for bench in built if settings.unit_tests):
+            every = self.built.runners(self.operator, settings.socs, ())
+            run_examples(self.built.folder, every, Options(settings.auto_sync), report)
+        for chip in dict.fromkeys(runner.chip for runner in ready if settings.unit_tests):
             self.progress("building the unit tests")
-            run_unit_tests(self.session, op.op, chip, Options(settings.auto_sync), report)
+            run_unit_tests(self.built, op.op, chip, Options(settings.auto_sync), report)
 
-    def _keys_reached(self, built: list[Bench]) -> str:
-        op = self.subject.op.op
-        keys = {(bench.chip.soc.name, key) for bench in built for key in bench.kernel().keys}
+    def _keys_reached(self, ready: list[OpDefRunner]) -> str:
+        op = self.operator.name
+        keys = {(runner.chip.soc.name, key) for runner in ready for key in runner.kernel().keys}
         if missed := sorted({key for _, key in keys - {(case.soc, case.tiling_key) for case in self.report.cases}}):
             return f"No case reached these tiling keys of {op}: {', '.join(map(str, missed[:20]))}."
         return f"Every tiling key of {op} was reached: {', '.join(map(str, sorted({key for _, key in keys})))}."
 
-    def _notes(self, benches: list[Bench]) -> Iterator[str]:
-        op = self.subject.op
-        yield from self.subject.notes
-        for soc in dict.fromkeys(bench.chip.soc.name for bench in benches if bench.chip.soc.name not in op.configs):
+    def _notes(self, runners: list[OpDefRunner]) -> Iterator[str]:
+        op = self.operator.definition
+        by_formula = self.settings.oracle is None
+        yield from self.operator.notes if by_formula else ()
+        for soc in dict.fromkeys(runner.chip.soc.name for runner in runners if runner.chip.soc.name not in op.configs):
             yield f"{op.op} does not name {soc} in AddConfig; it was run as if it did."
         if not all(is_modelled(c) for config in op.configs.values() for c in config.combinations):
             yield f"The columns of {op.op} with sub-byte or 8-bit float dtypes were not run."
-        if self.subject.spec.formula is not None and not all(bench.roots for bench in benches):
+        spec = self.operator.spec
+        if by_formula and spec.formula is not None and not all(has_formula(spec, r.column) for r in runners):
             yield f"The values of {op.op} were not checked in columns whose dtypes formulas do not have."
 
-    def _build(self, bench: Bench) -> bool:
+    def _build(self, runner: OpDefRunner) -> bool:
         try:
-            self.report.add(bench.kernel().findings)
+            self.report.add(runner.kernel().findings)
         except Faulty as fault:
             self.report.add(fault.findings)
             return False

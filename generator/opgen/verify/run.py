@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from opgen.base.errors import CannotJudge, InputError, Problem, suggest
+from opgen.base.errors import InputError, Problem, suggest
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Options
@@ -17,17 +17,17 @@ from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.samples import attr_samples, column_attrs
 from opgen.targets.dtypes import DTYPES
-from opgen.verify.bench import Bench
 from opgen.verify.data import storage
-from opgen.verify.session import Session
-from opgen.verify.subject import (
-    Subject,
+from opgen.verify.operator.flags import given_attrs
+from opgen.verify.operator.meaning import (
+    Operator,
     declared_spec,
-    given_attrs,
     specs_by_op,
     with_stored,
 )
-from opgen.verify.trial import as_list
+from opgen.verify.runners import as_list
+from opgen.verify.runners.built import BuiltFolder
+from opgen.verify.runners.opdef import OpDefRunner
 
 
 def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any]:
@@ -50,13 +50,13 @@ def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any
     return inputs
 
 
-def _takes(bench: Bench, inputs: Mapping[str, Any], attrs: Mapping[str, Any], converts: bool) -> bool:
+def _takes(runner: OpDefRunner, inputs: Mapping[str, Any], attrs: Mapping[str, Any], converts: bool) -> bool:
     def fits(array: Array, dtype: str) -> bool:
         return array.dtype.name == dtype or (converts and array.dtype.kind == "f" and DTYPES[dtype].is_float)
 
-    named = all(attrs.get(name, code) == code for name, code in column_attrs(bench.spec, bench.column).items())
+    named = all(attrs.get(name, code) == code for name, code in column_attrs(runner.spec, runner.column).items())
     return named and all(
-        fits(array, bench.column.dtypes[name]) for name, value in inputs.items() for array in as_list(value)
+        fits(array, runner.column.dtypes[name]) for name, value in inputs.items() for array in as_list(value)
     )
 
 
@@ -74,9 +74,9 @@ def run_on_arrays(
     folder = Folder.find(path)
     report = Report(folder.root)
     try:
-        session = Session(folder)
-        op = session.runnable_operator(op_name)
-        stored = specs_by_op(folder).get(op.op)
+        built = BuiltFolder(folder)
+        op = built.runnable_operator(op_name)
+        stored = specs_by_op(folder.root).get(op.op)
         spec = (
             with_stored(declared_spec(op), stored).model_copy(update={"formula": None}) if stored else declared_spec(op)
         )
@@ -84,46 +84,44 @@ def run_on_arrays(
         if unknown := [name for name in wanted if name not in outputs]:
             raise InputError.at("--out", f"{op.op} has no output '{unknown[0]}'. {suggest(unknown[0], outputs)}")
         inputs, values = _bind_inputs(spec, arrays), given_attrs(spec, attrs)
-        benches = session.benches(Subject(op, spec, False, ()), socs, dtypes)
-        if not benches:
-            raise CannotJudge(f"the CPU model has none of the SoCs or dtypes of {op.op}.")
-        bench = next(
-            (b for converts in (False, bool(dtypes)) for b in benches if _takes(b, inputs, values, converts)), None
+        runners = built.some_runners(Operator(op, spec), socs, dtypes)
+        runner = next(
+            (b for converts in (False, bool(dtypes)) for b in runners if _takes(b, inputs, values, converts)), None
         )
-        if bench is None:
+        if runner is None:
             given = ", ".join(f"{name} {items[0].dtype.name}" for name, items in arrays.items())
-            known = "; ".join(dict.fromkeys(", ".join(b.column.dtypes[t.name] for t in spec.inputs) for b in benches))
+            known = "; ".join(dict.fromkeys(", ".join(b.column.dtypes[t.name] for t in spec.inputs) for b in runners))
             raise InputError.at(
                 "--in",
                 f"the arrays are {given}, and {op.op} takes {known}. Save them so, or give --dtype to convert floats.",
             )
-        values = column_attrs(spec, bench.column) | values
+        values = column_attrs(spec, runner.column) | values
         if missing := [attr.name for attr in spec.attrs if attr.default is None and attr.name not in values]:
             raise InputError.at("--attr", f"'{missing[0]}' has no default. Add --attr {missing[0]}=VALUE.")
         values = {attr.name: attr_samples(spec, attr)[0] for attr in spec.attrs} | values
         for name, value in inputs.items():
             with np.errstate(over="ignore"):
                 items = [
-                    array.astype(storage(DTYPES[bench.column.dtypes[name]]), copy=False) for array in as_list(value)
+                    array.astype(storage(DTYPES[runner.column.dtypes[name]]), copy=False) for array in as_list(value)
                 ]
             inputs[name] = items if isinstance(value, list) else items[0] if items else None
-        reply = bench.call(inputs, values, options or Options())
-        report.add([*bench.kernel(frozenset(n for n, v in inputs.items() if v is None)).findings, *reply.findings])
+        reply = runner.call(inputs, values, options or Options())
+        report.add([*runner.kernel(frozenset(n for n, v in inputs.items() if v is None)).findings, *reply.findings])
     except Faulty as fault:
         report.add(fault.findings)
         return report, {}
     if reply.log and reply.outputs is not None:
         report.note(f"The operator printed:\n{reply.log}")
     results: dict[str, list[Array]] = {}
-    for name, array in bench.arrays(reply):
+    for name, array in runner.arrays(reply):
         results.setdefault(name, []).append(array.astype(np.float32) if array.dtype.name == "bfloat16" else array)
     shapes = {name: items[0].shape for name, items in arrays.items()}
     ran = reply.outputs is not None
     report.cases.append(
         CaseResult(
             op.op,
-            bench.chip.soc.name,
-            bench.column.dtypes,
+            runner.chip.soc.name,
+            runner.column.dtypes,
             shapes,
             values,
             "given",

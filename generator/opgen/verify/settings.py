@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from opgen.base.errors import InputError
+from opgen.verify.cases import CaseSource
+from opgen.verify.oracles import Oracle
+from opgen.verify.runners import Runner
 
 MAX_ELEMENTS = 2**28
 
@@ -27,6 +30,8 @@ class Settings:
     examples: bool = False
     unit_tests: bool = False
     measure: bool = False  # keep each case's errors, for the accuracy table
+    oracle: Callable[[Runner], Oracle] | None = None  # instead of the formula
+    cases: Callable[[Runner], CaseSource] | None = None  # instead of those that opgen makes up
 
     def __post_init__(self) -> None:
         if self.shape is not None and math.prod(max(size, 1) for size in self.shape) > MAX_ELEMENTS:

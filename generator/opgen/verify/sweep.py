@@ -10,6 +10,7 @@ from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS
 from opgen.report.verdict import CaseResult, Report
 from opgen.verify.cases import Case
+from opgen.verify.runners import Runner
 from opgen.verify.settings import Settings
 from opgen.verify.trial import Trial
 
@@ -21,10 +22,10 @@ class Sweep:
         self.settings, self.report, self.progress = settings, report, progress
         self.hung = False
 
-    def test(self, trial: Trial) -> None:
+    def test(self, runner: Runner) -> None:
         pool = ThreadPoolExecutor(JOBS)
         try:
-            results = self._results(trial, pool)
+            results = self._results(Trial.of(runner, self.settings), pool)
         finally:
             pool.shutdown(cancel_futures=True)
         for result in results:
@@ -32,18 +33,13 @@ class Sweep:
             self.report.add(result.findings, result)
 
     def _results(self, trial: Trial, pool: ThreadPoolExecutor) -> list[CaseResult]:
-        cases = trial.cases(self.settings.attrs, self.settings.seed)
-        shape = self.settings.shape if trial.only_shape is None else trial.only_shape
-        if shape is not None:
-            return self._run_all(trial, pool, [cases.at(shape)])
-        probe = pool.submit(self._run, trial, cases.probe(trial.chip.cores), Options(self.settings.auto_sync))
-        # Only a spec promises that any attribute value is taken.
-        wanted = [*cases.general(), *(cases.beyond_dtypes() if trial.described and trial.roots else ())]
-        general = [case for case in wanted if case.values == "ordinary" or not self.settings.span]
-        results = self._run_all(trial, pool, general)
-        if large := probe.result():
+        cores = trial.runner.chip.cores
+        case = trial.source.probe(cores)
+        probe = case and pool.submit(self._run, trial, case, Options(self.settings.auto_sync))
+        results = self._run_all(trial, pool, trial.source.cases())
+        if probe and (large := probe.result()):
             tile = int(large.counts.get("largest_copy", 4096)) or 4096
-            around = cases.around(tile, min(max(large.blocks, 1), trial.chip.cores))
+            around = trial.source.around(tile, min(max(large.blocks, 1), cores))
             results = [*self._run_all(trial, pool, around), *results, large]
         return results
 
@@ -65,14 +61,13 @@ class Sweep:
         usual = Options(self.settings.auto_sync, reverse_blocks=index % 2 == 1)
         if not self.settings.harsh or (case.values == "ordinary" and not 500 < case.size < 2000):
             return [usual]
-        modes = (False, True) if trial.chip.soc.saturates else (False,)
+        modes = (False, True) if trial.runner.chip.soc.saturates else (False,)
         harsh = replace(usual, flush_subnormals=True)
         return [usual, *(replace(harsh, ulp_error=step, saturate_float=mode) for step in (1, -1) for mode in modes)]
 
     def _run(self, trial: Trial, case: Case, options: Options) -> CaseResult | None:
         if self.hung:  # every further case would wait as long
             return None
-        must_accept = self.settings.shape is not None or bool(trial.roots) or trial.described
-        result = trial.run(case, options, self.settings.seed, must_accept, self.settings.measure)
+        result = trial.judged(trial.run(case, options), self.settings.measure)
         self.hung |= any(found.rule == "timeout" for found in result.findings)
         return result

@@ -1,166 +1,83 @@
-"""One kernel on one chip in one dtype column: the inputs of a case, its reference, and its result."""
+"""One kernel held to an oracle: a case's inputs, what should come out, and the verdict on what does."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from opgen.base.errors import InputError
 from opgen.cpu.findings import Finding
 from opgen.cpu.request import Options, Reply
-from opgen.formula.graph import Node, walk
-from opgen.formula.reference import Array, evaluate, settle
 from opgen.report.verdict import CaseResult
-from opgen.spec.binding import bind, inserted_axes
-from opgen.spec.model import Column, Spec
-from opgen.spec.samples import Shape, with_inserted_axes
-from opgen.targets.dtypes import DTYPES
-from opgen.targets.socs import Chip
-from opgen.verify.cases import Case, Cases
-from opgen.verify.compare import Comparison
-from opgen.verify.data import Data, Range, storage
-from opgen.verify.reduction_cases import cases_for
-from opgen.verify.subject import given_attrs
+from opgen.verify.cases import Case, CaseSource, Guess
+from opgen.verify.defaults import default_cases, default_oracle
+from opgen.verify.oracles import Expected, Oracle
+from opgen.verify.oracles.compare import Comparison
+from opgen.verify.runners import Runner
+from opgen.verify.settings import Settings
 
 
 @dataclass(frozen=True)
-class Expected:
-    name: str
-    root: Node
-    values: dict[str, Any]
-    result: Array
+class Run:
+    """A case that has run, before it is judged."""
+
+    case: Case
+    options: Options
+    inputs: dict[str, Any]
+    expected: Sequence[Expected]
+    reply: Reply
 
 
-def as_list(value: Any) -> list[Array]:
-    return [] if value is None else value if isinstance(value, list) else [value]
+def _allowing_for(guess: Guess, findings: list[Finding]) -> list[Finding]:
+    """What a wrong guess would explain is no fault of the operator."""
+    if guess is Guess.NONE:
+        return findings
+    return [
+        replace(f, severity="warning", rule="host-refuses-guess") if f.rule == "host-refuses" else f for f in findings
+    ]
 
 
-class Trial(ABC):
-    """What is the same however the kernel is launched: the inputs, the reference and the comparison."""
+@dataclass(frozen=True)
+class Trial:
+    runner: Runner
+    oracle: Oracle
+    source: CaseSource
+    seed: int = 0
 
-    described = False  # an opgen.yaml says which shapes and attributes it must accept
-    only_shape: Shape | None = None
-    fixed_attrs: Mapping[str, Any] = {}
+    @classmethod
+    def of(cls, runner: Runner, settings: Settings) -> Trial:
+        oracle = settings.oracle(runner) if settings.oracle else default_oracle(runner)
+        source = settings.cases(runner) if settings.cases else default_cases(runner, settings)
+        return cls(runner, oracle, source, settings.seed)
 
-    def __init__(self, spec: Spec, column: Column, chip: Chip, checks_values: bool, span: Range | None) -> None:
-        self.spec, self.column, self.chip = spec, column, chip
-        self.roots = dict(bind(spec, column).outputs) if checks_values else {}
-        self.data = Data(spec, column, list(self.roots.values()), chip.soc.saturates, span)
-
-    @abstractmethod
-    def call(
-        self, inputs: dict[str, Any], attrs: dict[str, Any], options: Options, expected: list[Expected] | None = None
-    ) -> Reply: ...
-
-    def inferred_wrongly(self, reply: Reply, expected: list[Expected]) -> list[Finding]:
-        return []
-
-    def cases(self, attrs: Sequence[str], seed: int) -> Cases:
-        spec = self.spec if self.roots else self.spec.model_copy(update={"formula": None})
-        return cases_for(spec, self.column, {**self.fixed_attrs, **given_attrs(spec, attrs)}, seed)
-
-    def prepared(self, case: Case, seed: int) -> tuple[dict[str, Any], list[Expected]]:
+    def run(self, case: Case, options: Options) -> Run:
         try:
-            inputs = self.data.inputs(case, seed)
-            return inputs, self.expected(inputs, dict(case.attrs)) if self.roots else []
+            inputs = self.source.inputs(case, self.seed)
+            expected = self.oracle.expected(inputs, case.attrs)
         except (ValueError, IndexError) as error:
             raise InputError.at(
                 "--shape", f"the formula has no value for the shapes {dict(case.shapes)}: {error}."
             ) from None
+        reply = self.runner.call(inputs, case.attrs, options, [item.result.shape for item in expected])
+        return Run(case, options, inputs, expected, reply)
 
-    @cached_property
-    def _by_item(self) -> bool:
-        return any(tensor.kind == "dynamic" for tensor in self.spec.outputs)
-
-    def whole_shape(self, inputs: dict[str, Any]) -> Shape:
-        """What the inputs broadcast to: the shape of every elementwise output."""
-        inserted = inserted_axes(self.spec) if self.roots else {}
-        shaped = (t.name for t in self.spec.inputs if not (t.single or t.value_depend))
-        shapes = [
-            with_inserted_axes(a.shape, inserted.get(name, ())) for name in shaped for a in as_list(inputs[name])[:1]
-        ]
-        return np.broadcast_shapes(*shapes) if self.roots else next(iter(shapes), ())
-
-    def expected(self, inputs: dict[str, Any], attrs: dict[str, Any]) -> list[Expected]:
-        """In the order of the flat outputs."""
-        lists = [tensor.name for tensor in self.spec.inputs if tensor.kind == "dynamic"] if self._by_item else []
-        found: dict[str, list[Expected]] = {name: [] for name in self.roots}
-        for item in range(len(inputs[lists[0]]) if lists else 1):
-            values = {**attrs, **inputs, **{name: inputs[name][item] for name in lists}}
-            roots, whole = settle(list(self.roots.values()), values), self.whole_shape(values)
-            if any(n.op == "reduce" for n in walk(roots)):
-                values |= {
-                    t.name: np.broadcast_to(values[t.name], whole)
-                    for t in self.spec.inputs
-                    if self._spans(t.name, values, whole)
-                }
-            for name, root, result in zip(self.roots, roots, evaluate(roots, values), strict=True):
-                full = result if any(n.op == "reduce" for n in walk([root])) else np.broadcast_to(result, whole)
-                found[name].append(Expected(f"{name}[{item}]" if lists else name, root, values, full))
-        return [item for items in found.values() for item in items]
-
-    def _spans(self, name: str, values: dict[str, Any], whole: Shape) -> bool:
-        tensor = self.spec.input(name)
-        return not (tensor.single or tensor.value_depend or values[name] is None or name in inserted_axes(self.spec))
-
-    def output_names(self, count: int) -> list[str]:
-        """The port of each flat output."""
-        lists = sum(tensor.kind == "dynamic" for tensor in self.spec.outputs)
-        each = (count - len(self.spec.outputs) + lists) // max(lists, 1)
-        return [t.name for t in self.spec.outputs for _ in range(each if t.kind == "dynamic" else 1)]
-
-    def arrays(self, reply: Reply) -> list[tuple[str, Array]]:
-        names, shapes = self.output_names(len(reply.outputs or ())), reply.get("shapes", [])
-        return [
-            (name, raw.view(storage(DTYPES[self.column.dtypes[name]])).reshape(shape))
-            for name, raw, shape in zip(names, reply.outputs or (), shapes, strict=False)
-        ]
-
-    def run(self, case: Case, options: Options, seed: int, must_accept: bool, measure: bool = False) -> CaseResult:
-        inputs, expected = self.prepared(case, seed)
-        reply = self.call(inputs, dict(case.attrs), options, expected)
-        return self.judged(case, inputs, expected, reply, options, must_accept, measure)
-
-    def judged(
-        self,
-        case: Case,
-        inputs: dict[str, Any],
-        expected: list[Expected],
-        reply: Reply,
-        options: Options,
-        must_accept: bool,
-        measure: bool = False,
-    ) -> CaseResult:
-        found = [*reply.findings, *self.inferred_wrongly(reply, expected)]
-        if not must_accept:  # nothing says that it takes the shape or attributes that were guessed
-            found = [
-                replace(f, severity="warning", rule="host-refuses-guess") if f.rule == "host-refuses" else f
-                for f in found
-            ]
+    def judged(self, run: Run, measure: bool = False) -> CaseResult:
+        runner, case, expected, reply = self.runner, run.case, run.expected, run.reply
+        found = [*reply.findings, *runner.inferred_wrongly(reply, {item.name: item.result.shape for item in expected})]
         checked = bool(expected) and reply.outputs is not None and not any(f.is_error for f in found)
-        measured = []
-        for (port, actual), item in zip(self.arrays(reply), expected if checked else (), strict=False):
-            comparison = Comparison(
-                item.name,
-                self.column.dtypes[port],
-                item.root,
-                item.values,
-                self.chip.soc.saturates,
-                options.saturate_float,
-            )
-            found += comparison.judge(actual, item.result, case.values == "ordinary")
-            measured += [comparison.measure(actual, item.result, case.values == "ordinary")] if measure else []
+        found, measured = _allowing_for(case.guess, found), []
+        for (port, actual), item in zip(runner.arrays(reply), expected if checked else (), strict=False):
+            dtype, ordinary = runner.column.dtypes[port], case.values == "ordinary"
+            comparison = Comparison(item, dtype, runner.chip.soc.saturates, run.options.saturate_float)
+            found += comparison.judge(actual, ordinary)
+            measured += [comparison.measure(actual, ordinary)] if measure else []
         shapes = {
             name: None if value is None else [a.shape for a in value] if isinstance(value, list) else value.shape
-            for name, value in inputs.items()
+            for name, value in run.inputs.items()
         }
         return CaseResult(
-            self.spec.op, self.chip.soc.name, self.column.dtypes, shapes, case.attrs, case.values, tuple(found),
+            runner.spec.op, runner.chip.soc.name, runner.column.dtypes, shapes, case.attrs, case.values, tuple(found),
             reply.outputs is not None, checked, reply.get("key"), reply.get("blocks", 0), reply.get("counts", {}),
             tuple(measured), reply.get("skipped", False),
         )  # fmt: skip

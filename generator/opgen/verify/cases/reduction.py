@@ -8,10 +8,11 @@ from typing import Any
 
 from opgen.formula.graph import leaves
 from opgen.spec.binding import nodes_of
-from opgen.spec.model import Column, Spec
 from opgen.spec.rules import allows
 from opgen.spec.samples import Shape
-from opgen.verify.cases import Case, Cases
+from opgen.verify.cases import Case, Guess
+from opgen.verify.cases.generated import GeneratedCases
+from opgen.verify.data import Data
 
 _SHAPES = [(1,), (7, 83), (100000, 3), (3, 200003), (5, 1, 129, 17), (0, 5), (2, 1, 3, 2, 1, 2, 3, 5)]
 # Elements before, along and after the reduced axis.
@@ -27,9 +28,9 @@ _SPLITS = [
 ]
 
 
-class ReductionCases(Cases):
-    def __init__(self, spec: Spec, column: Column, fixed: Mapping[str, Any], seed: int) -> None:
-        super().__init__(spec, column, fixed, seed)
+class ReductionCases(GeneratedCases):
+    def __init__(self, data: Data, fixed: Mapping[str, Any], seed: int, guess: Guess, described: bool) -> None:
+        super().__init__(data, fixed, seed, guess, described)
         self.axis = nodes_of(self.spec, "reduce")[0].value.axis
         self.attr = next((attr for attr in self.spec.attrs if attr.name == self.axis), None)
         self.free = isinstance(self.axis, str) and self.axis not in self.fixed
@@ -81,7 +82,3 @@ class ReductionCases(Cases):
             for n in nodes_of(self.spec, "reduce")
         ):
             yield from self.broadcast_cases()
-
-
-def cases_for(spec: Spec, column: Column, fixed: Mapping[str, Any], seed: int) -> Cases:
-    return (ReductionCases if nodes_of(spec, "reduce") else Cases)(spec, column, fixed, seed)

@@ -10,11 +10,11 @@ from opgen.cpu.request import Options
 from opgen.cpu.unit_tests import build_unit_test, unit_tests_of
 from opgen.report.verdict import CaseResult, Report
 from opgen.targets.socs import Chip
-from opgen.verify.session import Session
+from opgen.verify.runners.built import BuiltFolder
 
 
-def run_unit_tests(session: Session, op: str, chip: Chip, options: Options, report: Report) -> None:
-    folder = session.folder
+def run_unit_tests(built: BuiltFolder, op: str, chip: Chip, options: Options, report: Report) -> None:
+    folder = built.folder
     sources = unit_tests_of(folder, chip.soc)
     if not sources:
         return report.note(f"{op} has no tests/ut/*/test_*.cpp to run.")
@@ -24,7 +24,7 @@ def run_unit_tests(session: Session, op: str, chip: Chip, options: Options, repo
     for source, build in zip(sources, builds, strict=True):
         name = folder.relative(source)
         try:
-            reply = run_program(build.result(), name, session.host_for(chip).library, op, chip, (), options)
+            reply = run_program(build.result(), name, built.host_for(chip).library, op, chip, (), options)
         except Faulty as fault:
             report.add(fault.findings)
             continue

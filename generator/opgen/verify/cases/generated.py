@@ -1,37 +1,24 @@
-"""Which shapes, attributes and kinds of value an operator is tried on."""
+"""What the sources that make up their own cases have in common."""
 
 from __future__ import annotations
 
 import itertools
-import math
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from opgen.formula.graph import leaves
 from opgen.formula.reference import evaluate
 from opgen.formula.typed import needs
 from opgen.spec import samples
-from opgen.spec.binding import bind, broadcasts, nodes_of
-from opgen.spec.model import Column, Spec
+from opgen.spec.binding import bind, nodes_of
 from opgen.spec.samples import Shape
-from opgen.targets.dtypes import DTYPES
-from opgen.targets.formats import PLAIN_FORMATS
+from opgen.verify.cases import Case, Guess
+from opgen.verify.data import Data
 
 PROBE_PER_CORE = 36_007  # a prime; several tiles of most kernels
-_EVERY_RANK = [
-    (),
-    (8, 2048),
-    (7, 83),
-    (3, 5, 7),
-    (2, 3, 4, 5),
-    (2, 1, 3, 2, 16),
-    (2, 2, 1, 3, 2, 5),
-    (1, 2, 3, 1, 2, 3, 4),
-    (2, 1, 2, 3, 1, 2, 2, 3),
-    (3, 0, 2),
-]
 # Pairs that take each path of a broadcast: one element, rows, columns, both, wide rows, and axes that do not merge.
 _PAIRS = [
     ((5, 37), (1,)), ((1000,), ()), ((70, 37), (37,)), ((70, 37), (70, 1)), ((131, 1), (1, 67)), ((33, 64), (64,)),
@@ -40,24 +27,12 @@ _PAIRS = [
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Case:
-    shapes: Mapping[str, Shape]  # by input
-    attrs: Mapping[str, Any]
-    values: str = "ordinary"  # or small, edges or every
-    absent: frozenset[str] = frozenset()
-    items: tuple[Shape, ...] = ()  # for lists that are mapped item by item
-    list_length: int = 3
-    given: Mapping[str, list[int]] = field(default_factory=dict)  # the values of inputs that hold axes
-
-    @property
-    def size(self) -> int:
-        return max((math.prod(shape) for shape in (*self.shapes.values(), *self.items)), default=0)
-
-
-class Cases:
-    def __init__(self, spec: Spec, column: Column, fixed: Mapping[str, Any], seed: int) -> None:
-        self.spec, self.column, self.rng = spec, column, random.Random(seed)
+class GeneratedCases(ABC):
+    def __init__(self, data: Data, fixed: Mapping[str, Any], seed: int, guess: Guess, described: bool) -> None:
+        """`fixed` has the attributes that do not vary. `described` says that an opgen.yaml gave the formula."""
+        spec, column = data.spec, data.column
+        self.spec, self.column, self.data, self.rng = spec, column, data, random.Random(seed)
+        self.guess, self.described = guess, described
         self.fixed = {**fixed, **samples.column_attrs(spec, column)}
         self.choices = {
             a.name: [self.fixed[a.name]] if a.name in self.fixed else samples.attr_samples(spec, a) for a in spec.attrs
@@ -72,45 +47,27 @@ class Cases:
             for back, size in enumerate(reversed(tensor.shape or ()), 1):
                 if isinstance(size, int) and size > 1 and back <= len(whole):
                     whole = (*whole[: len(whole) - back], size, *whole[len(whole) - back + 1 :])
-        case = Case(samples.input_shapes(self.spec, whole, given), self.usual, **more)
+        case = Case(samples.input_shapes(self.spec, whole, given), self.usual, guess=self.guess, **more)
         return replace(case, items=(whole, (1,), (0,), (301,), whole[::-1])) if self.by_item else case
 
     def probe(self, cores: int) -> Case:
         """A large case. How the kernel cuts it shows where the other boundaries are."""
         return self.at((max(cores, 4) * PROBE_PER_CORE // (1 + 3 * self.by_item),))
 
-    def around(self, tile: int, cores: int) -> Iterator[Case]:
-        """Sizes at and around a block, a repeat, a tile and a core's share."""
-        block = 32 // min(DTYPES[name].size for name in self.column.dtypes.values()) or 1
-        edges = (block, 8 * block, 2048, tile)
-        sizes = {
-            0,
-            1,
-            *(edge + step for edge in edges for step in (-1, 0, 1)),
-            2 * tile + 1,
-            cores * 2048,
-            cores * 2048 + 1,
-            cores * tile + 1,
-        }
-        return (self.at((size,)) for size in sorted(sizes) if 0 <= size <= 4_000_000)
+    @abstractmethod
+    def around(self, tile: int, cores: int) -> Iterator[Case]: ...
 
+    @abstractmethod
     def general(self) -> Iterator[Case]:
-        yield from (self.at(shape) for shape in _EVERY_RANK if len(shape) >= self.least_rank)
-        if self.spec.formula is None:
-            return
-        yield from self.value_cases()
-        yield from self.variations(self.at((5, 211)))
-        if any(tensor.kind == "dynamic" for tensor in self.spec.inputs):
-            yield replace(self.at((300,)), list_length=1, items=((300,),) * self.by_item)
-        if broadcasts(self.spec) and set(self.column.formats.values()) <= PLAIN_FORMATS:
-            yield from self.broadcast_cases()
+        """The cases that do not depend on how the kernel cuts its work."""
 
-    def value_cases(self) -> Iterator[Case]:
-        yield self.at((4099,), values="small")
-        yield self.at((8191,), values="edges")
-        tensors = [tensor for tensor in self.spec.inputs if not tensor.single]
-        if len(tensors) == 1 and DTYPES[self.column.dtypes[tensors[0].name]].size == 2:
-            yield self.at((65536,), values="every")
+    def cases(self) -> Iterator[Case]:
+        # Only a spec promises that any attribute value is taken.
+        wanted = (*self.general(), *(self.beyond_dtypes() if self.described and self.spec.formula is not None else ()))
+        return (case for case in wanted if case.values == "ordinary" or not self.data.given)
+
+    def inputs(self, case: Case, seed: int) -> dict[str, Any]:
+        return self.data.inputs(case, seed)
 
     def variations(self, base: Case) -> Iterator[Case]:
         """Other attribute values, one at a time and then together, and optional inputs left out."""

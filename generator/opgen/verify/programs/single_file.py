@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from opgen.base.errors import InputError
 from opgen.cpu.examples import failure_of
@@ -15,54 +14,16 @@ from opgen.cpu.request import Options, Reply
 from opgen.cpu.single_file import Program, build_program, kernel_names, run_program, socs_built
 from opgen.cxx.naming import pascal_case
 from opgen.report.verdict import CaseResult, Report
-from opgen.spec import samples
 from opgen.spec.binding import nodes_of
-from opgen.spec.load import stored_specs
-from opgen.spec.model import Column, Input, Output, SocEntry, Spec
+from opgen.spec.model import Input, Output, SocEntry, Spec
 from opgen.spec.signature import column_label
-from opgen.targets.dtypes import BY_CODE, DTYPES, FORMULA_DTYPES, find_dtype
+from opgen.targets.dtypes import BY_CODE, FORMULA_DTYPES, find_dtype
 from opgen.targets.socs import SOCS, Chip
-from opgen.verify.data import Range
+from opgen.verify.operator.flags import named_chips
+from opgen.verify.operator.meaning import specs_by_op, with_meaning
+from opgen.verify.runners import Runner
+from opgen.verify.runners.launch import LaunchRunner
 from opgen.verify.settings import Settings
-from opgen.verify.subject import named_chips, with_meaning
-from opgen.verify.trial import Expected, Trial
-
-
-class LaunchTrial(Trial):
-    """`places` gives each tensor's place among the launch's arguments. With `shape`, main takes no shapes."""
-
-    def __init__(
-        self,
-        program: Program,
-        spec: Spec,
-        column: Column,
-        chip: Chip,
-        span: Range | None,
-        places: list[int],
-        shape: samples.Shape | None = None,
-    ) -> None:
-        super().__init__(spec, column, chip, spec.formula is not None, span)
-        self.program, self.places, self.only_shape = program, places, shape
-        self.fixed_attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
-
-    def call(
-        self, inputs: dict[str, Any], attrs: dict[str, Any], options: Options, expected: list[Expected] | None = None
-    ) -> Reply:
-        arrays = [inputs[tensor.name] for tensor in self.spec.inputs]
-        shapes = [item.result.shape for item in expected or ()] or [self.whole_shape(inputs)] * len(self.spec.outputs)
-        sizes = (
-            math.prod(s) * DTYPES[self.column.dtypes[t.name]].size
-            for s, t in zip(shapes, self.spec.outputs, strict=True)
-        )
-        words = [column_label(self.column), *(",".join(map(str, array.shape)) for array in arrays)]
-        reply, _ = run_program(
-            self.program, self.chip, options, words if self.only_shape is None else (),
-            list(zip(self.places, arrays, strict=False)), list(zip(self.places[len(arrays) :], sizes, strict=True)),
-        )  # fmt: skip
-        reply.rows.append({"shapes": shapes})
-        if reply.outputs is None and not any(found.is_error for found in reply.findings):
-            reply.findings.append(finding("host-refuses", "main", "It launches no kernel on tensors of these sizes."))
-        return reply
 
 
 @dataclass(frozen=True)
@@ -99,7 +60,7 @@ class SingleFile:
         if settings.attrs:
             raise InputError.at("--attr", "an .asc file's main sets its own attributes. Change them there.")
         self.source, self.settings, self.report = source, settings, report
-        stored = stored_specs(source.parent).values()
+        stored = specs_by_op(source.parent).values()
         self.stored = next((spec for spec in stored if spec.op == pascal_case(source.stem) or len(stored) == 1), None)
         socs = [entry.soc for entry in self.stored.socs] if self.stored else socs_built(source.parent)
         self.chips = named_chips(settings.socs) or [soc.chip() for soc in socs or [SOCS["ascend910b"]]]
@@ -123,9 +84,9 @@ class SingleFile:
         self.report.add(found, f"{name} on {chip.soc.name}")
         return reply
 
-    def trials(self, program: Program, chip: Chip, main: Reply) -> Iterator[LaunchTrial]:
+    def runners(self, program: Program, chip: Chip, main: Reply) -> Iterator[LaunchRunner]:
         """At any shape where main takes shapes, as opgen's does. Otherwise at main's own."""
-        settings, span = self.settings, self.settings.span
+        settings = self.settings
         if self.stored and "ShapesOf(" in self.source.read_text(errors="replace"):
             spec = with_meaning(self.stored, settings.formula)[0]
             wanted = {dtype.name for word in settings.dtypes if (dtype := find_dtype(word))}
@@ -133,7 +94,7 @@ class SingleFile:
             chosen = [c for c in columns if not settings.dtypes or c.dtypes[spec.inputs[0].name] in wanted]
             if not chosen:
                 raise InputError.at("--dtype", f"{spec.op} has no such column. Leave --dtype out to take all.")
-            yield from (LaunchTrial(program, spec, c, chip, span, list(range(len(spec.tensors)))) for c in chosen)
+            yield from (LaunchRunner(program, spec, c, chip, list(range(len(spec.tensors)))) for c in chosen)
         elif launched := _as_launched(self.source, main):
             spec, notes = with_meaning(launched[0], settings.formula)
             length = launched[1][0].bytes // BY_CODE[launched[1][0].code].size
@@ -142,16 +103,19 @@ class SingleFile:
                 raise InputError.at("--shape", f"main launches on {length} elements. Give a shape of that many.")
             if nodes_of(spec, "reduce") and settings.shape is None:
                 return self.report.note("The values were not checked: this formula needs main's shape, from --shape.")
-            for text in (*notes, "The kernel was tried only at the size that main launches it with."):
+            for text in (
+                *(notes if settings.oracle is None else ()),
+                "The kernel was tried only at the size that main launches it with.",
+            ):
                 self.report.note(text)
-            yield LaunchTrial(program, spec, spec.columns()[0], chip, span, [a.place for a in launched[1]], shape)
+            yield LaunchRunner(program, spec, spec.columns()[0], chip, [a.place for a in launched[1]], shape)
         else:
             self.report.note("Only main's own check judged the values: it is not one launch on tensors of one length.")
 
-    def judge(self, test: Callable[[Trial], None], progress: Callable[[str], None], only_build: bool) -> None:
+    def judge(self, test: Callable[[Runner], None], progress: Callable[[str], None], only_build: bool) -> None:
         for chip in self.chips:
             progress(f"building {self.source.name}")
             if (program := self.build(chip)) and not only_build:
                 main = self.run_main(program, chip, Options(self.settings.auto_sync))
-                for trial in self.trials(program, chip, main) if main.get("finished") else ():
-                    test(trial)
+                for runner in self.runners(program, chip, main) if main.get("finished") else ():
+                    test(runner)

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from opgen.cpu.findings import Finding, finding
-from opgen.formula.conditioning import doubt, spell
-from opgen.formula.graph import Node, leaves
-from opgen.formula.reference import Array, evaluate
+from opgen.cpu.request import Array
 from opgen.report.verdict import Measured
 from opgen.targets.tolerances import TOLERANCES
+from opgen.verify.oracles import Expected
 
 ALLOWANCE = 0.01
 
@@ -25,14 +23,13 @@ def ulp(values: Array, dtype: str) -> Array:
 
 @dataclass(frozen=True)
 class Comparison:
-    name: str
+    expected: Expected
     dtype: str
-    root: Node
-    values: Mapping[str, Any]
     saturates: bool  # the SoC
     saturates_float: bool  # this run's fp32 too
 
-    def judge(self, actual: Array, expected: Array, ordinary: bool) -> list[Finding]:
+    def judge(self, actual: Array, ordinary: bool) -> list[Finding]:
+        name, expected = self.expected.name, self.expected.result
         with np.errstate(all="ignore"):
             at, allowed, capped = self._misses(actual.ravel(), expected.ravel())
             if at.size == 0:
@@ -41,41 +38,34 @@ class Comparison:
             if self.saturates and self.dtype == "float16":
                 wanted = np.clip(wanted, -TOLERANCES["float16"].largest, TOLERANCES["float16"].largest)
             error = np.nan_to_num(np.abs(got.astype(float) - wanted.astype(float)), nan=np.inf, posinf=np.inf)
-            doubts = doubt(self.root, self.values, self.saturates_float)
-            bound = np.broadcast_to(doubts.bound, expected.shape).ravel()[at]
+            bounds, culprit = self.expected.conditioning(self.saturates_float)
+            bound = np.broadcast_to(bounds, expected.shape).ravel()[at]
             excused = (bound > 0) & (error <= allowed + bound)
         found = []
         if ordinary and excused.sum() > max(ALLOWANCE * expected.size, 0 if expected.size > 200 else expected.size):
-            found.append(
-                finding("ill-conditioned", f"{excused.mean() * at.size / expected.size:.0%}", spell(doubts.culprit))
-            )
+            found.append(finding("ill-conditioned", f"{excused.mean() * at.size / expected.size:.0%}", culprit))
         wrong = np.flatnonzero(~excused)
         if wrong.size:
             fails = wrong.size > ALLOWANCE * expected.size or bool((error[wrong] > capped[wrong]).any())
             worst = wrong[np.argsort(-(error / np.maximum(allowed, 1e-300))[wrong], kind="stable")[:3]]
             examples = "; ".join(self._sample(int(at[i]), got[i], wanted[i], expected.shape) for i in worst)
             how = "wrong" if fails else "outside the tolerance, though within the standard's 1% allowance"
-            text = f"{wrong.size} of the {expected.size} elements of {self.name} are {how}. Worst: {examples}."
+            text = f"{wrong.size} of the {expected.size} elements of {name} are {how}. Worst: {examples}."
             found.append(finding("wrong-result" if fails else "imprecise", text))
         return found
 
-    def unrounded(self, expected: Array) -> Array:
-        """The reference before it is rounded to the output's dtype."""
-        if self.root.op != "cast" or self.root.dtype != "float":
-            return expected.astype(float)
-        return np.broadcast_to(evaluate([self.root.args[0]], self.values)[0], expected.shape).astype(float)
-
-    def measure(self, actual: Array, expected: Array, ordinary: bool) -> Measured:
+    def measure(self, actual: Array, ordinary: bool) -> Measured:
         """An error means little at the ends of a dtype's range, so only ordinary values give the largest."""
+        name, expected = self.expected.name, self.expected.result
         with np.errstate(all="ignore"):
             misses = self._misses(actual.ravel(), expected.ravel())[0].size
-            exact = self.unrounded(expected)
+            exact = self.expected.unrounded()
             size, error = np.abs(exact), np.abs(actual.astype(float) - exact)
             tolerance = TOLERANCES.get(self.dtype)
             counted = np.isfinite(error) & (size <= (tolerance.largest if tolerance else np.inf)) & ordinary
             relative = np.max(error / size, where=counted & (size > (tolerance.atol if tolerance else 0)), initial=0.0)
         largest = float(np.max(error, where=counted, initial=0.0))
-        return Measured(self.name.partition("[")[0], self.dtype, expected.size, misses, largest, float(relative))
+        return Measured(name.partition("[")[0], self.dtype, expected.size, misses, largest, float(relative))
 
     def _misses(self, actual: Array, expected: Array) -> tuple[Array, Array, Array]:
         """Where the values are out of tolerance, with the error allowed there and the cap on it."""
@@ -106,11 +96,11 @@ class Comparison:
 
         index = tuple(map(int, np.unravel_index(flat, shape)))
         inputs = []
-        for name in leaves([self.root], "input", "single"):
-            array = np.asarray(self.values[name])
+        for name, operand in self.expected.operands.items():
+            array = np.asarray(operand)
             if array.ndim <= len(shape) and all(
                 a in (1, b) for a, b in zip(array.shape[::-1], shape[::-1], strict=False)
             ):
                 inputs.append(f"{name} = {show(np.broadcast_to(array, shape)[index])}")
         given = f" for {', '.join(inputs)}" if inputs else ""
-        return f"{self.name}{list(index)} is {show(got)}, expected {show(wanted)}{given}"
+        return f"{self.expected.name}{list(index)} is {show(got)}, expected {show(wanted)}{given}"

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from opgen.cpu.examples import build_example, examples_of, header_folder, run_program
 from opgen.cpu.findings import Faulty
+from opgen.cpu.folder import Folder
 from opgen.cpu.request import Options
 from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
-from opgen.verify.bench import Bench
+from opgen.verify.runners.opdef import OpDefRunner
 
 
 def aclnn_header(spec: Spec, on_model: bool) -> Path:
@@ -32,9 +33,9 @@ def aclnn_header(spec: Spec, on_model: bool) -> Path:
     )
 
 
-def run_examples(benches: Sequence[Bench], options: Options, report: Report) -> None:
-    """Once on each chip. `benches` has every column, since an example chooses its own dtypes."""
-    folder, spec, host = benches[0].folder, benches[0].spec, benches[0].host
+def run_examples(folder: Folder, runners: Sequence[OpDefRunner], options: Options, report: Report) -> None:
+    """Once on each chip. `runners` has every column, since an example chooses its own dtypes."""
+    spec, host = runners[0].spec, runners[0].host
     sources = examples_of(folder, spec.op, [op.op for op in host.operators if op.op != spec.op])
     if not sources:
         return report.note(f"{spec.op} has no examples/test_*.cpp to run.")
@@ -48,9 +49,9 @@ def run_examples(benches: Sequence[Bench], options: Options, report: Report) -> 
         except Faulty as fault:
             report.add(fault.findings)
             continue
-        for chip in dict.fromkeys(bench.chip for bench in benches):
-            own = [bench for bench in benches if bench.chip == chip]
-            kernels = [bench.kernel() for bench in own]
+        for chip in dict.fromkeys(runner.chip for runner in runners):
+            own = [runner for runner in runners if runner.chip == chip]
+            kernels = [runner.kernel() for runner in own]
             found = run_program(program, name, own[0].host.library, spec.op, chip, kernels, options).findings
             report.cases.append(CaseResult(spec.op, chip.soc.name, {}, {}, {}, name, tuple(found), ran=True))
             report.add(found, f"{name} on {chip.soc.name}")

@@ -1,0 +1,1 @@
+"""What is known of an operator before its kernel runs."""

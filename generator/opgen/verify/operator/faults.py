@@ -1,0 +1,48 @@
+"""What is wrong with an OpDef, or with the build files beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from opgen.base.errors import suggest
+from opgen.cpu.definition import Definition
+from opgen.cpu.findings import Finding, finding
+from opgen.cpu.folder import Folder
+from opgen.spec.package_build import build_problems, default_problem
+from opgen.targets.socs import SOCS, find_chip
+from opgen.verify.operator.meaning import declared_spec
+
+# CANN builds for these too, but there are no tables for them.
+_OTHER_SOCS = """ascend610 ascend610lite ascend910_96 ascend910_95 ascend910_55 ascend350 bs9sx1a bs9sx2a mc61am21a
+    mc62 mc62cm12a mc32dm11a kirinx90 kirin9030"""
+
+
+def definition_findings(op: Definition, folder: Folder, others: Sequence[Definition]) -> Iterator[Finding]:
+    def at_op(rule: str, *details: object) -> Finding:
+        return finding(rule, *details, file=op.file, line=op.line)
+
+    if not op.configs:
+        yield at_op("no-soc", op.op)
+    if not op.has_tiling:
+        yield at_op("no-tiling", op.op)
+    if op.shape_from_kernel:
+        yield at_op("not-modelled", "OutputShapeDependOnCompute")
+    yield from (at_op("package-build", problem.message) for problem in build_problems(declared_spec(op)))
+    for attr in declared_spec(op).attrs:
+        if problem := default_problem(attr):
+            yield at_op("unwritable-default", attr.name, problem)
+    for name in op.configs:
+        if name not in SOCS and name not in _OTHER_SOCS.split():
+            chip = find_chip(name)
+            yield at_op("unknown-soc", name, f'Write "{chip.soc.name}".' if chip else suggest(name, SOCS))
+    named = {name for other in others for name in other.configs}
+    for file, line, built in folder.socs_built() if op.configs else ():
+        families = {chip.soc.name if (chip := find_chip(name)) else name for name in built}
+        if not families <= named or not set(op.configs) <= families:
+            rule = "soc-not-built" if families <= named and families & set(op.configs) else "soc-mismatch"
+            yield finding(rule, ", ".join(op.configs), ", ".join(built) or "no SoC", file=file, line=line)
+
+
+def prevents_a_run(found: Finding) -> bool:
+    """For a finding about the definition. The model does not use CANN's build, so what breaks that cannot stop it."""
+    return found.is_error and found.code != "soc-mismatch" and found.rule != "package-build"

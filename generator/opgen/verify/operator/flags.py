@@ -1,0 +1,61 @@
+"""The chips, columns and attribute values that --soc, --dtype and --attr choose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from opgen.base.errors import InputError, Problem, suggest
+from opgen.cpu.definition import Combination, Definition
+from opgen.spec.flags import attr_value
+from opgen.spec.model import Spec
+from opgen.spec.rules import fits
+from opgen.spec.samples import as_passed
+from opgen.targets.dtypes import DTYPES, find_dtype
+from opgen.targets.socs import SOCS, Chip, find_chip
+from opgen.verify.operator.meaning import is_modelled
+
+
+def named_chips(asked: Sequence[str]) -> list[Chip]:
+    chips = {word: find_chip(word) for word in asked}
+    problems = [
+        Problem("--soc", f"unknown SoC '{word}'. {suggest(word, SOCS)}") for word, chip in chips.items() if not chip
+    ]
+    if problems:
+        raise InputError(*problems)
+    return list(dict.fromkeys(chip for chip in chips.values() if chip))
+
+
+def choose_chips(op: Definition, asked: Sequence[str]) -> list[Chip]:
+    return named_chips(asked) or [SOCS[name].chip() for name in op.configs if name in SOCS]
+
+
+def choose_combinations(op: Definition, chip: Chip, asked: Sequence[str]) -> list[Combination]:
+    """Those whose first input has one of these dtypes; failing that, those with it anywhere."""
+    unknown = [word for word in asked if find_dtype(word) is None]
+    if unknown:
+        raise InputError.at(
+            "--dtype", f"unknown dtype '{unknown[0]}'. {suggest(unknown[0], [d.short for d in DTYPES.values()])}"
+        )
+    config = op.config_for(chip.soc.name)
+    every = [c for c in dict.fromkeys(config.combinations) if is_modelled(c)]
+    codes = {dtype.code for word in asked if (dtype := find_dtype(word))}
+    return [c for c in every if not codes or c.dtypes[0] in codes] or [c for c in every if codes & set(c.dtypes)]
+
+
+def given_attrs(spec: Spec, texts: Sequence[str]) -> dict[str, Any]:
+    """The values of --attr name=value."""
+    known, values = {attr.name: attr for attr in spec.attrs}, {}
+    for text in texts:
+        declared, equals, typed = text.partition("=")
+        attr = known.get(declared.partition(":")[0].strip())
+        if attr is None or not equals:
+            raise InputError.at(
+                "--attr",
+                f"write name=value, with an attribute of {spec.op}. {suggest(declared, known) or 'It has none.'}",
+            )
+        value = attr_value(typed, attr.type)
+        if not fits(value, attr.type):
+            raise InputError.at("--attr", f"'{typed}' is not a valid {attr.type} for {attr.name}.")
+        values[attr.name] = as_passed(attr, value)
+    return values

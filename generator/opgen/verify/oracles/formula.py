@@ -1,0 +1,77 @@
+"""The oracle of a formula: its value in float64, with bounds on what fp32 makes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opgen.formula.conditioning import doubt, spell
+from opgen.formula.graph import Node, leaves, walk
+from opgen.formula.reference import Array, evaluate, settle
+from opgen.formula.shapes import sizes_of
+from opgen.spec.binding import bind, inserted_axes
+from opgen.spec.model import Column, Spec
+from opgen.spec.shapes import shaping_inputs, whole_shape
+from opgen.verify.oracles import Expected
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Evaluated(Expected):
+    root: Node
+    values: Mapping[str, Any]
+
+    def unrounded(self) -> Array:
+        if self.root.op != "cast" or self.root.dtype != "float":
+            return super().unrounded()
+        return np.broadcast_to(evaluate([self.root.args[0]], self.values)[0], self.result.shape).astype(float)
+
+    def conditioning(self, saturates_float: bool) -> tuple[Array, str]:
+        found = doubt(self.root, self.values, saturates_float)
+        return found.bound, spell(found.culprit)
+
+
+def _reduces(roots: list[Node]) -> bool:
+    return any(n.op == "reduce" for n in walk(roots))
+
+
+class FormulaOracle:
+    def __init__(self, spec: Spec, column: Column) -> None:
+        self._roots = dict(bind(spec, column).outputs)
+        self._whole = whole_shape(spec)
+        self._shaping = [tensor.name for tensor in shaping_inputs(spec)]
+        expanded = inserted_axes(spec)
+        self._spanning = [t.name for t in spec.inputs if not (t.single or t.value_depend or t.name in expanded)]
+        by_item = any(tensor.kind == "dynamic" for tensor in spec.outputs)
+        self._lists = [tensor.name for tensor in spec.inputs if by_item and tensor.kind == "dynamic"]
+
+    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> Sequence[Expected]:
+        if not self._lists:
+            return self._evaluated({**attrs, **inputs})
+        items = [
+            self._evaluated({**attrs, **inputs, **{name: inputs[name][i] for name in self._lists}}, f"[{i}]")
+            for i in range(len(inputs[self._lists[0]]))
+        ]
+        return [item for output in zip(*items, strict=True) for item in output]
+
+    def _evaluated(self, values: dict[str, Any], suffix: str = "") -> list[Expected]:
+        firsts = {name: values[name][0] if isinstance(values[name], list) else values[name] for name in self._shaping}
+        whole = sizes_of(self._whole, {name: None if a is None else a.shape for name, a in firsts.items()}, values)
+        roots = settle(list(self._roots.values()), values)
+        if _reduces(roots):
+            values |= {
+                name: np.broadcast_to(values[name], whole) for name in self._spanning if values[name] is not None
+            }
+        return [
+            _Evaluated(
+                name + suffix,
+                # A reduction keeps NumPy's shape, which so checks the rule that InferShape is generated from.
+                result if _reduces([root]) else np.broadcast_to(result, whole),
+                {leaf: values[leaf] for leaf in leaves([root], "input", "single")},
+                root=root,
+                values=values,
+            )
+            for name, root, result in zip(self._roots, roots, evaluate(roots, values), strict=True)
+        ]

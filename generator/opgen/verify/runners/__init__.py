@@ -1,0 +1,63 @@
+"""Calls one kernel, on one chip and in one dtype column. A runner knows nothing of what should come out."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opgen.cpu.findings import Finding
+from opgen.cpu.request import Array, Options, Reply, Shape
+from opgen.spec.model import Column, Spec
+from opgen.spec.shapes import output_sizes, shaping_inputs
+from opgen.targets.dtypes import DTYPES
+from opgen.targets.socs import Chip
+from opgen.verify.data import storage
+
+
+def as_list(value: Any) -> list[Array]:
+    return [] if value is None else value if isinstance(value, list) else [value]
+
+
+class Runner(ABC):
+    described = False  # an opgen.yaml says which shapes and attributes it must accept
+    only_shape: Shape | None = None
+    fixed_attrs: Mapping[str, Any] = {}
+
+    def __init__(self, spec: Spec, column: Column, chip: Chip) -> None:
+        self.spec, self.column, self.chip = spec, column, chip
+
+    @abstractmethod
+    def call(
+        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, shapes: Sequence[Shape] = ()
+    ) -> Reply:
+        """`shapes` are those of the flat outputs, if they are known."""
+
+    def inferred_wrongly(self, reply: Reply, shapes: Mapping[str, Shape]) -> list[Finding]:
+        return []
+
+    def assumed_shapes(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> dict[str, Shape]:
+        """By output, for when neither an oracle nor InferShape gives one: the spec's, or else the first input's."""
+        given = {name: next((array.shape for array in as_list(value)), None) for name, value in inputs.items()}
+        first = next((shape for t in shaping_inputs(self.spec) if (shape := given[t.name]) is not None), ())
+        try:
+            stated = output_sizes(self.spec.model_copy(update={"formula": None}), given, attrs)
+        except (ValueError, LookupError):  # these inputs do not fit the spec, and it is for the host to say so
+            stated = {}
+        return {
+            t.name: first if (shape := stated.get(t.name)) is None or min(shape, default=0) < 0 else shape
+            for t in self.spec.outputs
+        }
+
+    def output_names(self, count: int) -> list[str]:
+        """The port of each flat output."""
+        lists = sum(tensor.kind == "dynamic" for tensor in self.spec.outputs)
+        each = (count - len(self.spec.outputs) + lists) // max(lists, 1)
+        return [t.name for t in self.spec.outputs for _ in range(each if t.kind == "dynamic" else 1)]
+
+    def arrays(self, reply: Reply) -> list[tuple[str, Array]]:
+        names, shapes = self.output_names(len(reply.outputs or ())), reply.get("shapes", [])
+        return [
+            (name, raw.view(storage(DTYPES[self.column.dtypes[name]])).reshape(shape))
+            for name, raw, shape in zip(names, reply.outputs or (), shapes, strict=False)
+        ]

@@ -1,0 +1,47 @@
+"""Calls the kernel of an .asc file, by putting opgen's tensors into the launch that its main makes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opgen.cpu.findings import finding
+from opgen.cpu.request import Options, Reply, Shape
+from opgen.cpu.single_file import Program, run_program
+from opgen.spec import samples
+from opgen.spec.model import Column, Spec
+from opgen.spec.signature import column_label
+from opgen.targets.dtypes import DTYPES
+from opgen.targets.socs import Chip
+from opgen.verify.runners import Runner
+
+
+class LaunchRunner(Runner):
+    """`places` gives each tensor's place among the launch's arguments. With `shape`, main takes no shapes."""
+
+    def __init__(
+        self, program: Program, spec: Spec, column: Column, chip: Chip, places: list[int], shape: Shape | None = None
+    ) -> None:
+        super().__init__(spec, column, chip)
+        self.program, self.places, self.only_shape = program, places, shape
+        self.fixed_attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
+
+    def call(
+        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, shapes: Sequence[Shape] = ()
+    ) -> Reply:
+        arrays = [inputs[tensor.name] for tensor in self.spec.inputs]
+        shapes = shapes or list(self.assumed_shapes(inputs, attrs).values())
+        sizes = (
+            math.prod(s) * DTYPES[self.column.dtypes[t.name]].size
+            for s, t in zip(shapes, self.spec.outputs, strict=True)
+        )
+        words = [column_label(self.column), *(",".join(map(str, array.shape)) for array in arrays)]
+        reply, _ = run_program(
+            self.program, self.chip, options, words if self.only_shape is None else (),
+            list(zip(self.places, arrays, strict=False)), list(zip(self.places[len(arrays) :], sizes, strict=True)),
+        )  # fmt: skip
+        reply.rows.append({"shapes": shapes})
+        if reply.outputs is None and not any(found.is_error for found in reply.findings):
+            reply.findings.append(finding("host-refuses", "main", "It launches no kernel on tensors of these sizes."))
+        return reply

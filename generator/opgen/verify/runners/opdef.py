@@ -1,0 +1,70 @@
+"""Calls a folder's kernel as CANN does, through its OpDef and tiling function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from opgen.cpu import request
+from opgen.cpu.definition import Combination
+from opgen.cpu.findings import Finding, finding
+from opgen.cpu.host import Host
+from opgen.cpu.request import Call, Kernel, Options, Reply, Shape
+from opgen.targets.dtypes import BY_CODE, DTYPES
+from opgen.targets.socs import Chip
+from opgen.verify.operator.meaning import Operator, column_of
+from opgen.verify.runners import Runner, as_list
+
+
+class OpDefRunner(Runner):
+    def __init__(
+        self,
+        host: Host,
+        operator: Operator,
+        chip: Chip,
+        combination: Combination,
+        build: Callable[[frozenset[str]], Kernel],
+    ) -> None:
+        super().__init__(operator.spec, column_of(operator.definition, combination), chip)
+        self.host, self.definition, self.combination, self._build = host, operator.definition, combination, build
+        self.described = operator.described
+
+    def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
+        return self._build(absent)
+
+    def call(
+        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, shapes: Sequence[Shape] = ()
+    ) -> Reply:
+        lists = [as_list(inputs[t.name]) for t in self.spec.inputs if t.kind == "dynamic"]
+        known, assumed = iter(shapes), {} if shapes else self.assumed_shapes(inputs, attrs)
+        outputs = [
+            [next(known, item.shape) for item in lists[0]]
+            if tensor.kind == "dynamic" and lists
+            else [next(known, assumed.get(tensor.name, ()))]
+            for tensor in self.spec.outputs
+        ]
+        call = Call(self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, bool(shapes))
+        kernel = self.kernel(frozenset(name for name, value in inputs.items() if value is None))
+        return request.run(self.host.library, self.definition, self.chip, kernel, call, options)
+
+    def inferred_wrongly(self, reply: Reply, shapes: Mapping[str, Shape]) -> list[Finding]:
+        op, found = self.definition, []
+        for (name, right), shape in zip(shapes.items(), reply.get("inferred_shapes", []), strict=False):
+            scalar_as_one = right == () and shape == [1]
+            if tuple(shape) != right and not scalar_as_one and min(shape, default=0) >= 0:
+                found.append(finding("wrong-shape", name, tuple(shape), right, file=op.file, line=op.line))
+        dtypes = reply.get("inferred_dtypes", [])
+        config = op.config_for(self.chip.soc.name)
+        alike = [
+            c for c in config.combinations if c.dtypes[: len(op.inputs)] == self.combination.dtypes[: len(op.inputs)]
+        ]
+        for name, code in zip(self.output_names(len(dtypes)), dtypes, strict=False):
+            at = len(op.inputs) + [param.name for param in op.outputs].index(name)
+            if code not in [c.dtypes[at] for c in alike] and shapes:
+                given = BY_CODE[code].short if code in BY_CODE else "undefined"
+                found.append(
+                    finding(
+                        "wrong-dtype", name, given, DTYPES[self.column.dtypes[name]].short, file=op.file, line=op.line
+                    )
+                )
+        return found
