@@ -21,7 +21,7 @@ ALLOWED = {
     "render": "exercise formula lowering repository spec storage",
     "cpu": "",
     "report": "cpu",
-    "verify": "catalogue cpu exercise formula report spec",
+    "verify": "catalogue cpu exercise formula report spec storage",
     "exam": "catalogue cpu exercise report verify",
     "review": "cpu report repository spec verify",
     "explain": "cpu report verify",

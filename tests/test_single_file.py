@@ -39,6 +39,14 @@ def test_our_main_fails_on_a_wrong_value(cli):
     assert "exits with status 1" in cli.report(folder, "--shape", "9", status=1)["findings"][0]["message"]
 
 
+def test_our_main_is_known_by_how_it_reads_its_arguments_and_not_by_a_name(cli):
+    source = cli.new("neg", "--dtype", "fp32", "--layout", "asc") / "neg_custom.asc"
+    edit(source, "    aclFinalize();", '    aclFinalize(); std::puts("mine");')
+    assert cli.passes(source, "--shape", "3,7")["cases"][-1]["shapes"] == {"x": [3, 7]}
+    source.write_text("// Without ShapesOf(), at one size.\n" + NEGATE)
+    assert any("only at the size that main launches" in note for note in cli.passes(source)["notes"])
+
+
 def test_a_learners_file_passes_however_it_is_saved(cli):
     Path("练习.ASC").write_bytes(b"\xef\xbb\xbf// \xd6\xd0\xce\xc4\r\n" + NEGATE.replace("\n", "\r\n").encode())
     assert "catalogue's `y = -x`" in cli.passes(".")["notes"][0]

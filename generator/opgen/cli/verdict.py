@@ -88,7 +88,7 @@ def show_verdict(report: Report, lang: str = "en") -> None:
     else:
         why = (
             "see above"
-            if errors or any(not case.skipped for case in ran)
+            if errors or any(not case.skipped for case in ran) or report.has_doubts
             else "the host refused every case; give --shape and --attr values that it accepts"
         )
         text, colour = f"NOT JUDGED: {why}.", "yellow"

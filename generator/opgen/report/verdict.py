@@ -10,7 +10,7 @@ from typing import Any
 from opgen.cpu.findings import Finding, same_fault
 from opgen.targets.dtypes import DTYPES
 
-_NOT_JUDGED = ("not-modelled", "ill-conditioned")
+_NOT_JUDGED = ("not-modelled", "ill-conditioned", "guessed-shapes")
 
 
 def is_fault(found: Finding) -> bool:
@@ -118,12 +118,16 @@ class Report:
         return any(map(is_fault, self.findings))
 
     @property
+    def has_doubts(self) -> bool:
+        return any(found.code in _NOT_JUDGED for found in self.findings)
+
+    @property
     def exit_code(self) -> int:
         """0 passed, 1 the operator is wrong, 3 it could not be judged."""
         if self.has_faults:
             return 1
         telling = [case for case in self.cases if not case.skipped] or self.cases
-        return 3 if any(f.code in _NOT_JUDGED for f in self.findings) or not any(case.ran for case in telling) else 0
+        return 3 if self.has_doubts or not any(case.ran for case in telling) else 0
 
     @property
     def ok(self) -> bool:

@@ -26,7 +26,8 @@ def default_cases(runner: Runner, settings: Settings) -> CaseSource:
     roots = list(bind(spec, runner.column).outputs.values()) if known else []
     data = Data(spec, runner.column, roots, runner.chip.soc.saturates, settings.span)
     fixed = {**runner.fixed_attrs, **given_attrs(spec, settings.attrs)}
-    guess = Guess.NONE if known or runner.described or settings.shape is not None else Guess.ACCEPTED
+    stated = known or runner.described or settings.shape is not None
+    guess = Guess.EQUAL_SHAPES if runner.open_shapes else Guess.NONE if stated else Guess.ACCEPTED
     kind = ReductionCases if nodes_of(spec, "reduce") else ElementwiseCases
     source = kind(data, fixed, settings.seed, guess, runner.described)
     shape = settings.shape if runner.only_shape is None else runner.only_shape

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,18 +13,13 @@ from opgen.cpu.kernel import qualifier_checker
 from opgen.cpu.request import Options
 from opgen.cpu.single_file import locate
 from opgen.cpu.toolchain import JOBS, compiler
-from opgen.cxx.naming import pascal_case, snake_case
+from opgen.cxx.naming import pascal_case
 from opgen.exercise.blanks import open_blanks
 from opgen.report.verdict import Report
 from opgen.targets.socs import SOCS
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
-from opgen.verify.operator.meaning import (
-    Operator,
-    has_formula,
-    is_modelled,
-    make_operator,
-    specs_by_op,
-)
+from opgen.verify.operator.meaning import Operator, has_formula, is_modelled, make_operator, specs_by_op
+from opgen.verify.operator.skeleton import name_skeleton_file, name_skeleton_operator
 from opgen.verify.programs.examples import run_examples
 from opgen.verify.programs.single_file import SingleFile
 from opgen.verify.programs.unit_tests import run_unit_tests
@@ -34,15 +28,16 @@ from opgen.verify.runners.opdef import OpDefRunner
 from opgen.verify.settings import Settings
 from opgen.verify.sweep import Progress, Sweep
 
-SKELETON_MARK = b"Compute is still to be written"
-
 
 def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -> Report:
     root, sources = locate(path)
     report = Report(root)
     report.add(blank := first_blank(report.root, sources))
     for source in sources:
-        SingleFile(source, settings, report).judge(Sweep(settings, report, progress).test, progress, bool(blank))
+        own = Report(root)
+        SingleFile(source, settings, own).judge(Sweep(settings, own, progress).test, progress, bool(blank))
+        name_skeleton_file(own, source)
+        report.take(own)
     if not sources:
         _judge_folder(Folder(report.root), settings, report, progress, bool(blank))
     if any(case.ran for case in report.cases):
@@ -81,7 +76,7 @@ def _judge_folder(folder: Folder, settings: Settings, report: Report, progress: 
             _Judge(built, operator, settings, own, progress).run(only_build)
         except Faulty as fault:
             own.add(fault.findings)
-        _name_the_skeleton(own, folder, op.op)
+        name_skeleton_operator(own, op, built.host.operators)
         report.take(own)
 
 
@@ -96,19 +91,6 @@ def _judge_graph_only(built: BuiltFolder, settings: Settings, report: Report) ->
             report.note(f"{folder.relative(source)} builds. It was not run: GE itself runs a graph-only operator.")
         except Faulty as fault:
             report.add(fault.findings)
-
-
-def _name_the_skeleton(report: Report, folder: Folder, op: str) -> None:
-    """An operator whose Compute holds only its TODO has that one fault."""
-    for path in (folder.root / "op_kernel" / f"{snake_case(op)}{suffix}" for suffix in (".cpp", ".h") if report.cases):
-        text = path.read_bytes() if path.is_file() else b""
-        before, mark, after = text.partition(SKELETON_MARK)
-        body = re.sub(rb"//.*", b"", after.partition(b"\n")[2].partition(b"\n    }")[0])
-        # With the TODO left in, Compute counts as written once it calls anything but its queues.
-        if mark and not re.search(rb"(?<![.\w])\w+(<.*>)?\(", body):
-            symptoms = ("garbage-in-output", "garbage-scalar", "unwritten-output", "example-fails", "unit-test-fails")
-            report.findings = [found for found in report.findings if found.rule not in symptoms]
-            report.add([finding("not-written-yet", file=folder.relative(path), line=before.count(b"\n") + 1)])
 
 
 class _Judge:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from opgen.base.errors import InputError
-from opgen.cpu.findings import Finding
+from opgen.cpu.findings import Finding, finding
 from opgen.cpu.request import Options, Reply
 from opgen.report.verdict import CaseResult
 from opgen.verify.cases import Case, CaseSource, Guess
@@ -16,6 +16,9 @@ from opgen.verify.oracles import Expected, Oracle
 from opgen.verify.oracles.compare import Comparison
 from opgen.verify.runners import Runner
 from opgen.verify.settings import Settings
+
+# What a right kernel does when it takes one input's size from another input's shape.
+_FROM_WRONG_SHAPES = ("past-tensor", "unwritten-output", "garbage-in-output", "negative-count")
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,16 @@ class Run:
 
 def _allowing_for(guess: Guess, findings: list[Finding]) -> list[Finding]:
     """What a wrong guess would explain is no fault of the operator."""
-    if guess is Guess.NONE:
-        return findings
-    return [
-        replace(f, severity="warning", rule="host-refuses-guess") if f.rule == "host-refuses" else f for f in findings
-    ]
+
+    def allowed(found: Finding) -> Iterator[Finding]:
+        if guess is not Guess.NONE and found.rule == "host-refuses":
+            yield replace(found, severity="warning", rule="host-refuses-guess")
+        elif guess is Guess.EQUAL_SHAPES and found.is_error and found.rule in _FROM_WRONG_SHAPES:
+            yield from (replace(found, severity="warning"), finding("equal-shapes-guessed"))
+        else:
+            yield found
+
+    return [one for found in findings for one in allowed(found)]
 
 
 @dataclass(frozen=True)

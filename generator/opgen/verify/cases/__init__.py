@@ -16,6 +16,7 @@ class Guess(Enum):
 
     NONE = auto()
     ACCEPTED = auto()  # that the operator takes these shapes and attributes
+    EQUAL_SHAPES = auto()  # that too, and that its inputs have one shape
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.formula_rules import formula_problems
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Attr, Column, Input, Output, SocEntry, Spec
+from opgen.storage.record import RECORD
 from opgen.targets.dtypes import BY_CODE, FORMULA_DTYPES
 from opgen.targets.formats import FORMATS
 
@@ -23,6 +25,7 @@ class Operator:
     spec: Spec
     described: bool = False  # an opgen.yaml says which shapes and attributes it must accept
     notes: tuple[str, ...] = ()  # on where its formula came from
+    open_shapes: bool = False  # an opgen.yaml leaves open how the shapes of its inputs relate
 
     @property
     def name(self) -> str:
@@ -68,8 +71,25 @@ def declared_spec(op: Definition) -> Spec:
     )
 
 
+def _has_elementwise_skeletons(root: Path) -> bool:
+    """Before records named a generation, every skeleton was elementwise, and its spec did not say so."""
+    try:
+        return "generation" not in json.loads((root / RECORD).read_bytes())
+    except (OSError, ValueError, TypeError):
+        return False
+
+
 def specs_by_op(root: Path) -> dict[str, Spec]:
-    return {spec.op: spec for spec in stored_specs(root).values()}
+    specs = stored_specs(root).values()
+    implied = any(spec.formula is None for spec in specs) and _has_elementwise_skeletons(root)
+    return {s.op: s.model_copy(update={"elementwise": True}) if implied and s.formula is None else s for s in specs}
+
+
+def leaves_shapes_open(spec: Spec) -> bool:
+    """Whether a user's spec has several inputs, and does not say how their shapes relate."""
+    free = [t for t in spec.inputs if t.shape is None and not t.scalar]
+    several = len(free) > 1 or any(t.kind == "dynamic" for t in free)
+    return several and spec.formula is None and not spec.is_elementwise
 
 
 def with_stored(declared: Spec, stored: Spec) -> Spec:
@@ -102,7 +122,8 @@ def make_operator(op: Definition, stored: Spec | None, formula: str | None, broa
     spec = declared_spec(op) if stored is None else with_stored(declared_spec(op), stored)
     spec = spec.model_copy(update={"broadcast": spec.broadcast or broadcast})
     spec, notes = with_meaning(spec, formula)
-    return Operator(op, spec, stored is not None and stored.formula is not None, notes)
+    described = stored is not None and stored.formula is not None
+    return Operator(op, spec, described, notes, stored is not None and leaves_shapes_open(spec))
 
 
 def with_meaning(spec: Spec, formula: str | None) -> tuple[Spec, tuple[str, ...]]:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.base.files import read_source
 from opgen.cpu.examples import failure_of
 from opgen.cpu.findings import Faulty, finding
 from opgen.cpu.request import Options, Reply
 from opgen.cpu.single_file import Program, build_program, kernel_names, run_program, socs_built
+from opgen.cxx import outline
 from opgen.cxx.naming import pascal_case
 from opgen.report.verdict import CaseResult, Report
 from opgen.spec.binding import nodes_of
 from opgen.spec.model import Input, Output, SocEntry, Spec
 from opgen.spec.signature import column_label
+from opgen.storage.record import RECORD, Record
 from opgen.targets.dtypes import BY_CODE, FORMULA_DTYPES, find_dtype
 from opgen.targets.socs import SOCS, Chip
 from opgen.verify.operator.flags import named_chips
@@ -55,6 +59,25 @@ def _as_launched(source: Path, reply: Reply) -> tuple[Spec, list[_Argument]] | N
     return spec, inputs + outputs
 
 
+def _argument_reads(text: str) -> set[str]:
+    """The statements of main that read its arguments, without their spacing."""
+    code = outline.without_comments(text)
+    bodies = (code[found.open : found.close] for found in outline.definitions(text) if found.name == "main")
+    statements = (statement for body in bodies for statement in re.split(r"[;{}]", body))
+    return {"".join(statement.split()) for statement in statements if re.search(r"\bargv\b(?!\[0])", statement)}
+
+
+def _takes_shapes(source: Path) -> bool:
+    """Whether main still reads a dtype and shapes from its command line, as the one that opgen wrote here did."""
+    try:
+        generated = Record.read(source.parent / RECORD).files
+    except InputError:
+        return False
+    now = _argument_reads(read_source(source))
+    written = (_argument_reads(text) for name, text in generated.items() if name.endswith(".asc"))
+    return any(reads and reads <= now for reads in written)
+
+
 class SingleFile:
     def __init__(self, source: Path, settings: Settings, report: Report) -> None:
         if settings.attrs:
@@ -87,7 +110,7 @@ class SingleFile:
     def runners(self, program: Program, chip: Chip, main: Reply) -> Iterator[LaunchRunner]:
         """At any shape where main takes shapes, as opgen's does. Otherwise at main's own."""
         settings = self.settings
-        if self.stored and "ShapesOf(" in self.source.read_text(errors="replace"):
+        if self.stored and _takes_shapes(self.source):
             spec = with_meaning(self.stored, settings.formula)[0]
             wanted = {dtype.name for word in settings.dtypes if (dtype := find_dtype(word))}
             columns = {column_label(column): column for column in spec.all_columns()}.values()

@@ -21,6 +21,7 @@ def as_list(value: Any) -> list[Array]:
 
 class Runner(ABC):
     described = False  # an opgen.yaml says which shapes and attributes it must accept
+    open_shapes = False  # it leaves open how the shapes of the inputs relate
     only_shape: Shape | None = None
     fixed_attrs: Mapping[str, Any] = {}
 

@@ -14,6 +14,7 @@ from opgen.spec.model import Column, Spec
 from opgen.spec.signature import column_label
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Chip
+from opgen.verify.operator.meaning import leaves_shapes_open
 from opgen.verify.runners import Runner
 
 
@@ -25,6 +26,7 @@ class LaunchRunner(Runner):
     ) -> None:
         super().__init__(spec, column, chip)
         self.program, self.places, self.only_shape = program, places, shape
+        self.open_shapes = shape is None and leaves_shapes_open(spec)
         self.fixed_attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
 
     def call(

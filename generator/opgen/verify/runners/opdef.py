@@ -27,7 +27,7 @@ class OpDefRunner(Runner):
     ) -> None:
         super().__init__(operator.spec, column_of(operator.definition, combination), chip)
         self.host, self.definition, self.combination, self._build = host, operator.definition, combination, build
-        self.described = operator.described
+        self.described, self.open_shapes = operator.described, operator.open_shapes
 
     def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
         return self._build(absent)
