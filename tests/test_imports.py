@@ -21,7 +21,7 @@ ALLOWED = {
     "render": "exercise formula lowering repository spec storage",
     "cpu": "",
     "report": "cpu",
-    "verify": "catalogue cpu exercise formula report spec",
+    "verify": "catalogue cpu exercise formula report spec storage",
     "exam": "catalogue cpu exercise report verify",
     "review": "cpu report repository spec verify",
     "explain": "cpu report verify",
@@ -55,6 +55,22 @@ def test_each_package_imports_only_what_it_may():
     crossings = {(module.partition(".")[0], name.partition(".")[0]) for module, names in imports() for name in names}
     assert ("render", "lowering") in crossings
     assert not {(a, b) for a, b in crossings if b not in (a, *COMMON, *ALLOWED[a].split())}
+
+
+def test_the_judge_knows_no_formula_and_its_parts_do_not_know_each_other():
+    found = dict(imports())
+
+    def used_by(*parts):
+        own = [names for module, names in found.items() if module.startswith(tuple(f"verify.{p}" for p in parts))]
+        assert len(own) >= len(parts)
+        return {".".join(name.split(".")[:2]) for names in own for name in names}
+
+    assert not {
+        name for name in used_by("judge", "sweep", "trial", "oracles.compare", "runners") if name.startswith("formula")
+    }
+    assert not used_by("oracles") & {"verify.cases", "verify.runners"}
+    assert not used_by("cases") & {"verify.oracles", "verify.runners"}
+    assert not used_by("runners") & {"verify.cases", "verify.oracles"}
 
 
 def test_no_modules_import_each_other():

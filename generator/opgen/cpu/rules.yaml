@@ -1,4 +1,5 @@
 # rule: [finding code, severity, message]. A message gives the numbers, the usual cause and the fix.
+# A further `once-a-file` marks a fault that runs through many calls, so that only its first line is reported.
 
 # Building
 compile-error: [compile-error, error, "{0}"]
@@ -42,7 +43,7 @@ no-such-cast: [unsupported-on-soc, error, "{2} has no Cast from {0} to {1}. Go t
 no-such-round-mode: [unsupported-on-soc, error, "On {2}, Cast from {0} to {1} takes {4}, not {3}. With another mode it may do nothing."]
 int-compare: [unsupported-on-soc, error, "On {1}, {0} on int32 has only CMPMODE::EQ. Compare Min(a, b) with a, or cast small values to float."]
 wide-bitwise: [unsupported-on-soc, warning, "{0} counts 16-bit lanes here whatever the type, so it covers only half of `count` 32-bit elements. Reinterpret to uint16_t and double the count."]
-empty-copy: [unsupported-on-soc, warning, "{0} with a length of 0 is documented as doing nothing only on other SoCs than {1}. Skip the call instead."]
+empty-copy: [unsupported-on-soc, warning, "{0} with a length of 0 is documented as doing nothing only on other SoCs than {1}. Skip the call instead.", once-a-file]
 no-session: [unsupported-on-soc, error, "{1} has no {0}. Build the graph with aclgrphBuildModel, and run it with aclmdlLoadFromMem and aclmdlExecute. `opgen update` does that for an example that opgen wrote."]
 scalar-barrier: [unsupported-on-soc, error, "PipeBarrier<PIPE_S> is a hardware error. The scalar unit needs no barrier; remove it."]
 
@@ -104,7 +105,9 @@ exception: [crash, error, "The {0} code threw an exception: {1}."]
 out-of-memory: [crash, error, "The {0} code ran past the memory cap. Look for a runaway allocation, or a huge workspace or output size."]
 timeout: [timeout, error, "The {0} code was still running after {1} s of processor time. Look for a loop that never advances."]
 unwritten-output: [unwritten-output, error, "{1} of the {2} elements of {0} are never written, first {3} to {4}. Usually a division by cores or tiles loses the remainder, or DataCopy drops a tail."]
-not-written-yet: [unwritten-output, error, "Compute is still to be written: this is a skeleton, and its results hold nothing yet."]
+not-written-yet: [skeleton, error, "Compute is still to be written: this is a skeleton, and its results hold nothing yet. {0}"]
+left-to-write: [skeleton, error, "The skeleton leaves this to you: {0}"]
+equal-shapes-guessed: [guessed-shapes, warning, "The inputs were given equal shapes, which the spec does not state, so a tensor that is overrun or not filled may be no fault. Give the inputs a `shape:` or set `elementwise: true` in opgen.yaml, or give --formula."]
 wrong-result: [wrong-result, error, "{0}"]
 imprecise: [wrong-result, warning, "{0}"]
 ill-conditioned: [ill-conditioned, warning, "{0} of the values cannot be judged: fp32 cannot follow float64 at `{1}`. Rewrite that part, or choose other inputs with --range."]

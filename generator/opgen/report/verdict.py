@@ -7,19 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from opgen.cpu.findings import Finding
+from opgen.cpu.findings import Finding, same_fault
 from opgen.targets.dtypes import DTYPES
 
-_NOT_JUDGED = ("not-modelled", "ill-conditioned")
+_NOT_JUDGED = ("not-modelled", "ill-conditioned", "guessed-shapes")
 
 
 def is_fault(found: Finding) -> bool:
     return found.is_error and found.code not in _NOT_JUDGED
-
-
-def _same_fault(a: Finding, b: Finding) -> bool:
-    """A length of 0 runs through every call of a tile, and is still one fault."""
-    return (a.rule, a.file) == (b.rule, b.file) and (a.line == b.line or a.rule == "empty-copy")
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,7 @@ class Report:
     def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
         """One fault is kept once, with the first case that showed it."""
         for found in findings:
-            if not any(_same_fault(found, known) for known in self.findings):
+            if not any(same_fault(found, known) for known in self.findings):
                 message = f"{found.message} Seen with {seen_with}."
                 self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
         if any(found.rule == "wrong-result" for found in self.findings):
@@ -123,12 +118,16 @@ class Report:
         return any(map(is_fault, self.findings))
 
     @property
+    def has_doubts(self) -> bool:
+        return any(found.code in _NOT_JUDGED for found in self.findings)
+
+    @property
     def exit_code(self) -> int:
         """0 passed, 1 the operator is wrong, 3 it could not be judged."""
         if self.has_faults:
             return 1
         telling = [case for case in self.cases if not case.skipped] or self.cases
-        return 3 if any(f.code in _NOT_JUDGED for f in self.findings) or not any(case.ran for case in telling) else 0
+        return 3 if self.has_doubts or not any(case.ran for case in telling) else 0
 
     @property
     def ok(self) -> bool:
