@@ -112,7 +112,7 @@ def similar(name: str) -> Entry | None:
 
 def near_names(name: str, most: int = 4) -> list[str]:
     """Entries that are spelt much like it, and then those that end in the same word, as layer_norm for group_norm."""
-    close = difflib.get_close_matches(re.sub(r"v\d+$", "", _key(name)), _by_key(), n=most, cutoff=0.75)
+    close = difflib.get_close_matches(re.sub(r"v\d+$", "", name_key(name)), _by_key(), n=most, cutoff=0.75)
     last = re.sub(r"(_custom|_v\d+)+$", "", snake_case(name)).rpartition("_")[2]
     related = sorted((other for other in entries() if other.rpartition("_")[2] == last), key=len)
     return list(dict.fromkeys([*(_by_key()[key].name for key in close), *related]))[:most]

@@ -39,6 +39,7 @@ class Wishes:
     names: Mapping[Node, str]
     stand_ins: Mapping[Node, Named]  # the fp32 forms of tiles that may be fp32 already
     constants: Mapping[Node, Number | Field]
+    held_as: Mapping[Node, str]  # for the results of bitwise calls, the dtype that they are read as
     is_short: Callable[[Node], bool]
     tidy: bool  # otherwise any slot of the right width will do, which takes the fewest
 
@@ -137,7 +138,9 @@ class Buffers:
                 made.clear()
             elif event.node.op not in (*_NOT_IN_PLACE, "fold", "view"):
                 args = event.node.args[:1] if event.node.op == "axpy" else event.node.args
-                steps[i] = sorted((a for a in args if a in made and last.get(self.holder(a)) == i), key=made.__getitem__)
+                steps[i] = sorted(
+                    (a for a in args if a in made and last.get(self.holder(a)) == i), key=made.__getitem__
+                )
             made[event.node.value if event.node.op == "axpy" else event.node] = i
         sums = {event.node.value for event in events if event.node.op == "axpy"}
         in_given = {value for value in self.places if value in self.wishes.writable}
@@ -146,7 +149,9 @@ class Buffers:
             for step in (
                 candidates if result in in_given or (result in self.wanted and result not in self.places) else ()
             ):
-                alike = step.dtype == result.dtype and self.wishes.is_short(step) == self.wishes.is_short(result)
+                alike = self._dtype(step) == self._dtype(result) and self.wishes.is_short(step) == self.wishes.is_short(
+                    result
+                )
                 unplaced = (
                     self.is_scratch(step) and step not in self.wanted and not (result in in_given and step in sums)
                 )
@@ -158,13 +163,16 @@ class Buffers:
                         self.wanted[step] = self.wanted[result]
                     break
 
+    def _dtype(self, value: Node) -> str:
+        return self.wishes.held_as.get(value, value.dtype)
+
     def _take(self, value: Node, like: Node, *pools: list[Slot]) -> Slot:
         wanted, side, tidy = self.wanted.get(value, ""), self.sides.of(value), self.wishes.tidy
         short, width = self.wishes.is_short(like), width_of(value.dtype)
         any_side = side is None or short or width == 1 or sum(s.width for s in self.slots) >= _MAX_BYTES_FOR_SIDES
 
         def fits(slot: Slot) -> bool:
-            alike = (slot.dtype, self.slots[slot]) == (value.dtype, wanted) if tidy else slot.width == width
+            alike = (slot.dtype, self.slots[slot]) == (self._dtype(value), wanted) if tidy else slot.width == width
             return alike and slot.short == short and (any_side or bool(wanted) or slot.side == side)
 
         slot, pool = next(((s, pool) for pool in pools for s in pool if fits(s)), (None, []))
@@ -184,7 +192,7 @@ class Buffers:
         fill: Number | Field | None = None,
         stands_for: Named | None = None,
     ) -> Slot:
-        name = self.names.new(wanted or tensor_names.temporary(value.dtype))
-        slot = Slot(name, value.dtype, side, short, fill, stands_for)
+        name = self.names.new(wanted or tensor_names.temporary(self._dtype(value)))
+        slot = Slot(name, self._dtype(value), side, short, fill, stands_for, not wanted)
         self.slots[slot] = wanted
         return slot

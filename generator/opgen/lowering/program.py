@@ -76,6 +76,7 @@ class Slot:
     short: bool = False  # as long as a group's results, and not as a tile
     fill: Number | Field | None = None  # a constant, which Init writes once
     stands_for: Named | None = None  # the fp32 form of this tile; in fp32, the tile itself
+    temporary: bool = False  # its name means nothing
 
     @property
     def width(self) -> int:

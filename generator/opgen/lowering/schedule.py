@@ -66,14 +66,19 @@ def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool) -> P
         source = n.args[0] if n.op in ("widen", "convert") else n
         if n.op == "widen" and source.value in machine.maybe_fp32:
             stand_ins[n] = given[source]
-        if n in stand_ins or (tidy and source.op == "input" and n.args and uses.count(n) > 1):
-            names.setdefault(n, tensor_names.of_value(source.value))
-        elif tidy and n in machine.notes:
+        if source.op == "input" and n.args and (n in stand_ins or (tidy and uses.count(n) > 1)):
+            names[n] = tensor_names.of_value(source.value)
+        elif tidy and n in machine.notes and n not in stand_ins:
             names[n] = tensor_names.of_value(machine.notes[n].name)
     fills = [n for n in order if n.op == "fill" and n not in given and n not in stand_ins and stage.keep_constants]
     constants = _constants([n for n in fills if not _only_moved(n, events)], terms)
+    views = [n for n in order if tidy and n.op == "view" and n.args[0].op in ("bitand", "bitor", "invert")]
+    held_as = {view.args[0]: view.dtype for view in views}
+    names |= {view.args[0]: names[view] for view in views if names.get(view)}
     wanted = {n: name for n, name in names.items() if name}
-    wishes = Wishes(given, writable, wanted, stand_ins, constants, lambda n: stage.count_of(n) == "results", tidy)
+    wishes = Wishes(
+        given, writable, wanted, stand_ins, constants, held_as, lambda n: stage.count_of(n) == "results", tidy
+    )
     taken = tensor_names.TensorNames([*(tile.name for tile in given.values()), *(name for name, _ in outputs)])
     plan = Buffers(events, wishes, taken)
     events = _fuse_axpy(events, plan, roots, machine.soc)

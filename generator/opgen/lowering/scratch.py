@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from opgen.cxx.naming import camel_case
 from opgen.lowering.bodies import Variant
 from opgen.lowering.program import Field, Number, Program, Slot
-from opgen.lowering.tensor_names import TensorNames
+from opgen.lowering.tensor_names import TensorNames, temporary
 from opgen.spec.model import Column
 
 MAX_BUFFERS = 32  # a TPipe has 64 in all, the queues' included. The rest lie one after another in a last one
@@ -23,7 +23,12 @@ class Buffer:
     fill: Number | Field | None
     dtype: str  # of the fill
     columns: list[Column] = field(default_factory=list)  # those that give it memory
+    holds: list[Slot] = field(default_factory=list)
     offset: int | None = None  # in bytes for each element, within the last buffer
+
+    @property
+    def is_temporary(self) -> bool:
+        return not self.fill and not all(_same_name(self.holds[0], slot) for slot in self.holds)
 
     def serves(self, slot: Slot) -> bool:
         same_fill = repr(self.fill) == repr(slot.fill) and (slot.fill is None or slot.dtype == self.dtype)
@@ -37,7 +42,6 @@ class Scratch:
         """`spare` says how many bytes an element a column may be given and not use, from those that it does use."""
         self.buffers: list[Buffer] = []
         self._of: dict[Program, dict[Slot, Buffer]] = {}
-        self._names = TensorNames(["bankGap", "more", "blocks", *reserved])
         for variant in variants:  # functions first, since their callers must keep clear of them
             for program in variant.functions.values():
                 self._assign(program, [])
@@ -59,6 +63,7 @@ class Scratch:
             for buffer in tiled:
                 buffer.columns = columns
         self._pack(columns)
+        self._name(TensorNames(["bankGap", "more", "blocks", *reserved]))
 
     def of(self, program: Program) -> dict[Slot, Buffer]:
         return self._of.get(program, {})
@@ -72,16 +77,16 @@ class Scratch:
             return
         found: dict[Slot, Buffer] = {}
         taken = {buffer for buffer in busy if buffer.fill is None}
-        for same_name in (True, False):
+        for is_apt in (_same_name, _both_temporary, None):
             for slot in (slot for slot in program.slots if slot not in found):
                 fitting = (b for b in self.buffers if b not in taken and b.serves(slot))
-                buffer = next((b for b in fitting if b.name == slot.name or not same_name), None)
-                if buffer is None and not same_name:
-                    name = self._names.new(slot.name)
-                    buffer = Buffer(name, slot.width, slot.side, slot.short, slot.fill, slot.dtype)
+                buffer = next((b for b in fitting if is_apt is None or is_apt(b.holds[0], slot)), None)
+                if buffer is None and is_apt is None:
+                    buffer = Buffer("", slot.width, slot.side, slot.short, slot.fill, slot.dtype)
                     self.buffers.append(buffer)
                 if buffer is not None:
                     found[slot] = buffer
+                    buffer.holds.append(slot)
                     taken.add(buffer)
         self._of[program] = found
 
@@ -98,3 +103,16 @@ class Scratch:
         at = 0
         for buffer in sorted(loose[max(MAX_BUFFERS - len(self.buffers) + len(loose), 0) :], key=lambda b: -b.width):
             buffer.offset, buffer.columns, at = at, columns, at + buffer.width
+
+    def _name(self, names: TensorNames) -> None:
+        """After the value that it holds. One that holds several is a temporary."""
+        for buffer in sorted(self.buffers, key=lambda buffer: buffer.is_temporary):
+            buffer.name = names.new(temporary(buffer.dtype) if buffer.is_temporary else buffer.holds[0].name)
+
+
+def _same_name(a: Slot, b: Slot) -> bool:
+    return a.name == b.name and not a.temporary
+
+
+def _both_temporary(a: Slot, b: Slot) -> bool:
+    return a.temporary and b.temporary

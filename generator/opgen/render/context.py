@@ -57,6 +57,7 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
     kernel = KernelView(make_plan(spec, direct), direct)
     host, example = HostView(kernel), Example(spec)
     context.update(plan=kernel.plan, kernel=kernel, host=host, infer=host.infer, example=example)
+    context["lean"] = style.layout == "project" and host.is_trivial
     context.update(direct=DirectView(host) if kernel.direct else None, torch=None)
     if style.repository:
         from opgen.render.views.unit_tests import UnitTests

@@ -12,7 +12,23 @@ from opgen.base.files import read_text, shipped
 
 TEMPLATES = shipped("templates")
 # Templates that a release had, each with what replaced it. A pack that still has one would lose its effect in silence.
-REPLACED: dict[str, str] = {}
+REPLACED: dict[str, str] = {
+    "op_host/infer.j2": "op_host/shape_rule.j2 and op_host/infer_shape.j2",
+    **dict.fromkeys(("asc/shapes.j2", "op_host/axes.j2", "op_host/shapes.j2"), "op_host/shape_helpers.j2"),
+    **dict.fromkeys(("op_host/constants.j2", "op_host/divide.j2"), "op_host/plan.j2 and each pattern's plan.j2"),
+    "op_host/tiling_checks.j2": "op_host/shape_rule.j2 and op_host/plan.j2",
+    "op_host/reduction_checks.j2": "op_host/rows/plan.j2",
+    "op_host/cut.j2": "op_host/rows/cut.j2",
+    "op_kernel/preamble.j2": "op_kernel/constants.j2 and op_kernel/helpers.j2",
+    "op_kernel/elementwise.j2": "op_kernel/map/flat.j2",
+    "op_kernel/broadcast_tiles.j2": "op_kernel/map/broadcast.j2",
+    "op_kernel/add_n.j2": "op_kernel/map/add_n.j2",
+    "op_kernel/reduction.j2": "op_kernel/rows/class.j2",
+    "op_kernel/reduction_tiles.j2": "op_kernel/rows/tiles.j2",
+    "op_kernel/reduction_results.j2": "op_kernel/rows/results.j2",
+    "op_kernel/folds.j2": "op_kernel/rows/folds.j2",
+    "repository/shapes.h.j2": "repository/plan.h.j2",
+}
 
 
 def _names(folder: Path) -> list[str]:

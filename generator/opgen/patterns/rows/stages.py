@@ -74,7 +74,7 @@ def _course(prefix: str, mode: Mode, names: list[str], notes: Notes) -> _Folded:
 
     roots = dict(zip(names, rewrite(simplify(mode.roots, notes), rule, notes), strict=True))
     levels, passes = _levels(list(roots.values())), []
-    for number in range(1, max(levels.values()) + 1):
+    for number in range(1, max(levels.values(), default=0) + 1):
         folds = tuple((i, n.value.kind.upper()) for i, n in enumerate(levels) if levels[n] == number)
         passes.append(Pass(number, folds, frozenset(leaves([n for n in levels if levels[n] <= number], "input"))))
     if whole := tuple(name for name in names if name not in reduced):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
@@ -41,6 +42,40 @@ _WIDTH = 104  # 120, less the deepest indent of a template
 
 def cpp_type(dtype: str) -> str:
     return "uint8_t" if dtype == "mask" else DTYPES[dtype].cpp
+
+
+def _renamed(program: Program, buffers: dict[Slot, Buffer]) -> tuple[Program, dict[Slot, Buffer]]:
+    """A temporary takes the name of its buffer, unless the stage has another use for that."""
+    new = {s: replace(s, name=b.name) for s, b in buffers.items() if s.temporary and b.offset is None}
+    others = {o.place.name for o in program.operands if isinstance(o, Tensor) and o.place not in new}
+    others |= {step.variable.name for step in program.instructions if isinstance(step, Let)}
+    if others & {slot.name for slot in new.values()}:
+        return program, buffers
+
+    def tensor(o: Operand) -> Operand:
+        return replace(o, place=new.get(o.place, o.place)) if isinstance(o, Tensor) and isinstance(o.place, Slot) else o
+
+    steps = (
+        replace(s, operands=tuple(map(tensor, s.operands))) if isinstance(s, Call) else s for s in program.instructions
+    )
+    return replace(program, instructions=tuple(steps)), {
+        new.get(slot, slot): buffer for slot, buffer in buffers.items()
+    }
+
+
+def wrapped(line: str) -> str:
+    """A long line of code, broken after commas."""
+    code = line.lstrip()
+    if len(line) <= 120 or "//" in code or '"' in code or code.startswith("#"):
+        return line
+    pad = line.removesuffix(code)
+    head, bracket, rest = code.partition("(") if code.startswith("__aicore__") else ("", "", code)
+    lines = [pad + head + bracket, pad + "    "] if bracket else [pad]
+    for piece in re.split(r"(?<=, )", rest):
+        if lines[-1].strip() and len(lines[-1] + piece.rstrip()) > 120:
+            lines.append(pad + "    ")
+        lines[-1] += piece
+    return "\n".join(part.rstrip() for part in lines)
 
 
 def operand(value: Operand, dependent: Container[str] = ()) -> str:
@@ -85,7 +120,8 @@ class Printer:
     dependent: Container[str]
 
     def lines(self, program: Program) -> tuple[str, ...]:
-        buffers, tensors = self.scratch.of(program), [o.place for o in program.operands if isinstance(o, Tensor)]
+        program, buffers = _renamed(program, self.scratch.of(program))
+        tensors = [o.place for o in program.operands if isinstance(o, Tensor)]
         late = [slot for slot in buffers if slot.stands_for and slot.stands_for.name.endswith("Result")]
         used = [place for place in dict.fromkeys(tensors) if place not in late]
         lines = [
@@ -122,11 +158,8 @@ class Printer:
     def _statement(self, step: Instruction) -> list[str]:
         match step:
             case Call(name, operands, kind):
-                text = (
-                    f"{name}{f'<{kind}>' if kind else ''}({', '.join(operand(o, self.dependent) for o in operands)});"
-                )
-                long = name == "Polynomial" and len(text) > _WIDTH
-                return textwrap.wrap(text, _WIDTH, subsequent_indent="    ", break_on_hyphens=False) if long else [text]
+                arguments = ", ".join(operand(o, self.dependent) for o in operands)
+                return [f"{name}{f'<{kind}>' if kind else ''}({arguments});"]
             case Barrier():
                 return [BARRIER]
             case Comment(text):

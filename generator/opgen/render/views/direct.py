@@ -9,11 +9,11 @@ from opgen.render.views.example import Example
 from opgen.render.views.host import HostView
 from opgen.spec.model import Column, Spec
 from opgen.spec.signature import column_label
+from opgen.targets.course import COURSE_SHAPE
 from opgen.targets.dtypes import DTYPES
 
 # The architectures that --npu-arch is documented for, and those of the PyTorch form.
 _ARCHS, _TORCH_ARCHS = (2002, 2201, 3510), (2201, 3510)
-COURSE_SHAPE = (8, 2048)
 
 
 def refuse_what_needs_a_framework(spec: Spec, torch: bool) -> None:

@@ -94,6 +94,12 @@ class HostView:
         return not (self.plan.strided or self.infer.is_open or self.uses("SizeOf"))
 
     @property
+    def is_trivial(self) -> bool:
+        """Whether the outputs just take one input's shape. A project then has no need of a Shape of its own."""
+        plain = all(tensor.kind == "required" for tensor in self.spec.tensors)
+        return plain and not (self.infer.checks or self.infer.is_open)
+
+    @property
     def column(self) -> str:
         """The Column, from the variables of `dtype_reads`."""
         return choice([(test, f"Column::{name}") for test, name in self.kernel.types.host_columns.items()])

@@ -15,7 +15,7 @@ from opgen.lowering.bodies import Variant
 from opgen.lowering.expand import Function
 from opgen.lowering.program import Count, Program, Tensor
 from opgen.patterns.plan import KernelPlan
-from opgen.render.views.code import BARRIER, Printer
+from opgen.render.views.code import BARRIER, Printer, wrapped
 from opgen.render.views.memory import Memory
 from opgen.render.views.streams import Queue, Stream, queues_for
 from opgen.render.views.types import Types, any_of
@@ -184,11 +184,10 @@ class KernelView:
     def loads_bytes(self) -> bool:
         return any(DTYPES[c.dtypes[stream.tensor.name]].size == 1 for c in self.types.columns for stream in self.loads)
 
-    def with_needed_barriers(self, text: str) -> str:
-        """On some SoCs, vector calls keep their order by themselves."""
-        if not all(soc.vector_in_order for soc in self.socs):
-            return text
-        return "".join(line for line in text.splitlines(keepends=True) if line.strip() != BARRIER)
+    def finished(self, text: str) -> str:
+        """With long lines broken, and without barriers where vector calls keep their order by themselves."""
+        in_order = all(soc.vector_in_order for soc in self.socs)
+        return "\n".join(wrapped(line) for line in text.split("\n") if not (in_order and line.strip() == BARRIER))
 
 
 def _is_soc(soc: Soc) -> str:

@@ -64,10 +64,8 @@ class Memory:
         """Runs with the same condition."""
         return [(test, list(run)) for test, run in itertools.groupby(self.allocations, lambda one: one.condition)]
 
-    @property
-    def buffer_lines(self) -> list[str]:
-        """The TBufs' names, as many to a declaration as fit."""
-        names = [one.member for one in self.allocations if not one.queue] + [
-            f"{name}Buf_" for name in self.plan.results
-        ]
-        return [line.rstrip(",") for line in textwrap.wrap(", ".join(names), 84, break_long_words=False)]
+    def buffer_lines(self, own: str) -> list[str]:
+        """The TBufs' names, with the pattern's own, as many to a declaration as fit."""
+        names = [one.member for one in self.allocations if not one.queue]
+        names += [f"{name}Buf_" for name in self.plan.results] + own.split()
+        return [line.rstrip(",") for line in textwrap.wrap(", ".join(names), 88, break_long_words=False)]

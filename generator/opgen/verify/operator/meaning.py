@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.formula_rules import formula_problems
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Attr, Column, Input, Output, SocEntry, Spec
-from opgen.storage.record import RECORD
+from opgen.storage.record import FIRST_GENERATION, RECORD, Record
 from opgen.targets.dtypes import BY_CODE, FORMULA_DTYPES
 from opgen.targets.formats import FORMATS
 
@@ -71,18 +70,27 @@ def declared_spec(op: Definition) -> Spec:
     )
 
 
-def _has_elementwise_skeletons(root: Path) -> bool:
-    """Before records named a generation, every skeleton was elementwise, and its spec did not say so."""
-    try:
-        return "generation" not in json.loads((root / RECORD).read_bytes())
-    except (OSError, ValueError, TypeError):
+def _is_elementwise_by_record(root: Path, name: str, spec: Spec) -> bool:
+    """In the first generation every skeleton was elementwise, and its spec did not say so."""
+    if (
+        spec.formula is not None
+        or "elementwise" in spec.model_fields_set
+        or any(t.shape is not None for t in spec.outputs)
+    ):
         return False
+    try:
+        record = Record.read(root / RECORD)
+    except (InputError, OSError):
+        return False
+    marked = record.options.get("elementwise")
+    return record.generation == FIRST_GENERATION or (isinstance(marked, list) and name in marked)
 
 
 def specs_by_op(root: Path) -> dict[str, Spec]:
-    specs = stored_specs(root).values()
-    implied = any(spec.formula is None for spec in specs) and _has_elementwise_skeletons(root)
-    return {s.op: s.model_copy(update={"elementwise": True}) if implied and s.formula is None else s for s in specs}
+    return {
+        spec.op: spec.model_copy(update={"elementwise": True}) if _is_elementwise_by_record(root, name, spec) else spec
+        for name, spec in stored_specs(root).items()
+    }
 
 
 def leaves_shapes_open(spec: Spec) -> bool:
