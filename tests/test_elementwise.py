@@ -123,10 +123,11 @@ def test_lowering_is_tidy(cli):
     code = compute_of(cli, "y = (exp(x) + 2 * 3) * exp(x) * sqrt(alpha + 1)", "--attr", "alpha=1.0", "--dtype", "fp32")
     assert code.count("Exp(") == 1 and "6.0f" in code and "Sqrt(" not in code and "Duplicate(" not in code
     assert "Cast(" not in compute_of(cli, "y = max(a + b, 0)", "--dtype", "fp16")
-    assert compute_of(cli, "y = " + "sqrt(1 + " * 30 + "x" + ")" * 30, "--dtype", "fp32").count("GetWithOffset") == 1
-    assert compute_of(cli, "atan(x)", "--dtype", "fp16").count("Mul(") < compute_of(
-        cli, "atan(x)", "--dtype", "fp32"
-    ).count("Mul(")
+    assert compute_of(cli, "y = " + "sqrt(1 + " * 30 + "x" + ")" * 30, "--dtype", "fp32").count("Buf_.Get<") == 0
+    rough, fine = (
+        compute_of(cli, "atan(x)", "--dtype", dtype).partition("Polynomial(")[2] for dtype in ("fp16", "fp32")
+    )
+    assert 0 < rough.partition(";")[0].count("f,") < fine.partition(";")[0].count("f,")
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_tiling_counts_past_32_bits(cli):
 
 
 def test_a_name_without_a_formula_gives_a_skeleton(cli):
-    assert "skeleton" in cli("new", "mystery", "--attr", "k:int=3", "--inputs", "a,b").stdout
+    assert "skeleton" in cli("new", "mystery", "--attr", "k:int=3", "--inputs", "a,b", "--elementwise").stdout
     (found,) = cli.report("MysteryCustom", "--dtype", "fp32", status=1)["findings"]
     assert "Compute is still to be written" in found["message"]
     edit(

@@ -125,12 +125,13 @@ def test_an_operator_joins_a_project_that_opgen_did_not_write(cli, double):
         ([tensor(f"x{i}") for i in range(20)], []),
     ],
 )  # fmt: skip
-@pytest.mark.parametrize("soc", ["310b", "910b"])
-def test_the_skeleton_always_compiles(cli, inputs, outputs, soc):
+@pytest.mark.parametrize(("soc", "flags"), [("310b", []), ("910b", []), ("910b", ["--elementwise"])])
+def test_the_skeleton_always_compiles(cli, inputs, outputs, soc, flags):
     save(prototype(inputs=inputs, outputs=outputs))
-    cli(*GEN[:4], soc, "-out", "out")
-    (found,) = cli.report("out", "--shape", "300", "--examples", status=1)["findings"]
-    assert "Compute is still to be written" in found["message"]
+    cli(*GEN[:4], soc, "-out", "out", *flags)
+    findings = cli.report("out", "--shape", "300", "--examples", status=1)["findings"]
+    assert {found["code"] for found in findings} == {"skeleton"} and (len(findings) == 1) == bool(flags)
+    assert any("Compute is still to be written" in found["message"] for found in findings)
 
 
 ROWS = [

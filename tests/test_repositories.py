@@ -42,8 +42,13 @@ def test_more_operators_at_every_shape(cli, layout, name):
     ("file", "old", "new", "test"),
     [
         ("op_kernel/sinh.h", "0.25f", "0.26f", "op_kernel/test_sinh.cpp"),
-        ("op_host/sinh_tiling.cpp", "totalLength = total", "totalLength = total + 1", "op_host/test_sinh_tiling.cpp"),
-        ("op_host/sinh_infershape.cpp", "= *context->GetInputShape(0)", "= {18}", "op_host/test_sinh_infershape.cpp"),
+        (
+            "op_host/sinh_tiling.cpp",
+            "SetBlockDim(blocks)",
+            "SetBlockDim(blocks > 1 ? blocks - 1 : 1)",
+            "op_host/test_sinh_tiling.cpp",
+        ),
+        ("op_host/sinh_infershape.cpp", "AppendDim(size)", "AppendDim(18)", "op_host/test_sinh_infershape.cpp"),
     ],
 )
 def test_a_wrong_value_fails_its_unit_test(cli, file, old, new, test):
@@ -53,10 +58,14 @@ def test_a_wrong_value_fails_its_unit_test(cli, file, old, new, test):
     assert {found["file"] for found in findings if found["code"] == "unit-test"} == {f"tests/ut/{test}"}
 
 
-def test_a_skeleton_builds_and_has_one_fault(cli):
+def test_a_skeleton_builds_and_its_readme_lists_its_only_faults(cli):
     folder = cli.new("mystery", "--layout", "ops-math", "--dtype", "fp16")
-    (found,) = cli.report(folder, "--ut", *QUICK, status=1)["findings"]
-    assert "still to be written" in found["message"]
+    findings = cli.report(folder, "--ut", *QUICK, status=1)["findings"]
+    assert [found["code"] for found in findings] == ["skeleton"] * 4
+    for name in ("README.md", "README_en.md"):
+        assert all(
+            f"- `{place}`" in (folder / name).read_text("utf-8") for place in ("Infer", "Plan", "Process", "Compute")
+        )
     cli("check", folder)
 
 

@@ -91,4 +91,4 @@ def test_damaged_text_keeps_its_lines_and_gives_a_sound_outline():
 
 
 def test_our_launch_reserves_0_bytes_as_the_documented_form_does(cli):
-    assert "<<<plan.blocks, 0, stream>>>" in (cli.new("add", "--layout", "asc") / "add_custom.asc").read_text()
+    assert "<<<schedule.blocks, 0, stream>>>" in (cli.new("add", "--layout", "asc") / "add_custom.asc").read_text()

@@ -22,7 +22,7 @@ from opgen.spec.binding import bind
 from opgen.spec.model import Column, Spec
 from opgen.targets.socs import Soc
 
-_CLEARLY = 1.04
+_CLEARLY = 1.03
 _PRECISIONS = ("float16", "bfloat16", "float32")  # in the order of what they demand of a library function
 # The casts of the kernel's Convert.
 _CASTS = {"float16": ("CAST_NONE", "CAST_NONE"), "bfloat16": ("CAST_NONE", "CAST_RINT")}

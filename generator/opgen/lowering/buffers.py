@@ -41,7 +41,8 @@ class Wishes:
     constants: Mapping[Node, Number | Field]
     held_as: Mapping[Node, str]  # for the results of bitwise calls, the dtype that they are read as
     is_short: Callable[[Node], bool]
-    tidy: bool  # otherwise any slot of the right width will do, which takes the fewest
+    tidy: bool  # whether values keep their names
+    frugal: bool  # whether a value may move into the home of a dead one with another name
 
 
 class Buffers:
@@ -167,19 +168,24 @@ class Buffers:
         return self.wishes.held_as.get(value, value.dtype)
 
     def _take(self, value: Node, like: Node, *pools: list[Slot]) -> Slot:
-        wanted, side, tidy = self.wanted.get(value, ""), self.sides.of(value), self.wishes.tidy
-        short, width = self.wishes.is_short(like), width_of(value.dtype)
-        any_side = side is None or short or width == 1 or sum(s.width for s in self.slots) >= _MAX_BYTES_FOR_SIDES
-
-        def fits(slot: Slot) -> bool:
-            alike = (slot.dtype, self.slots[slot]) == (self._dtype(value), wanted) if tidy else slot.width == width
-            return alike and slot.short == short and (any_side or bool(wanted) or slot.side == side)
-
-        slot, pool = next(((s, pool) for pool in pools for s in pool if fits(s)), (None, []))
-        if slot is None:
-            slot = self._new(wanted, value, 0 if any_side else side or 0, short)
+        wanted, side, dtype = self.wanted.get(value, ""), self.sides.of(value), self._dtype(value)
+        short, width = self.wishes.is_short(like), width_of(dtype)
+        held = sum({slot.home: slot.width for slot in self.slots}.values())
+        any_side = side is None or short or width == 1 or held >= _MAX_BYTES_FOR_SIDES
+        fitting = [
+            (slot, pool)
+            for pool in pools
+            for slot in pool
+            if (slot.width, slot.short) == (width, short) and (any_side or slot.side == side)
+        ]
+        alike = [(slot, pool) for slot, pool in fitting if (slot.dtype, self.slots[slot]) == (dtype, wanted)]
+        if alike or (fitting and self.wishes.frugal):
+            before, pool = (alike or fitting)[0]
+            pool.remove(before)
+            same = (s for s, own in self.slots.items() if (s.home, s.dtype, own) == (before.home, dtype, wanted))
+            slot = next(same, None) or self._new(wanted, value, before.side, short, home=before.home)
         else:
-            pool.remove(slot)
+            slot = self._new(wanted, value, 0 if any_side else side or 0, short)
         self.sides.relate(value, None, slot.side)
         return slot
 
@@ -191,8 +197,10 @@ class Buffers:
         short: bool = False,
         fill: Number | Field | None = None,
         stands_for: Named | None = None,
+        home: int | None = None,
     ) -> Slot:
-        name = self.names.new(wanted or tensor_names.temporary(self._dtype(value)))
-        slot = Slot(name, self._dtype(value), side, short, fill, stands_for, not wanted)
+        dtype, home = self._dtype(value), len(self.slots) if home is None else home
+        name = self.names.new(wanted or tensor_names.temporary(dtype))
+        slot = Slot(name, dtype, side, home, short, fill, stands_for, temporary=not wanted)
         self.slots[slot] = wanted
         return slot

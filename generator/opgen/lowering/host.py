@@ -21,7 +21,7 @@ _ANY_TYPE = {
     "or": "({0} || {1})",
     "not": "!{0}",
     "neg": "(-{0})",
-    "choose": "({0} ? {1} : {2})",
+    **dict.fromkeys(("choose", "where"), "({0} ? {1} : {2})"),  # x ** 0 can leave a `where` with no tensor in it
 }
 _FLOAT = {
     "round": "std::nearbyint({0})",

@@ -49,6 +49,10 @@ _CYCLES = {"div": 2, "exp": 2, "log": 2, "sqrt": 2, "select": 2, "widen": 0, "na
 _SELF_SYNCHRONISING = ("call", "fold", "spread")  # these functions start with a barrier
 
 
+def _memory(place: Place) -> int | Named:
+    return place.home if isinstance(place, Slot) else place
+
+
 class Writer:
     def __init__(self, machine: Machine, terms: HostTerms, plan: Buffers, count_of: Callable[[Node], str]) -> None:
         self.soc, self.notes, self.terms, self.plan, self.count_of = machine.soc, machine.notes, terms, plan, count_of
@@ -57,9 +61,9 @@ class Writer:
         self.commented = {""}
         self.cycles = 0.0
         # Since the last barrier. At the start, the tile before may still be using any slot.
-        self.read: set[Place] = set(plan.slots)
-        self.written: set[Place] = set()
-        self.before_choice: list[tuple[set[Place], set[Place]]] = []
+        self.read: set[int | Named] = {slot.home for slot in plan.slots}
+        self.written: set[int | Named] = set()
+        self.before_choice: list[tuple[set[int | Named], set[int | Named]]] = []
 
     def program(
         self, order: list[Node], events: list[Event], outputs: Sequence[tuple[str, Node]], first: Sequence[Node]
@@ -123,8 +127,8 @@ class Writer:
                 self.commented.add(text)
                 self.steps.append(Comment(text))
 
-    def call(self, call: Call, target: Place, sources: Sequence[Node], n: Node | None = None) -> None:
-        used = {self.plan.place(source) for source in sources if not is_scalar(source)}
+    def call(self, call: Call, place: Place, sources: Sequence[Node], n: Node | None = None) -> None:
+        target, used = _memory(place), {_memory(self.plan.place(source)) for source in sources if not is_scalar(source)}
         synchronises = n is not None and n.op in _SELF_SYNCHRONISING
         if synchronises or target in self.read or self.written & {target, *used}:
             self.steps += [] if synchronises else [Barrier()]

@@ -73,6 +73,7 @@ class Slot:
     name: str
     dtype: str
     side: int
+    home: int  # slots that are never in use at once may have one home, and so one buffer
     short: bool = False  # as long as a group's results, and not as a tile
     fill: Number | Field | None = None  # a constant, which Init writes once
     stands_for: Named | None = None  # the fp32 form of this tile; in fp32, the tile itself
@@ -183,7 +184,7 @@ class Program:
     @property
     def scratch_bytes(self) -> int:
         """For each element of a tile."""
-        return sum(slot.width for slot in self.slots if not slot.short)
+        return sum({slot.home: slot.width for slot in self.slots if not slot.short}.values())
 
 
 class Unsupported(Exception):

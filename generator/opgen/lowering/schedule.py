@@ -23,6 +23,7 @@ _MAX_KEPT_CONSTANTS = 3  # each takes a buffer for good, and so shortens the til
 _KEPT_TYPES = ("float32", "float16", "int32", "int16")  # every SoC can Duplicate these
 _MAX_TIDY_BYTES = 64  # of scratch; past that, a longer tile matters more than the names
 _MAX_TIDY_NODES = 600
+_LIGHT_CYCLES, _LIGHT_BYTES = 16, 28  # such a stage mostly waits for its copies
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,19 @@ class Stage:
 
 
 def schedule(stage: Stage, machine: Machine, terms: HostTerms) -> Program:
-    small = len(walk([*stage.steps, *(value for _, value in stage.outputs)])) <= _MAX_TIDY_NODES
-    if small and (tidy := _schedule(stage, machine, terms, True)).scratch_bytes <= _MAX_TIDY_BYTES:
-        return tidy
-    return _schedule(stage, machine, terms, False)
+    """A named value has a buffer to itself, unless the shorter tile would be felt."""
+    if len(walk([*stage.steps, *(value for _, value in stage.outputs)])) <= _MAX_TIDY_NODES:
+        roomy = _schedule(stage, machine, terms, tidy=True, frugal=False)
+        calls_function = any(call.name.startswith("Compute") for call in roomy.calls)
+        if roomy.cycles <= _LIGHT_CYCLES and roomy.scratch_bytes <= _LIGHT_BYTES and not calls_function:
+            return roomy
+        frugal = _schedule(stage, machine, terms, tidy=True, frugal=True)
+        if frugal.scratch_bytes <= _MAX_TIDY_BYTES:
+            return min(roomy, frugal, key=lambda program: program.scratch_bytes)
+    return _schedule(stage, machine, terms, tidy=False, frugal=True)
 
 
-def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool) -> Program:
+def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool, frugal: bool) -> Program:
     early = set(walk(stage.steps))  # computed before the outputs' tiles are taken
     outputs, stand_ins, names = _outputs(stage, machine, early)
     roots, tensors = [*stage.steps, *(value for _, value in outputs)], list(machine.dtypes)
@@ -77,7 +84,7 @@ def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool) -> P
     names |= {view.args[0]: names[view] for view in views if names.get(view)}
     wanted = {n: name for n, name in names.items() if name}
     wishes = Wishes(
-        given, writable, wanted, stand_ins, constants, held_as, lambda n: stage.count_of(n) == "results", tidy
+        given, writable, wanted, stand_ins, constants, held_as, lambda n: stage.count_of(n) == "results", tidy, frugal
     )
     taken = tensor_names.TensorNames([*(tile.name for tile in given.values()), *(name for name, _ in outputs)])
     plan = Buffers(events, wishes, taken)

@@ -85,8 +85,9 @@ class Scratch:
                     buffer = Buffer("", slot.width, slot.side, slot.short, slot.fill, slot.dtype)
                     self.buffers.append(buffer)
                 if buffer is not None:
-                    found[slot] = buffer
-                    buffer.holds.append(slot)
+                    housemates = [other for other in program.slots if other.home == slot.home]
+                    found |= dict.fromkeys(housemates, buffer)
+                    buffer.holds += housemates
                     taken.add(buffer)
         self._of[program] = found
 

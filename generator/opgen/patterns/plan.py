@@ -20,6 +20,7 @@ from opgen.targets.dtypes import DTYPES
 
 TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
 _MAX_BYTES_FOR_LONG_STEP = 128
+_BUSY_CYCLES, _WASTE_IF_BUSY = 16, 0.08  # where the vector unit is the bound, each call on a shorter tile counts
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,12 @@ class KernelPlan(ABC):
 
     @cached_property
     def scratch(self) -> Scratch:
-        # A condition on the dtypes could not name bf16 for a SoC that has no such type.
+        waste = self.tolerated_waste
+        if any(variant.cycles > _BUSY_CYCLES for variant in self.variants):
+            waste = min(waste, _WASTE_IF_BUSY)
         has_bf16 = any("bfloat16" in variant.column.dtypes.values() for variant in self.variants)
-        waste = math.inf if has_bf16 and not all(v.soc.bf16 for v in self.variants) else self.tolerated_waste
+        if has_bf16 and not all(variant.soc.bf16 for variant in self.variants):
+            waste = math.inf  # a condition on the dtypes could not name bf16 for a SoC that has no such type
         reserved = [*self.results, *(f"{tensor.name}Sum" for tensor in self.sums)]
         return Scratch(self.variants, lambda column, used: waste * (used + self.queue_bytes(column)), reserved)
 

@@ -49,7 +49,8 @@ def _renamed(program: Program, buffers: dict[Slot, Buffer]) -> tuple[Program, di
     new = {s: replace(s, name=b.name) for s, b in buffers.items() if s.temporary and b.offset is None}
     others = {o.place.name for o in program.operands if isinstance(o, Tensor) and o.place not in new}
     others |= {step.variable.name for step in program.instructions if isinstance(step, Let)}
-    if others & {slot.name for slot in new.values()}:
+    names = {slot.name for slot in new.values()}
+    if others & names or len(names) < len(new):
         return program, buffers
 
     def tensor(o: Operand) -> Operand:
