@@ -67,7 +67,8 @@ def codes(findings):
 def with_compute(cli, name, steps):
     """An operator whose Compute is these calls on x, y and t, all in fp16."""
     folder = cli.new(name, "--dtype", "fp16", "--blank", "compute")
-    body = f"""auto x = xQueue_.DeQue<half>(); auto y = yQueue_.AllocTensor<half>(); auto t = tmpBuf_.Get<half>();
+    buffer = re.search(r"InitBuffer\((\w+Buf_), tileLength_", (folder / f"op_kernel/{name}_custom.cpp").read_text())[1]
+    body = f"""auto x = xQueue_.DeQue<half>(); auto y = yQueue_.AllocTensor<half>(); auto t = {buffer}.Get<half>();
         {steps} yQueue_.EnQue(y); xQueue_.FreeTensor(x); //"""
     edit(folder / f"op_kernel/{name}_custom.cpp", "// TODO(compute)", body)
     return folder

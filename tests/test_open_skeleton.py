@@ -33,7 +33,7 @@ def test_a_finished_skeleton_passes_with_an_output_of_its_own_size(cli):
         "if (tiling_->xLength > 0) { CopyInX(0, 1); Compute(1); CopyOutY(0, tiling_->yLength); } //",
     )
     edit(kernel, "// TODO: Compute is still to be written.", "Adds(yResult, xLocal, 0.0f, count); //")
-    cli.passes("op", "--shape", "7,33")
+    assert not cli.report("op", "--shape", "7,33", status=0)["findings"]
 
 
 @pytest.mark.parametrize("shape", ["c.shape", "[a]", "[-1]", '["a.shape[x]"]', "[1, 1, 1, 1, 1, 1, 1, 1, 1]"])

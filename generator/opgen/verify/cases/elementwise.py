@@ -39,10 +39,10 @@ class ElementwiseCases(GeneratedCases):
             cores * 2048 + 1,
             cores * tile + 1,
         }
-        return (self.at((size,)) for size in sorted(sizes) if 0 <= size <= 4_000_000)
+        return (self.modest((size,)) for size in sorted(sizes) if 0 <= size <= 4_000_000)
 
     def general(self) -> Iterator[Case]:
-        yield from (self.at(shape) for shape in _EVERY_RANK if len(shape) >= self.least_rank)
+        yield from (self.modest(shape) for shape in _EVERY_RANK if len(shape) >= self.least_rank)
         if self.spec.formula is None:
             return
         yield from self.value_cases()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -15,10 +16,12 @@ from opgen.formula.typed import needs
 from opgen.spec import samples
 from opgen.spec.binding import bind, nodes_of
 from opgen.spec.samples import Shape
+from opgen.spec.shapes import output_sizes
 from opgen.verify.cases import Case, Guess
 from opgen.verify.data import Data
 
 PROBE_PER_CORE = 36_007  # a prime; several tiles of most kernels
+_MOST_IN_AN_OUTPUT = 4_000_000
 # Pairs that take each path of a broadcast: one element, rows, columns, both, wide rows, and axes that do not merge.
 _PAIRS = [
     ((5, 37), (1,)), ((1000,), ()), ((70, 37), (37,)), ((70, 37), (70, 1)), ((131, 1), (1, 67)), ((33, 64), (64,)),
@@ -50,9 +53,19 @@ class GeneratedCases(ABC):
         case = Case(samples.input_shapes(self.spec, whole, given), self.usual, guess=self.guess, **more)
         return replace(case, items=(whole, (1,), (0,), (301,), whole[::-1])) if self.by_item else case
 
+    def modest(self, whole: Shape) -> Case:
+        """An output's stated shape may multiply the inputs' sizes, so this shrinks those until it fits in memory."""
+        case = self.at(whole)
+        while any(tensor.shape is not None for tensor in self.spec.outputs) and max(whole, default=0) > 1:
+            sizes = output_sizes(self.spec, case.shapes, case.attrs).values()
+            if all(math.prod(shape or ()) <= _MOST_IN_AN_OUTPUT for shape in sizes):
+                break
+            case = self.at(whole := tuple(size // 2 if size == max(whole) else size for size in whole))
+        return case
+
     def probe(self, cores: int) -> Case:
         """A large case. How the kernel cuts it shows where the other boundaries are."""
-        return self.at((max(cores, 4) * PROBE_PER_CORE // (1 + 3 * self.by_item),))
+        return self.modest((max(cores, 4) * PROBE_PER_CORE // (1 + 3 * self.by_item),))
 
     @abstractmethod
     def around(self, tile: int, cores: int) -> Iterator[Case]: ...
