@@ -149,3 +149,9 @@ def test_random_kernels(cli, seed):
 @pytest.mark.parametrize("seed", range(100, 100 + 1000 // PER_OPERATOR))
 def test_a_thousand_random_formulas(cli, seed):
     check_kernels(seed)
+
+
+@pytest.mark.parametrize("formula", ["y = sqrt(atan(a) % a)", "y = tan(atan(a))"])
+def test_a_jump_within_the_rounding_error_is_not_blamed(cli, formula):
+    findings = cli.report(cli.new("F", "--formula", formula, "--dtype", "fp32"), status=None)["findings"]
+    assert {found["code"] for found in findings} <= {"ill-conditioned"}

@@ -67,9 +67,11 @@ def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], va
             np.signbit(args[side]) & (args[side] == 0)
         )
     if n.op in ("mod", "fmod"):
-        blind = blind | (bounds[0] + bounds[1] * np.abs(args[0] / args[1]) > 0.1 * np.abs(args[1]))
+        slack, rest = bounds[0] + bounds[1] * np.abs(args[0] / args[1]), np.abs(np.fmod(args[0], args[1]))
+        to_jump = np.where(np.abs(args[0]) < np.abs(args[1]) / 2, np.inf, np.minimum(rest, np.abs(args[1]) - rest))
+        blind = blind | (slack > 0.1 * np.abs(args[1])) | ((slack > 0) & (slack >= to_jump))
     elif n.op in ("sin", "cos", "tan"):
-        blind = bounds[0] > 0.1
+        blind = (bounds[0] > 0.1) | ((n.op == "tan") & (bounds[0] > 0) & (bounds[0] >= np.abs(np.cos(args[0]))))
     elif n.op in ("and", "or"):
         blind = (bounds[0] > 0) & (bounds[1] > 0)
     elif n.op == "where":
