@@ -5,6 +5,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
+from opgen.i18n.language import translate_generated
 from scipy import special
 
 from catalogue_support import widest, write
@@ -12,7 +13,6 @@ from conftest import ulps
 from opgen import catalogue
 from opgen.cpu.request import Options
 from opgen.formula import language
-from opgen.i18n.language import translate_generated
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.targets.socs import SOCS
 from opgen.verify.operator.meaning import make_operator

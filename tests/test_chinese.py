@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 import pytest
+from opgen.i18n.language import phrase_file, translate
 
 from opgen.cpu.findings import rules
 from opgen.cxx import outline
 from opgen.exercise.blanks import blanks
 from opgen.exercise.path import exercises
-from opgen.i18n.language import phrase_file, translate
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
 

@@ -8,6 +8,8 @@ import errno
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from opgen.i18n import _, joined
+
 # What the machine ran short of, or failed at, whatever it was given.
 MACHINE_ERRORS: tuple[int, ...] = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 MACHINE_ERRORS += (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
@@ -18,12 +20,21 @@ class Problem:
     where: str
     message: str
 
+    @property
+    def text(self) -> str:
+        return joined(": ", (self.where, self.message))
+
     def __str__(self) -> str:
-        return f"{self.where}: {self.message}" if self.where else self.message
+        return str(self.text)
 
 
 class OpgenError(Exception):
     exit_code = 2
+
+    @property
+    def text(self) -> str:
+        """What `str` gives, in the form that can be translated."""
+        return self.args[0] if self.args else ""
 
 
 class InputError(OpgenError):
@@ -31,7 +42,7 @@ class InputError(OpgenError):
 
     def __init__(self, *problems: Problem) -> None:
         self.problems = tuple(dict.fromkeys(problems))
-        super().__init__("\n".join(map(str, self.problems)))
+        super().__init__(joined("\n", (problem.text for problem in self.problems)))
 
     @classmethod
     def at(cls, where: object, message: str) -> InputError:
@@ -49,7 +60,7 @@ class CannotJudge(OpgenError):
 
 
 def out_of_memory() -> CannotJudge:
-    return CannotJudge("this machine has too little memory for that. Free some, or give a smaller --shape.")
+    return CannotJudge(_("this machine has too little memory for that. Free some, or give a smaller --shape."))
 
 
 @contextlib.contextmanager
@@ -63,7 +74,7 @@ def system_errors(judging: Callable[[], bool] = lambda: True) -> Iterator[None]:
         raise out_of_memory() from None
     except OSError as error:
         if judging() and error.errno in MACHINE_ERRORS:
-            raise CannotJudge(f"{InputError.from_system(error)} That is no fault of the operator.") from None
+            raise CannotJudge(_("{0} That is no fault of the operator.", InputError.from_system(error).text)) from None
         raise InputError.from_system(error) from None
     except (ImportError, RuntimeError) as error:  # how Python says that a library or a thread's stack found no room
         if not any(words in str(error) for words in ("failed to map segment", "can't start new thread")):
@@ -77,5 +88,5 @@ def suggest(word: str, known: Iterable[str]) -> str:
     by_lower = {option.lower(): option for option in options}
     word = word.lower()[:80]
     close = [k for k in by_lower if sorted(k) == sorted(word)] or difflib.get_close_matches(word, by_lower, n=1)
-    listing = f"Known: {', '.join(options)}." if 0 < len(options) <= 16 else ""
-    return f"Did you mean '{by_lower[close[0]]}'? {listing}".strip() if close else listing
+    listing = _("Known: {0}.", ", ".join(options)) if 0 < len(options) <= 16 else ""
+    return _("Did you mean '{0}'? {1}", by_lower[close[0]], listing).strip() if close else listing

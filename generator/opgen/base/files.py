@@ -7,6 +7,7 @@ from typing import Any
 import platformdirs
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 
 MAX_FILE_BYTES = 10_000_000
 
@@ -32,7 +33,7 @@ def read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
-        raise InputError.at(path, "the file is over the limit of 10 MB.")
+        raise InputError.at(path, _("the file is over the limit of 10 MB."))
     return data
 
 
@@ -41,7 +42,7 @@ def read_text(path: Path) -> str:
         return read_bytes(path).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
-        raise InputError.at(f"{path}:{line}", "the file is not UTF-8. Save it with the UTF-8 encoding.") from None
+        raise InputError.at(f"{path}:{line}", _("the file is not UTF-8. Save it with the UTF-8 encoding.")) from None
 
 
 def read_source(path: Path) -> str:

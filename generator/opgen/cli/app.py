@@ -13,7 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from opgen.base.errors import OpgenError, system_errors
-from opgen.cli import check, doctor, explain, gen, hint, listing, new, run, schema, test, update, verdict
+from opgen.cli import check, doctor, explain, gen, hint, listing, new, run, schema, speech, test, update, verdict
 from opgen.version import __version__
 
 _JUDGING = ("test", "run", "explain", "hint", "check")
@@ -21,6 +21,7 @@ _JUDGING = ("test", "run", "explain", "hint", "check")
 
 class _Group(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
+        speech.choose()
         try:
             with system_errors(judging=lambda: ctx.invoked_subcommand in _JUDGING):
                 return super().invoke(ctx)

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from opgen.base.errors import CannotJudge
-from opgen.cli import options, verdict
+from opgen.cli import options, speech, verdict
+from opgen.cli.speech import say
+from opgen.i18n import _
 
 
 def command(
@@ -23,17 +25,19 @@ def command(
     from opgen.review.check import check
     from opgen.spec.flags import split_list
 
-    lang = options.language(language, directory)
+    lang = speech.choose(language, directory)
     with verdict.progress() as show:
         checked = check(directory, cann, split_list(socs), split_list(dtypes), show)
     for name, passed in (checked.gates | checked.compiled).items():
-        typer.echo(f"{'ok    ' if passed else 'failed'} {name}")
+        typer.echo(f"{'ok    ' if passed else 'failed'} {say(name)}")
     verdict.show_findings(worded(checked.report, lang))
     if checked.report.has_faults:
-        typer.secho("FAIL: see above.", fg="red", bold=True)
+        typer.secho(say("FAIL: see above."), fg="red", bold=True)
         raise typer.Exit(1)
     if any(found.is_error for found in checked.report.findings) or checked.kernel_unchecked:
-        raise CannotJudge("the kernel could not be checked.")
-    done = [f"{len(checked.gates)} review gate(s)"] * bool(checked.gates)
-    done += [f"{len(checked.compiled)} syntax check(s) against the headers of {cann}"] * bool(checked.compiled)
-    typer.secho(f"PASS: {', and '.join(done)}.", fg="green", bold=True)
+        raise CannotJudge(_("the kernel could not be checked."))
+    done = [_("{0} review gate(s)", len(checked.gates))] * bool(checked.gates)
+    done += [_("{0} syntax check(s) against the headers of {1}", len(checked.compiled), cann)] * bool(checked.compiled)
+    typer.secho(
+        say("PASS: {0}.", _("{0}, and {1}", *done) if len(done) > 1 else "".join(map(say, done))), fg="green", bold=True
+    )

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import options, verdict
+from opgen.cli import options, speech, verdict
+from opgen.cli.speech import say
 
 
 def command(
@@ -27,12 +28,11 @@ def command(
     """Show what a kernel does in one run: its tiling, buffers, pipeline and modelled cost."""
     from opgen.explain.run import explain
     from opgen.explain.summary import summary
-    from opgen.i18n.language import translate
     from opgen.report.wording import worded
     from opgen.spec.flags import split_list
     from opgen.verify.settings import Settings
 
-    lang = options.language(language, directory)
+    lang = speech.choose(language, directory)
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula,
         shape=options.parse_shape(shape), span=options.parse_range(span), seed=seed,
@@ -47,16 +47,16 @@ def command(
     if as_json:
         typer.echo(json.dumps(replace(explanation, report=report).as_json(), indent=1))
     elif cost is None:
-        verdict.show_report(report, lang)
+        verdict.show_report(report)
     else:
         verdict.show_findings(report)
         case = explanation.case
-        typer.secho(f"{case.op}, {cost.chip.name}{f': {case}' if case.dtypes else ''}", bold=True)
-        verdict.show_rows([(f"  {translate(k, lang)}", translate(v, lang)) for k, v in summary(cost).items()])
-        typer.echo(translate("The costliest lines, in modelled cycles over all cores", lang))
+        typer.secho(f"{case.op}, {cost.chip.name}{f': {say(case.text)}' if case.dtypes else ''}", bold=True)
+        verdict.show_rows([(f"  {say(k)}", say(v)) for k, v in summary(cost).items()])
+        typer.echo(say("The costliest lines, in modelled cycles over all cores"))
         places = cost.costliest_lines
         verdict.show_rows([(f"  {p.cycles:>11,.0f}", f"{p.file}:{p.line}", cost.source_of(p)[:80]) for p in places])
-        typer.echo(translate(cost.as_json()["note"], lang))
+        typer.echo(say(cost.as_json()["note"]))
         if html:
-            typer.echo(translate(f"Wrote {html}", lang))
+            typer.echo(say("Wrote {0}", html))
     raise typer.Exit(1 if report.has_faults else 0 if cost else 3)

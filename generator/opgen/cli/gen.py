@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from opgen.base.errors import InputError, suggest
-from opgen.cli import new, options, update
+from opgen.cli import new, options, speech, update
+from opgen.i18n import _
 
 _PLUGINS = {"tf": "tf", "tensorflow": "tf", "onnx": "onnx"}
 _WITHOUT_PLUGIN = ("pytorch", "aclnn", "caffe", "ms", "mindspore")
@@ -16,10 +17,12 @@ def _socs(units: list[str], notes: list[str]) -> list[str]:
     for unit in units:
         plain = unit.lower().replace("_", "")
         if plain.startswith(("aicpu", "vectorcore")):
-            raise InputError.at("-c", f"'{unit}' is not an AI Core, and opgen writes Ascend C only. Use ai_core-<soc>.")
+            raise InputError.at(
+                "-c", _("'{0}' is not an AI Core, and opgen writes Ascend C only. Use ai_core-<soc>.", unit)
+            )
         if plain.endswith("-ascend910b"):
             notes.append(
-                f"{unit} means Atlas A2 here; msopgen reads it as the first-generation chip, which is ascend910."
+                _("{0} means Atlas A2 here; msopgen reads it as the first-generation chip, which is ascend910.", unit)
             )
     return units
 
@@ -51,17 +54,18 @@ def command(
     from opgen.workflow.importing import import_spec
     from opgen.workflow.project import Addition, update_project, write_project
 
+    lang = speech.choose(language_of_text)
     framework, notes = framework.strip().lower(), list[str]()
     if language.strip().lower() != "cpp":
         raise InputError.at(
-            "-lan", f"'{language}' is not Ascend C (py is TBE), and opgen writes nothing else. Use -lan cpp."
+            "-lan", _("'{0}' is not Ascend C (py is TBE), and opgen writes nothing else. Use -lan cpp.", language)
         )
     if framework not in (*_PLUGINS, *_WITHOUT_PLUGIN):
         raise InputError.at(
-            "-f", f"unknown framework '{framework}'. {suggest(framework, (*_PLUGINS, *_WITHOUT_PLUGIN))}"
+            "-f", _("unknown framework '{0}'. {1}", framework, suggest(framework, (*_PLUGINS, *_WITHOUT_PLUGIN)))
         )
     if not split_list(units):
-        raise InputError.at("-c", "name a SoC, as in ai_core-Ascend310B1.")
+        raise InputError.at("-c", _("name a SoC, as in ai_core-Ascend310B1."))
     request = Request(
         "",
         socs=_socs(split_list(units), notes),
@@ -74,16 +78,15 @@ def command(
     spec, read_notes = import_spec(prototype, request, op, new.chooser())
     plugin = _PLUGINS.get(framework)
     if framework in _WITHOUT_PLUGIN[2:]:
-        notes.append(f"opgen has no plugin for {framework}; the operator itself is the same for every framework.")
-    lang = options.language(language_of_text)
+        notes.append(_("opgen has no plugin for {0}; the operator itself is the same for every framework.", framework))
     options.check_pack(templates)
     if mode == 1:
         added = update_project(output, templates, dry_run, Addition(spec, plugin, language_of_text and lang, lang))
-        lang = options.language(language_of_text, output)
-        new.describe(spec, notes + read_notes, lang)
-        update.show(added, output, templates, dry_run, lang)
+        speech.choose(language_of_text, output)
+        new.describe(spec, notes + read_notes)
+        update.show(added, output, templates, dry_run)
         return
     style = Style({spec.op: plugin} if plugin else {}, templates, lang=lang)
     created = write_project(output, spec, style, force, dry_run, beside_others=True)
-    new.describe(spec, notes + read_notes, lang)
+    new.describe(spec, notes + read_notes)
     new.announce(created, dry_run)

@@ -7,19 +7,19 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import options
+from opgen.cli import options, speech
+from opgen.cli.speech import say
 
 
 def _show_exercises(lang: str, as_json: bool) -> None:
     from opgen.exercise.path import exercises
-    from opgen.i18n.language import translate
 
     flag = " --lang zh" if lang == "zh" else ""  # the folder then keeps it
-    path = [replace(one, about=translate(one.about, lang), new=one.new + flag) for one in exercises()]
+    path = [replace(one, about=say(one.about), new=one.new + flag) for one in exercises()]
     if as_json:
         return typer.echo(json.dumps({"exercises": [*map(asdict, path)]}, indent=1))
     for one in path:
-        typer.secho(f"{translate(f'Level {one.level}', lang)}  {one.name}: {one.about}", bold=True)
+        typer.secho(f"{say('Level {0}', one.level)}  {one.name}: {one.about}", bold=True)
         typer.echo(f"  {one.new}\n  {one.test}")
 
 
@@ -35,8 +35,9 @@ def command(
     from opgen.targets.dtypes import DTYPES
     from opgen.targets.socs import SOCS
 
+    lang = speech.choose(language_of_text)
     if exercises:
-        return _show_exercises(options.language(language_of_text), as_json)
+        return _show_exercises(lang, as_json)
     operators = [
         {"name": e.name, "formula": e.one_line, "description": e.description,
          "dtypes": [DTYPES[name].short for name in e.dtypes], "attrs": list(e.attrs), "aliases": list(e.aliases)}
@@ -64,11 +65,17 @@ def command(
         for kind, names in words.items():
             typer.echo(textwrap.fill(", ".join(names), 118, initial_indent=f"{kind:<12}", subsequent_indent=" " * 12))
     else:
-        typer.echo(f"{len(operators)} operators")
+        typer.echo(say("{0} operators", len(operators)))
         for row in operators:
             typer.echo(f"  {row['name']:<22} {textwrap.shorten(str(row['formula']), 94, placeholder=' ...')}")
         typer.echo("\nSoCs")
         for soc in socs:
             typer.echo(
-                f"  {soc['name']:<14} {soc['cores']:>2} core(s), {soc['ub_bytes']} bytes of UB, {soc['product']}"
+                say(
+                    "  {0:<14} {1:>2} core(s), {2} bytes of UB, {3}",
+                    soc["name"],
+                    soc["cores"],
+                    soc["ub_bytes"],
+                    soc["product"],
+                )
             )

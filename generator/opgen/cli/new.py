@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opgen.base.errors import InputError
-from opgen.cli import options
+from opgen.cli import options, speech
+from opgen.cli.speech import say
 from opgen.cxx.naming import snake_case
+from opgen.i18n import _
 
 if TYPE_CHECKING:
     from opgen.spec.model import Spec
@@ -59,8 +61,9 @@ def command(
     from opgen.workflow.order import Order, place
     from opgen.workflow.project import fill_package, write_project
 
+    lang = speech.choose(language, *filter(None, [into]))
     if (name is None) == (spec_file is None):
-        raise InputError.at("", "give either a name or --spec FILE, as in `opgen new sinh`.")
+        raise InputError.at("", _("give either a name or --spec FILE, as in `opgen new sinh`."))
     request = Request(
         name or "",
         dtypes or (),
@@ -72,7 +75,7 @@ def command(
         tiling,
         elementwise=elementwise,
     )
-    style = Style(templates=templates, torch=torch, lang=options.language(language, *filter(None, [into])))
+    style = Style(templates=templates, torch=torch, lang=lang)
     if exercise or blanks:
         from opgen.exercise.blanks import blanks_named
 
@@ -83,69 +86,75 @@ def command(
         created = fill_package(placed.root, placed.spec, placed.style, dry_run)
     else:
         created = write_project(placed.root, placed.spec, placed.style, force, dry_run)
-    describe(placed.spec, placed.notes, style.lang, placed.style.layout != "asc")
+    describe(placed.spec, placed.notes, placed.style.layout != "asc")
     announce(created, dry_run, placed)
 
 
 def chooser() -> Callable[[list[str]], str] | None:
     """A way to ask which operator of several is meant, if there is someone to ask."""
-    return (lambda names: str(typer.prompt(f"Which operator ({', '.join(names)})"))) if sys.stdin.isatty() else None
+    return (
+        (lambda names: str(typer.prompt(say("Which operator ({0})", ", ".join(names))))) if sys.stdin.isatty() else None
+    )
 
 
-def describe(spec: Spec, notes: list[str], lang: str, has_aclnn: bool = True) -> None:
+def describe(spec: Spec, notes: list[str], has_aclnn: bool = True) -> None:
     from opgen.spec.package_build import build_notes
     from opgen.spec.signature import Signature
 
     for note in notes + build_notes(spec) * has_aclnn:
-        typer.echo(f"note: {options.say(note, lang)}")
+        typer.echo(f"note: {say(note)}")
     if spec.graph_only:
-        return typer.echo(f"{spec.op} is graph-only: it has no formula, kernel or aclnn API.")
-    lines = (spec.formula or "none, so this is a skeleton with Compute left to you").strip().splitlines()
-    typer.echo(f"Formula: {'; '.join(lines)}" + f"\naclnn:   {Signature(spec).aclnn_declaration}" * has_aclnn)
+        return typer.echo(say("{0} is graph-only: it has no formula, kernel or aclnn API.", spec.op))
+    lines = (spec.formula or say("none, so this is a skeleton with Compute left to you")).strip().splitlines()
+    typer.echo(say("Formula: {0}", "; ".join(lines)) + f"\naclnn:   {Signature(spec).aclnn_declaration}" * has_aclnn)
 
 
 def announce(created: Created, dry_run: bool, placed: Placed | None = None) -> None:
-    typer.echo(f"\n{'Would write' if dry_run else 'Wrote'} {created.root}/")
+    typer.echo("\n" + say(_("Would write {0}", f"{created.root}/") if dry_run else _("Wrote {0}", f"{created.root}/")))
     for path in created.files:
-        typer.echo(f"  {path}{'  (replaced)' if path in created.replaced else ''}")
+        typer.echo(f"  {path}{say('  (replaced)') if path in created.replaced else ''}")
     for path in created.removed:
-        typer.echo(f"  {path}  (removed: it belongs to what was here before)")
+        typer.echo(say("  {0}  (removed: it belongs to what was here before)", path))
     if created.strays and not (placed and placed.style.packages):
-        typer.echo(f"note: opgen did not write {', '.join(created.strays)}. The build compiles them too.")
+        typer.echo("note: " + say("opgen did not write {0}. The build compiles them too.", ", ".join(created.strays)))
     if created.backup:
         typer.echo(
-            f"The replaced {'and removed ' * bool(created.removed)}files are kept in {created.root / created.backup}/"
+            say(
+                "The replaced {0}files are kept in {1}/",
+                _("and removed ") if created.removed else "",
+                created.root / created.backup,
+            )
         )
     folder = shlex.quote(str(created.root))
     if dry_run:
         return
     if placed and placed.style.blanks:
-        return typer.echo(f"\nNext: opgen hint {folder}")
+        return typer.echo(say("\nNext: opgen hint {0}", folder))
     if placed is None or placed.style.repository is None:
-        return typer.echo(f"\nNext: opgen test {folder}")
-    typer.echo(f"\nNext: opgen test {folder} --examples --ut\n      opgen check {folder}")
-    typer.echo(f"\nWith CANN installed, from the root of {placed.style.repository.name}:")
+        return typer.echo(say("\nNext: opgen test {0}", folder))
+    typer.echo(say("\nNext: opgen test {0} --examples --ut\n      opgen check {0}", folder))
+    typer.echo(say("\nWith CANN installed, from the root of {0}:", placed.style.repository.name))
     for goal, line in _build_commands(placed):
-        typer.echo(f"  {line}  # {goal}")
+        typer.echo(f"  {line}  # {say(goal)}")
 
 
 def _build_commands(placed: Placed) -> Iterator[tuple[str, str]]:
     stem, spec = snake_case(placed.spec.op), placed.spec
     assert placed.style.repository
     soc = f"--soc={spec.socs[0].name}"
-    yield "package", f"bash build.sh --pkg --experimental {soc} --ops={stem} --vendor_name=custom"
-    yield "install", f"./build_out/cann-ops-{placed.style.repository.package}-custom_linux-*.run"
+    yield _("package"), f"bash build.sh --pkg --experimental {soc} --ops={stem} --vendor_name=custom"
+    yield _("install"), f"./build_out/cann-ops-{placed.style.repository.package}-custom_linux-*.run"
     if not spec.graph_only:
-        yield "aclnn example", f"bash build.sh --experimental --run_example {stem} eager cust --vendor_name=custom"
+        yield _("aclnn example"), f"bash build.sh --experimental --run_example {stem} eager cust --vendor_name=custom"
     if spec.graph_only or all(entry.soc.has_session for entry in spec.socs):
-        yield "GeIR example", f"bash build.sh --experimental --run_example {stem} graph"
+        yield _("GeIR example"), f"bash build.sh --experimental --run_example {stem} graph"
     else:
         source = shlex.quote(str((placed.root / f"examples/test_geir_{stem}.cpp").absolute()))
         folders = "-I$ASCEND_HOME_PATH/include{,/graph,/ge,/external} -L$ASCEND_HOME_PATH/lib64"
         libraries = "-lgraph -lgraph_base -lge_compiler -lascendcl"
-        yield "GeIR example; build.sh does not link acl", f"g++ -std=c++17 {source} {folders} {libraries} && ./a.out"
-    yield "host tests", f"bash build.sh -u --ophost --experimental {soc} --ops={stem}"
+        yield _("GeIR example; build.sh does not link acl"), f"g++ -std=c++17 {source} {folders} {libraries} && ./a.out"
+    yield _("host tests"), f"bash build.sh -u --ophost --experimental {soc} --ops={stem}"
     if not spec.graph_only:
-        yield "kernel tests", f"bash build.sh -u --opkernel --experimental {soc} --ops={stem}"
+        yield _("kernel tests"), f"bash build.sh -u --opkernel --experimental {soc} --ops={stem}"
     if placed.style.torch and placed.style.layout == "ops-nn":
-        yield "PyTorch wheel", f"bash build.sh --torch_extension --experimental --ops={stem}"
+        yield _("PyTorch wheel"), f"bash build.sh --torch_extension --experimental --ops={stem}"

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import locale
 import math
-import os
 import re
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +10,8 @@ from typing import Annotated
 import typer
 
 from opgen.base.errors import InputError
+from opgen.cli.speech import say
+from opgen.i18n import _
 
 
 def _socs() -> list[str]:
@@ -35,14 +35,14 @@ def catalogue_names() -> list[str]:
 def check_writable(path: Path | None) -> None:
     """Before a long run, rather than after it."""
     if path is not None and (path.is_dir() or not path.parent.is_dir()):
-        raise InputError.at(path, "cannot write a file here. Give a file in a folder that exists.")
+        raise InputError.at(path, _("cannot write a file here. Give a file in a folder that exists."))
 
 
 def check_pack(pack: Path | None) -> None:
     from opgen.render.packs import idle_files
 
     for problem in idle_files(pack) if pack else ():
-        typer.echo(f"{typer.style('warning:', fg='yellow', bold=True)} {problem}", err=True)
+        typer.echo(f"{typer.style('warning:', fg='yellow', bold=True)} {say(problem.text)}", err=True)
 
 
 def parse_shape(text: str | None) -> tuple[int, ...] | None:
@@ -50,7 +50,7 @@ def parse_shape(text: str | None) -> tuple[int, ...] | None:
         return None
     words = [word for word in re.split(r"[,，xX×*\s]+", text.strip(" ()[]（）")) if word]
     if len(words) > 8 or not all(re.fullmatch(r"[0-9]{1,18}", word) for word in words):
-        raise InputError.at("--shape", f"'{text}' is not a shape. Write up to 8 sizes, as in 8,2048.")
+        raise InputError.at("--shape", _("'{0}' is not a shape. Write up to 8 sizes, as in 8,2048.", text))
     return tuple(map(int, words))
 
 
@@ -62,30 +62,10 @@ def parse_range(text: str | None) -> tuple[float, float] | None:
     except ValueError:
         low = high = math.nan
     if not -1e300 < low <= high < 1e300:
-        raise InputError.at("--range", f"'{text}' is not a range. Write the least and the greatest value, as in -3,3.")
+        raise InputError.at(
+            "--range", _("'{0}' is not a range. Write the least and the greatest value, as in -3,3.", text)
+        )
     return low, high
-
-
-def language(asked: str | None, *folders: Path) -> str:
-    """What was asked for, else Chinese for folders that were written in it, else the locale's."""
-    from opgen.storage.record import written_in_chinese
-
-    if not asked and folders and all(map(written_in_chinese, folders)):
-        return "zh"
-    # The variables come first, because the locale that they name need not be installed.
-    names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    name = (asked or next(filter(None, names), None) or locale.getlocale()[0] or "").strip().lower()
-    chinese = name.startswith(("zh", "chinese"))
-    if asked and not (chinese or name.startswith("en")):
-        raise InputError.at("--lang", f"there is no language '{asked}'. Give en or zh.")
-    return "zh" if chinese else "en"
-
-
-def say(text: str, lang: str) -> str:
-    """A sentence of new, gen or update."""
-    from opgen.i18n.language import translate
-
-    return translate(text, lang, ("generating",))
 
 
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The operator's folder.")]

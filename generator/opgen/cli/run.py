@@ -6,7 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from opgen.base.errors import InputError
-from opgen.cli import options, verdict
+from opgen.cli import options, speech, verdict
+from opgen.cli.speech import say
+from opgen.i18n import _
 
 
 def _named_files(flag: str, texts: list[str] | None) -> dict[str, list[Path]]:
@@ -14,7 +16,7 @@ def _named_files(flag: str, texts: list[str] | None) -> dict[str, list[Path]]:
     for text in texts or ():
         name, equals, path = text.partition("=")
         if not (equals and path):
-            raise InputError.at(flag, f"write NAME=FILE.npy, not '{text}'.")
+            raise InputError.at(flag, _("write NAME=FILE.npy, not '{0}'.", text))
         files.setdefault(name.strip(), []).append(Path(path).expanduser())
     return files
 
@@ -25,9 +27,9 @@ def _load(path: Path) -> Any:
     try:
         array = np.lib.format.open_memmap(path, "r")
     except (ValueError, EOFError, SyntaxError, OverflowError) as error:
-        raise InputError.at(path, f"this is not an array of numbers saved by numpy.save: {error}.") from None
+        raise InputError.at(path, _("this is not an array of numbers saved by numpy.save: {0}.", error)) from None
     if array.ndim > 8:
-        raise InputError.at(path, f"the array has {array.ndim} axes, and the limit is 8.")
+        raise InputError.at(path, _("the array has {0} axes, and the limit is 8.", array.ndim))
     return array
 
 
@@ -54,7 +56,7 @@ def command(
     from opgen.spec.flags import split_list
     from opgen.verify.run import run_on_arrays
 
-    lang = options.language(language, directory)
+    lang = speech.choose(language, directory)
     arrays = {name: [_load(path) for path in paths] for name, paths in _named_files("--in", inputs).items()}
     targets = _named_files("--out", outputs)
     for path in (path for paths in targets.values() for path in paths):
@@ -72,7 +74,9 @@ def command(
     verdict.show_findings(worded(report, lang))
     for name, items in results.items():
         if name in targets and len(targets[name]) != len(items):
-            raise InputError.at("--out", f"'{name}' has {len(items)} tensor(s). Give --out {name}=FILE once for each.")
+            raise InputError.at(
+                "--out", _("'{0}' has {1} tensor(s). Give --out {0}=FILE once for each.", name, len(items))
+            )
     for name, items in results.items():
         for i, array in enumerate(items):
             if name in targets:
@@ -81,7 +85,7 @@ def command(
             shown = f"-> {targets[name][i]}" if name in targets else np.array2string(array, threshold=16)
             typer.echo(f"{name}: {array.dtype.name} {array.shape} {shown}")
     if report.ok:
-        typer.echo(f"Ran on the CPU model of {report.cases[0].soc}.")
+        typer.echo(say("Ran on the CPU model of {0}.", report.cases[0].soc))
     else:
-        verdict.show_verdict(report, lang)
+        verdict.show_verdict(report)
     raise typer.Exit(report.exit_code)

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opgen.base.errors import InputError, OpgenError, system_errors
-from opgen.cli import options, verdict
+from opgen.cli import options, speech, verdict
+from opgen.cli.speech import say
+from opgen.i18n import _
 
 if TYPE_CHECKING:
     from opgen.report.junit import Outcome
@@ -53,16 +55,16 @@ def command(
     from opgen.verify.judge import judge
     from opgen.verify.settings import Settings
 
+    paths = list(dict.fromkeys(directories or [Path()]))
+    lang = speech.choose(language, *paths)
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast, options.parse_shape(shape),
         options.parse_range(span), seed, not no_auto_sync, harsh, examples, unit_tests, table is not None,
     )  # fmt: skip
-    paths = list(dict.fromkeys(directories or [Path()]))
-    lang = options.language(language, *paths)
     options.check_writable(table)
     options.check_writable(junit_file)
     if table and len(paths) > 1:
-        raise InputError.at("--report", "the table is for one folder. For several, use --junit.")
+        raise InputError.at("--report", _("the table is for one folder. For several, use --junit."))
 
     def outcome_of(path: Path) -> Outcome:
         try:
@@ -81,13 +83,13 @@ def command(
             rows = [{"folder": name} | _as_json(outcome) for name, outcome in outcomes.items()]
             typer.echo(json.dumps({"ok": status == 0, "folders": rows}, indent=1))
         elif len(paths) > 1:
-            verdict.show_table(outcomes, lang)
+            verdict.show_table(outcomes)
         elif isinstance(only, OpgenError):
             raise only
         elif as_json:
             typer.echo(json.dumps(only.as_json(), indent=1))
         else:
-            verdict.show_report(only, lang)
+            verdict.show_report(only)
         if table and not isinstance(only, OpgenError):
             usual = only.every_shape if isinstance(only, ExamReport) else None
             table.write_text(accuracy_table(usual or only), encoding="utf-8")
@@ -96,9 +98,9 @@ def command(
     if watch:
         from opgen.cli.watch import on_each_save
 
-        raise typer.Exit(on_each_save(paths, test_all, lang))
+        raise typer.Exit(on_each_save(paths, test_all))
     raise typer.Exit(test_all())
 
 
 def _as_json(outcome: Outcome) -> dict[str, object]:
-    return {"ok": False, "error": str(outcome)} if isinstance(outcome, OpgenError) else outcome.as_json()
+    return {"ok": False, "error": say(outcome.text)} if isinstance(outcome, OpgenError) else outcome.as_json()

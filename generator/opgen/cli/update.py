@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from opgen.cli import options
+from opgen.cli import options, speech
+from opgen.cli.speech import say
+from opgen.i18n import _
 
 if TYPE_CHECKING:
     from opgen.storage.merge import Update
@@ -22,33 +24,44 @@ def command(
         bool,
         typer.Option("--rewrite", help="Replace edited code that is too old to merge, keeping copies."),
     ] = False,
+    language: Annotated[str | None, typer.Option("--lang", help="en or zh, for the messages only.")] = None,
 ) -> None:
     """Regenerate from the edited opgen.yaml, and keep your edits. Conflicts get markers, and exit status 1."""
     from opgen.workflow.project import update_project
 
+    speech.choose(language, directory)
     options.check_pack(templates)
     update = update_project(directory, templates, dry_run, rewrite=rewrite)
-    show(update, directory, templates, dry_run, options.language(None, directory))
+    show(update, directory, templates, dry_run)
 
 
 def _left_to_do(update: Update, root: Path, templates: Path | None) -> Iterator[str]:
     if update.conflicts:
-        yield f"Conflicts in {len(update.conflicts)} file(s). Choose between the <<<<<<< and >>>>>>> markers."
+        yield _("Conflicts in {0} file(s). Choose between the <<<<<<< and >>>>>>> markers.", len(update.conflicts))
     for lost in update.lost:
         yield (
-            f"{lost.path}:{lost.line}: your line uses `{lost.name}`, which the generated code no longer has. "
-            "Change the line, or declare the name."
+            _(
+                "{0}:{1}: your line uses `{2}`, which the generated code no longer has. "
+                "Change the line, or declare the name.",
+                lost.path,
+                lost.line,
+                lost.name,
+            )
         )
     for op, paths in update.held.items():
-        yield f"{op} was not updated: an earlier opgen generated it, and you changed the code of {', '.join(paths)}."
+        yield _(
+            "{0} was not updated: an earlier opgen generated it, and you changed the code of {1}.", op, ", ".join(paths)
+        )
     if update.held:
         pack = ["--templates", str(templates)] if templates else []
         line = shlex.join(["opgen", "update", str(root), *pack, "--rewrite"])
-        yield "Kernel and tiling are generated differently now, and old and new code do not fit together."
-        yield f"Keep the operator as it is, or run `{line}` and carry your edits over from the copies that it keeps."
+        yield _("Kernel and tiling are generated differently now, and old and new code do not fit together.")
+        yield _(
+            "Keep the operator as it is, or run `{0}` and carry your edits over from the copies that it keeps.", line
+        )
 
 
-def show(update: Update, root: Path, templates: Path | None, dry_run: bool, lang: str) -> None:
+def show(update: Update, root: Path, templates: Path | None, dry_run: bool) -> None:
     from opgen.storage.merge import EDITS_FILE
 
     for path, file in update.changes.items() if dry_run else ():
@@ -57,12 +70,13 @@ def show(update: Update, root: Path, templates: Path | None, dry_run: bool, lang
             "\n".join(difflib.unified_diff(old.splitlines(), new.splitlines(), f"a/{path}", f"b/{path}", lineterm=""))
         )
     for path, outcome in update.outcomes.items():
-        typer.echo(f"{path}: {outcome}")
+        typer.echo(f"{path}: {say(outcome)}")
     if update.backup and not dry_run:
-        kept = f"Your edited files are kept in {root / update.backup}, and {EDITS_FILE} there shows your edits."
-        typer.echo(options.say(kept, lang))
+        kept = _("Your edited files are kept in {0}, and {1} there shows your edits.", root / update.backup, EDITS_FILE)
+        typer.echo(say(kept))
     if dry_run or not update.held:
-        typer.echo("Nothing was written." if dry_run else "Done." if update.outcomes else "Already up to date.")
+        done = _("Done.") if update.outcomes else _("Already up to date.")
+        typer.echo(say("Nothing was written.") if dry_run else say(done))
     if left := list(_left_to_do(update, root, templates)):
-        typer.secho("\n".join(options.say(line, lang) for line in left), fg="red")
+        typer.secho("\n".join(say(line) for line in left), fg="red")
         raise typer.Exit(1)

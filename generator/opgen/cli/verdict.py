@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from opgen.base.errors import InputError, OpgenError
+from opgen.cli.speech import say
+from opgen.i18n import _
 
 if TYPE_CHECKING:
     from opgen.cpu.findings import Finding
@@ -28,10 +30,10 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     def show(text: str) -> None:
         if live:
-            typer.echo(f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}", err=True, nl=False)
+            typer.echo(f"\r\x1b[K{say(text)[: shutil.get_terminal_size().columns - 1]}", err=True, nl=False)
         elif (step := text.partition(", shape")[0]) != last[0]:
             last[0] = step
-            typer.echo(f"... {step}", err=True)
+            typer.echo(f"... {say(text) if step == text else step}", err=True)
 
     try:
         yield show
@@ -41,8 +43,8 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 def show_error(error: OpgenError) -> None:
-    for line in error.problems if isinstance(error, InputError) else [error]:
-        typer.echo(f"{typer.style('error:', fg='red', bold=True)} {line}", err=True)
+    for one in error.problems if isinstance(error, InputError) else (error,):
+        typer.echo(f"{typer.style('error:', fg='red', bold=True)} {say(one.text)}", err=True)
 
 
 def show_rows(rows: Sequence[Sequence[str]]) -> None:
@@ -71,62 +73,62 @@ def show_findings(report: Report) -> None:
         typer.echo(f"note: {note}")
 
 
-def show_verdict(report: Report, lang: str = "en") -> None:
-    from opgen.i18n.language import translate
+def show_verdict(report: Report) -> None:
 
     ran = [case for case in report.cases if case.ran]
     errors = sum(found.is_error for found in report.findings)
-    warnings = f", {len(report.findings) - errors} warning(s)" if len(report.findings) > errors else ""
+    warnings = _(", {0} warning(s)", len(report.findings) - errors) if len(report.findings) > errors else ""
     if report.ok:
-        unchecked = "" if any(case.values_checked for case in ran) else "; values not checked"
+        unchecked = "" if any(case.values_checked for case in ran) else _("; values not checked")
         socs = ", ".join(dict.fromkeys(case.soc for case in ran))
-        text, colour = f"PASS: {len(ran)} case(s) on the CPU model of {socs}{warnings}{unchecked}.", "green"
+        text, colour = (
+            _("PASS: {0} case(s) on the CPU model of {1}{2}{3}.", len(ran), socs, warnings, unchecked),
+            "green",
+        )
     elif report.exit_code == 1:
         failed = sum(not case.ok for case in report.cases)
-        where = f"; {failed} of {len(report.cases)} case(s) failed" if failed else ""
-        text, colour = f"FAIL: {errors} error(s){warnings} on the CPU model{where}.", "red"
+        where = _("; {0} of {1} case(s) failed", failed, len(report.cases)) if failed else ""
+        text, colour = _("FAIL: {0} error(s){1} on the CPU model{2}.", errors, warnings, where), "red"
     else:
         why = (
-            "see above"
+            _("see above")
             if errors or any(not case.skipped for case in ran) or report.has_doubts
-            else "the host refused every case; give --shape and --attr values that it accepts"
+            else _("the host refused every case; give --shape and --attr values that it accepts")
         )
-        text, colour = f"NOT JUDGED: {why}.", "yellow"
-    typer.secho(translate(text, lang), fg=colour, bold=True)
+        text, colour = _("NOT JUDGED: {0}.", why), "yellow"
+    typer.secho(say(text), fg=colour, bold=True)
 
 
-_ANSWERS = {0: ("yes", "green"), 1: ("no", "red"), 2: ("bad input", "yellow"), 3: ("not judged", "yellow")}
+_ANSWERS = {0: (_("yes"), "green"), 1: (_("no"), "red"), 2: (_("bad input"), "yellow"), 3: (_("not judged"), "yellow")}
 
 
-def show_report(report: Report, lang: str) -> None:
-    from opgen.i18n.language import translate
+def show_report(report: Report) -> None:
     from opgen.report.junit import verdicts
     from opgen.report.verdict import ExamReport
 
     show_findings(report)
     if not (isinstance(report, ExamReport) and report.every_shape):
-        return show_verdict(report, lang)
+        return show_verdict(report)
     shown = {(found.rule, found.file, found.line) for found in report.findings}
     further = [found for found in report.every_shape.findings if (found.rule, found.file, found.line) not in shown]
     if further:
-        typer.secho(f"\n{translate('At other shapes and values:', lang)}\n", bold=True)
+        typer.secho(f"\n{say('At other shapes and values:')}\n", bold=True)
     show_findings(replace(report.every_shape, findings=further))
     for question, outcome in verdicts(report).items():
         answer, colour = _ANSWERS[outcome.exit_code]
-        typer.secho(translate(f"On the CPU model, it {question}: {answer}.", lang), fg=colour, bold=True)
+        typer.secho(say("On the CPU model, it {0}: {1}.", question, answer), fg=colour, bold=True)
 
 
-def show_table(outcomes: Mapping[str, Outcome], lang: str) -> None:
-    from opgen.i18n.language import translate
+def show_table(outcomes: Mapping[str, Outcome]) -> None:
     from opgen.report.junit import reasons, verdicts
 
     questions = max((list(verdicts(outcome)) for outcome in outcomes.values()), key=len)
-    rows = [[translate(heading, lang) for heading in ("folder", *questions, "first reason")]]
+    rows = [[say(heading) for heading in (_("folder"), *questions, _("first reason"))]]
     for name, outcome in outcomes.items():
         own = [*verdicts(outcome).values()] * (len(questions) // len(verdicts(outcome)))
-        reason = next((reasons(one)[0] for one in own if one.exit_code), "").replace("\n", " ")
-        answers = (translate(_ANSWERS[one.exit_code][0], lang) for one in own)
+        reason = say(next((reasons(one)[0] for one in own if one.exit_code), "")).replace("\n", " ")
+        answers = (say(_ANSWERS[one.exit_code][0]) for one in own)
         rows.append([name, *answers, reason[:100] + "..." * (len(reason) > 100)])
     show_rows(rows)
     passed = sum(outcome.exit_code == 0 for outcome in outcomes.values())
-    typer.secho(translate(f"{passed} of {len(outcomes)} pass on the CPU model.", lang), bold=True)
+    typer.secho(say(_("{0} of {1} pass on the CPU model.", passed, len(outcomes))), bold=True)

@@ -11,8 +11,9 @@ from pathlib import Path
 import typer
 
 from opgen.base.errors import InputError, OpgenError
+from opgen.cli.speech import say
 from opgen.cli.verdict import show_error
-from opgen.i18n.language import translate
+from opgen.i18n import _
 
 _WATCHED = (".h", ".hpp", ".cpp", ".cc", ".asc", ".yaml", "CMakeLists.txt", "CMakePresets.json", "build.sh")
 _POLL_SECONDS = 0.3
@@ -30,10 +31,10 @@ def _state(paths: Sequence[Path]) -> dict[str, tuple[int, int]]:
     return state
 
 
-def on_each_save(paths: Sequence[Path], test: Callable[[], int], lang: str) -> int:
+def on_each_save(paths: Sequence[Path], test: Callable[[], int]) -> int:
     """Until Ctrl-C, which gives the last exit status."""
     if missing := [path for path in paths if not path.exists()]:
-        raise InputError.at(missing[0], "there is no such folder.")
+        raise InputError.at(missing[0], _("there is no such folder."))
     status = 130
     with contextlib.suppress(KeyboardInterrupt):
         while True:
@@ -43,7 +44,7 @@ def on_each_save(paths: Sequence[Path], test: Callable[[], int], lang: str) -> i
             except OpgenError as error:
                 show_error(error)
                 status = error.exit_code
-            typer.echo(translate("Watching for a save. Ctrl-C ends.", lang) + "\n", err=True)
+            typer.echo(say("Watching for a save. Ctrl-C ends.") + "\n", err=True)
             while _state(paths) == seen:
                 time.sleep(_POLL_SECONDS)
     return status

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from opgen.base.errors import CannotJudge
 from opgen.base.files import cache_folder
+from opgen.i18n import _
 
 _SEAL = "done"
 
@@ -52,7 +53,9 @@ def cached(kind: str, key: Iterable[object], make: Callable[[Path], None]) -> Pa
             folder.parent.mkdir(parents=True, exist_ok=True)
             lock = FileLock(folder.with_suffix(".lock")).acquire()
         except OSError as error:
-            raise CannotJudge(f"cannot write the build cache: {error}. Set OPGEN_CACHE to another folder.") from None
+            raise CannotJudge(
+                _("cannot write the build cache: {0}. Set OPGEN_CACHE to another folder.", error)
+            ) from None
         with lock:
             if not _is_sound(folder):
                 shutil.rmtree(folder, ignore_errors=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from opgen.cpu.findings import Faulty, finding
+from opgen.i18n import _, joined
 from opgen.targets.formats import FORMATS
 
 _KINDS = {1: "optional", 3: "dynamic"}
@@ -133,7 +134,9 @@ def _combinations(op: Row, tensors: list[Row]) -> Iterator[Combination]:
                 (sets if tensor[f"{key}_set"] else columns)[i, key] = values
     lengths = {len(values) for values in columns.values()}
     if len(lengths) > 1 or 0 in lengths:
-        listing = ", ".join(f"{names[i]} has {len(values)} {key}s" for (i, key), values in columns.items())
+        listing = joined(
+            ", ", (_("{0} has {1} {2}s", names[i], len(values), key) for (i, key), values in columns.items())
+        )
         raise Faulty(finding("unequal-columns", op["op"], listing, file=op["file"], line=op["line"]))
     picks = itertools.product(range(max(lengths, default=1)), *sets.values())
     for column, *chosen in itertools.islice(picks, _MAX_COLUMNS):

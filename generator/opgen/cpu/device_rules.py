@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from opgen.cpu.diagnostics import is_users, user_warnings
 from opgen.cpu.findings import Finding, finding
+from opgen.i18n import _
 
 _PLACE = re.compile(r"\[([^][]+?):(\d+):\d+(?: discrim \d+)?\] ")
 _DECLARATION = re.compile(r"^\s*((?:[\w:]+ )+?)([\w.]+);$")
@@ -20,7 +21,7 @@ _LIBRARY = re.compile(
 
 def _kind(type_name: str, aliases: dict[str, str]) -> str:
     name = type_name.replace("const ", "").replace("static ", "").strip()
-    for _ in range(8):
+    for _step in range(8):
         name = aliases.get(name, name)
     name = name.removeprefix("std::")
     if name in ("float", "double"):
@@ -103,7 +104,7 @@ def from_clang(output: str) -> Iterator[Finding]:
         )
         if "__host__" in error and culprit and is_users(culprit[1]):
             name = re.search(r"'([^']+)'", message)
-            yield finding("missing-aicore", name[1] if name else "This function", file=file, line=line)
+            yield finding("missing-aicore", name[1] if name else _("This function"), file=file, line=line)
         elif re.search(r"address space|__gm__", error) and not re.search(
             r"casts away|'this'|constructor|viable overloaded", error
         ):

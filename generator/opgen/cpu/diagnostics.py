@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.toolchain import broke_down
+from opgen.i18n import _
 
 WRAPPER = "opgen_entry.cpp"
 _LOCATED = re.compile(r"^(?:In file included from |\s+from )?(.+?):(\d+)(?::\d+)?[:,]\s*(.*)$")
@@ -48,7 +49,7 @@ def _lacking(message: str, source_line: str) -> str | None:
     if header := _MISSING_HEADER.search(message):
         path = header[1] or header[2]
         folders = {f"{part}/" for part in path.split("/")[:-1]}
-        return f"the header {path}" if ({Path(path).name} | folders) & _unmodelled() else None
+        return _("the header {0}", path) if ({Path(path).name} | folders) & _unmodelled() else None
     names = [
         part
         for match in _MISSING_NAME.finditer(message)

@@ -15,6 +15,7 @@ from opgen.cpu.host import compile_object, link
 from opgen.cpu.request import Kernel, Options, Reply
 from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
 from opgen.cxx.naming import snake_case
+from opgen.i18n import _
 from opgen.targets.socs import Chip
 
 
@@ -66,4 +67,4 @@ def failure_of(reply: Reply, status: int, name: str) -> list[Finding]:
         return []
     lines = reply.log.splitlines()
     telling = [line for line in lines if "wrong" in line][:2] + lines[-3:]
-    return [finding("example-fails", status, " / ".join(telling)[:600] or "nothing", file=name)]
+    return [finding("example-fails", status, " / ".join(telling)[:600] or _("nothing"), file=name)]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from opgen.base.files import shipped_yaml
+from opgen.i18n import Text
 
 
 @dataclass(frozen=True)
@@ -19,13 +20,21 @@ class Finding:
     line: int
     message: str
     rule: str = field(default="", compare=False)
-    # The parts of the message, for wording it in another language.
     details: Sequence[str] = field(default=(), compare=False, repr=False)
     seen_with: str = field(default="", compare=False, repr=False)
 
     @property
     def is_error(self) -> bool:
         return self.severity == "error"
+
+    @classmethod
+    def cached(cls, row: dict[str, Any]) -> Finding:
+        """From `asdict`. The message is made again, so that it can be translated."""
+        return finding(row["rule"], *row["details"], file=row["file"], line=row["line"])
+
+    def under(self, rule: str) -> Finding:
+        """The same details, by another rule."""
+        return finding(rule, *self.details, file=self.file, line=self.line)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -54,7 +63,8 @@ def same_fault(a: Finding, b: Finding) -> bool:
 
 def finding(rule: str, *details: object, file: str = "", line: int = 0) -> Finding:
     code, severity, message = rules()[rule]
-    return Finding(code, severity, file, line, message.format(*details).strip(), rule, tuple(map(str, details)))
+    parts = tuple(detail if isinstance(detail, str) else str(detail) for detail in details)
+    return Finding(code, severity, file, line, Text(message, *parts).strip(), rule, parts)
 
 
 class Faulty(Exception):

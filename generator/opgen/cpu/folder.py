@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opgen.base.errors import InputError
 from opgen.cxx.outline import line_at
+from opgen.i18n import _
 from opgen.targets.socs import Soc
 
 _NOT_PROJECTS = {"build", "build_out", "tests", "examples", "cmake", "scripts", "op_host", "op_kernel"}
@@ -25,22 +26,26 @@ class Folder:
     def find(cls, path: Path) -> Folder:
         """The folder itself, or the one project inside it, as in an exam package."""
         if not path.is_dir():
-            raise InputError.at(path, "there is no such folder. Give the folder that holds op_host and op_kernel.")
+            raise InputError.at(path, _("there is no such folder. Give the folder that holds op_host and op_kernel."))
         level = [path]
-        for _ in range(3):
+        for _depth in range(3):
             found = [folder for folder in level if (folder / "op_host").is_dir()]
             if len(found) == 1:
                 return cls(found[0].absolute())
             if found:
                 names = ", ".join(str(folder) for folder in found[:5])
-                raise InputError.at(path, f"this holds {len(found)} operator folders ({names}). Give one of them.")
+                raise InputError.at(
+                    path, _("this holds {0} operator folders ({1}). Give one of them.", len(found), names)
+                )
             children = (child for folder in level for child in sorted(folder.iterdir()))
             level = [
                 c
                 for c in children
                 if c.name not in _NOT_PROJECTS and c.name[0] != "." and c.is_dir() and os.access(c, os.R_OK)
             ]
-        raise InputError.at(path, "there is no op_host folder here. Give the folder that holds op_host and op_kernel.")
+        raise InputError.at(
+            path, _("there is no op_host folder here. Give the folder that holds op_host and op_kernel.")
+        )
 
     @property
     def in_repository(self) -> bool:

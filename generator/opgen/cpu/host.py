@@ -18,6 +18,7 @@ from opgen.cpu.findings import Faulty, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
 from opgen.cpu.toolchain import SHARED, compiler
+from opgen.i18n import _
 from opgen.targets.socs import SOCS
 
 
@@ -40,7 +41,7 @@ def compile_object(folder: Folder, source: Path, flags: list[object], search: li
         if result.returncode != 0:
             raise Faulty(first_error(result.stderr, folder.root))
         if saved := [name for name, data in read.own.items() if (folder.root / name).read_bytes() != data]:
-            raise CannotJudge(f"{saved[0]} was saved while it was being compiled. Run this again.")
+            raise CannotJudge(_("{0} was saved while it was being compiled. Run this again.", saved[0]))
 
     return cached("object", [model_version(), flags, read], make) / "object.o"
 

@@ -197,7 +197,7 @@ def build_kernel(
 
     out = cached("kernel", [model_version(), clang, source, combination.dtypes, RULES], make)
     built = json.loads((out / "built.json").read_text())
-    findings = tuple(replace(f, file=folder.relative(f.file)) for f in (Finding(**row) for row in built["findings"]))
+    findings = tuple(replace(f, file=folder.relative(f.file)) for f in map(Finding.cached, built["findings"]))
     return Kernel(out / "kernel.so", combination, tuple(built["keys"]), findings)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from opgen.cpu.findings import Faulty, finding
 from opgen.cxx.outline import closing
+from opgen.i18n import _
 from opgen.targets.dtypes import BY_CODE
 
 _NUMBER = r"(0[xX][0-9a-fA-F]+|\d+)[uUlL]*"
@@ -34,7 +35,7 @@ def _numbers(words: Sequence[str]) -> list[int]:
     for word in (w.strip(" \n\t()") for w in words if w.strip() and "ASCENDC_TPL_" not in w):
         match = re.fullmatch(_NUMBER, {"true": "1", "false": "0"}.get(word, word))
         if match is None:
-            raise Faulty(finding("not-modelled", f"template tiling keys with a value like `{word}`"))
+            raise Faulty(finding("not-modelled", _("template tiling keys with a value like `{0}`", word)))
         numbers.append(int(match[1], 16 if match[1][:2].lower() == "0x" else 10))
     return numbers
 
@@ -62,7 +63,7 @@ def scan(text: str, dtypes: Sequence[int], inputs: int) -> dict[int, str]:
         bits = numbers.pop(0) if kind == "UINT" else 1 if kind == "BOOL" else 8
         fields[name.strip()] = _Field(kind, bits, _listed(kind, numbers), (bound[1], int(bound[2])) if bound else None)
     keys = {}
-    for _, selection in _calls(text, "(ASCENDC_TPL_ARGS_SEL)"):
+    for _macro, selection in _calls(text, "(ASCENDC_TPL_ARGS_SEL)"):
         parts = _calls(selection, "ASCENDC_TPL_(UINT|BOOL|DTYPE|DATATYPE|FORMAT)_SEL")
         chosen = {body.split(",")[0].strip(): _listed(kind, _numbers(body.split(",")[1:])) for kind, body in parts}
         for values in itertools.product(*(chosen.get(name, []) for name in fields)):

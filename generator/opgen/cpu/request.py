@@ -23,6 +23,8 @@ from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.processes import started
 from opgen.cpu.runtime import runtime_folder
+from opgen.cpu.words import as_message
+from opgen.i18n import _
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.socs import Chip
 
@@ -34,8 +36,8 @@ BYTES_PER_SECOND = 400_000  # the slowest that a kernel is expected to get throu
 BASE_MEMORY = 2 << 30
 _CAUSES_OF_GARBAGE = ("misaligned", "out-of-bounds", "partial-block")
 _SIGNAL_HINTS = {
-    "SIGFPE": "That is an integer division by zero, often by a size that is 0 for a small or empty tensor.",
-    "SIGSEGV": "That is a null or wild pointer, or recursion without end.",
+    "SIGFPE": _("That is an integer division by zero, often by a size that is 0 for a small or empty tensor."),
+    "SIGSEGV": _("That is a null or wild pointer, or recursion without end."),
 }
 
 
@@ -156,8 +158,11 @@ def _has_memory(size: int) -> bool:
 def _require_a_fair_run(folder: Path, status: int) -> None:
     if -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         raise CannotJudge(
-            f"the run was ended from outside by {signal.Signals(-status).name}, which is no fault of the operator. "
-            "A machine that is short of memory does that; free some, or give a smaller --shape."
+            _(
+                "the run was ended from outside by {0}, which is no fault of the operator. "
+                "A machine that is short of memory does that; free some, or give a smaller --shape.",
+                signal.Signals(-status).name,
+            )
         )
     if shutil.disk_usage(folder).free == 0:  # so what it reported may be cut short
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
@@ -166,7 +171,7 @@ def _require_a_fair_run(folder: Path, status: int) -> None:
 def read_output(data: BinaryIO, size: int) -> Array:
     array = np.fromfile(data, np.uint8, size)
     if array.size < size:
-        raise CannotJudge(f"the results could not be written to {tempfile.gettempdir()}. Free some space there.")
+        raise CannotJudge(_("the results could not be written to {0}. Free some space there.", tempfile.gettempdir()))
     return array
 
 
@@ -191,14 +196,14 @@ def execute(
     for row in reply.rows:
         place = {"file": os.path.normpath(row["file"]) if row.get("file") else "", "line": row.get("line", 0)}
         if "rule" in row:
-            said = f"It says: {reply.log.splitlines()[-1][:300]}" if reply.log else ""
-            reply.findings.append(finding(row["rule"], *row["details"], said, **place))
+            said = _("It says: {0}", reply.log.splitlines()[-1][:300]) if reply.log else ""
+            reply.findings.append(finding(row["rule"], *map(as_message, row["details"]), said, **place))
         elif "signal" in row:
             name = signal.Signals(row["signal"]).name
             if name in ("SIGPROF", "SIGALRM"):
                 reply.findings.append(finding("timeout", row["phase"], seconds_for(size), **place))
             else:
-                after = " The line is that of the last API call before it." if place["line"] else ""
+                after = _(" The line is that of the last API call before it.") if place["line"] else ""
                 reply.findings.append(
                     finding("signal", row["phase"], name, _SIGNAL_HINTS.get(name, "") + after, **place)
                 )
@@ -214,7 +219,9 @@ def _serve(words: Sequence[object], folder: Path, size: int = 0) -> Reply:
     if not reply.get("ended") and not any(
         found.code in ("crash", "timeout", "compile-error") and found.is_error for found in reply.findings
     ):
-        reply.findings.append(finding("signal", "operator's", f"exit status {status}", "It ended the process itself."))
+        reply.findings.append(
+            finding("signal", _("operator's"), _("exit status {0}", status), _("It ended the process itself."))
+        )
     return reply
 
 

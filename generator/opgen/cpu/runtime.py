@@ -10,6 +10,7 @@ from opgen.base.errors import CannotJudge
 from opgen.base.files import shipped_yaml
 from opgen.cpu.cache import cached, digest
 from opgen.cpu.toolchain import SHARED, compiler
+from opgen.i18n import _
 from opgen.targets.formats import FORMATS
 
 HERE = Path(__file__).parent
@@ -74,7 +75,7 @@ def build_own(arguments: list[object]) -> None:
     result = compiler().run([*_FLAGS, "-I", include_folder("host"), *arguments])
     if result.returncode != 0:
         raise CannotJudge(
-            f"{compiler().version} cannot build the CPU model, which needs C++17:\n{result.stderr[:2000]}"
+            _("{0} cannot build the CPU model, which needs C++17:\n{1}", compiler().version, result.stderr[:2000])
         )
 
 

@@ -22,6 +22,7 @@ from opgen.cpu.kernel import RULES, compile_for_device, qualifier_checker, soc_m
 from opgen.cpu.request import Array, Options, Reply
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
 from opgen.cxx import outline, tokens
+from opgen.i18n import _
 from opgen.targets.socs import SOCS, Chip, Soc
 
 _LAUNCH = re.compile(r"((?:::)?(?:\w+\s*::\s*)*\w+(?:\s*<(?!<)[^;{}]*?>)?)\s*<<<([^;]*?)>>>\s*\(")
@@ -68,7 +69,8 @@ def with_plain_launches(source: str) -> str:
         ) != arguments:
             arguments = flat
         names = (
-            tokens.string((re.findall(r"[A-Za-z_]\w*", part) or ["an argument"])[-1]) for part in arguments.split(",")
+            tokens.string((re.findall(r"[A-Za-z_]\w*", part) or [_("an argument")])[-1])
+            for part in arguments.split(",")
         )
         call = f"OPGEN_LAUNCH(({', '.join(names)}), {' '.join(launch[1].split())})({' '.join(launch[2].split())}).With("
         source = source[: launch.start()] + call + "\n" * launch[0].count("\n") + source[launch.end() :]
@@ -111,7 +113,7 @@ def build_program(source: Path, soc: Soc) -> Program:
         parts = pool.submit(api_object), pool.submit(runtime_folder)
         out = cached("single", [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT], make)
     program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so"])
-    return Program(program, tuple(Finding(**row) for row in json.loads((out / "findings.json").read_text())))
+    return Program(program, tuple(map(Finding.cached, json.loads((out / "findings.json").read_text()))))
 
 
 def run_program(

@@ -18,6 +18,7 @@ from pathlib import Path
 
 from opgen.base.errors import MACHINE_ERRORS, CannotJudge
 from opgen.cpu.processes import started
+from opgen.i18n import _
 
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILE_SECONDS = 300
@@ -40,8 +41,8 @@ def _machine_fault(status: int, said: str) -> str | None:
     if found := _MACHINE_FAULT.search(said):
         return found[0]
     if status < 0:
-        return f"it was ended by {signal.Signals(-status).name}"
-    return f"it exits with status {status}. {said}".strip() if status > 125 or not said.strip() else None
+        return _("it was ended by {0}", signal.Signals(-status).name)
+    return _("it exits with status {0}. {1}", status, said).strip() if status > 125 or not said.strip() else None
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Compiler:
             try:
                 out, err = process.communicate(timeout=COMPILE_SECONDS)
             except subprocess.TimeoutExpired:
-                raise CannotJudge(f"the C++ compiler was still running after {COMPILE_SECONDS} s.") from None
+                raise CannotJudge(_("the C++ compiler was still running after {0} s.", COMPILE_SECONDS)) from None
         if process.returncode != 0 and (cause := _machine_fault(process.returncode, err)):
             raise broke_down(cause)
         return subprocess.CompletedProcess(command, process.returncode, out, err)
@@ -79,8 +80,11 @@ class Compiler:
 
 def broke_down(cause: str) -> CannotJudge:
     return CannotJudge(
-        f"the C++ compiler broke down, which is no fault of the operator: {cause[:400].rstrip('.')}. "
-        "Check the free memory and disk space, and run this again."
+        _(
+            "the C++ compiler broke down, which is no fault of the operator: {0}. "
+            "Check the free memory and disk space, and run this again.",
+            cause[:400].rstrip("."),
+        )
     )
 
 
@@ -100,9 +104,9 @@ def find_compiler(name: str) -> Compiler | None:
 
 def compiler() -> Compiler:
     if os.name == "nt":
-        raise CannotJudge("the CPU model needs Linux or macOS. On Windows, run opgen inside WSL.")
+        raise CannotJudge(_("the CPU model needs Linux or macOS. On Windows, run opgen inside WSL."))
     names = [os.environ["CXX"]] if os.environ.get("CXX", "").strip() else ["g++", "clang++", "c++"]
     found = next((found for name in names if (found := find_compiler(name))), None)
     if found is None:
-        raise CannotJudge(f"no C++ compiler found (tried {', '.join(names)}). Install g++ or clang++, or set CXX.")
+        raise CannotJudge(_("no C++ compiler found (tried {0}). Install g++ or clang++, or set CXX.", ", ".join(names)))
     return found

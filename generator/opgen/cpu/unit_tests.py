@@ -13,10 +13,11 @@ from opgen.cpu.host import compile_object, link
 from opgen.cpu.kernel import soc_macros
 from opgen.cpu.runtime import HERE, build_own, include_folder, model_version, runtime_folder
 from opgen.cpu.toolchain import compiler
+from opgen.i18n import _
 from opgen.targets.repositories import REPOSITORIES
 from opgen.targets.socs import Soc
 
-NO_GOOGLETEST = "install GoogleTest, as with `apt install libgtest-dev`"
+NO_GOOGLETEST = _("install GoogleTest, as with `apt install libgtest-dev`")
 
 
 def has_googletest() -> bool:
@@ -31,7 +32,7 @@ def unit_tests_of(folder: Folder, soc: Soc) -> list[Path]:
 def _main_object() -> Path:
     def make(out: Path) -> None:
         if not has_googletest():
-            raise CannotJudge(f"--ut needs you to {NO_GOOGLETEST}.")
+            raise CannotJudge(_("--ut needs you to {0}.", NO_GOOGLETEST))
         build_own(["-c", HERE / "runtime/unit_tests.cpp", "-o", out / "main.o"])
 
     return cached("ut", [model_version()], make) / "main.o"

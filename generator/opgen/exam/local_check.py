@@ -20,6 +20,7 @@ from opgen.cxx import outline
 from opgen.cxx.naming import snake_case
 from opgen.cxx.outline import without_comments
 from opgen.exercise.blanks import sources_in
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult, ExamReport
 from opgen.targets.course import COURSE_SHAPE
 from opgen.verify.data import Range
@@ -78,7 +79,7 @@ def _local_check(runner: OpDefRunner, settings: Settings) -> CaseResult:
     run = trial.run(case, Options(settings.auto_sync))
     reply, expected = run.reply, run.expected
     found = [f for f in (*runner.kernel().findings, *reply.findings) if f.rule not in _SEEN_IN_VALUES]
-    for (_, actual), item in zip(runner.arrays(reply), expected, strict=False):
+    for (_name, actual), item in zip(runner.arrays(reply), expected, strict=False):
         with np.errstate(all="ignore"):
             got, golden = actual.astype(float).ravel(), item.result.astype(float).ravel()
             error = np.where(got == golden, 0, np.abs(got - golden))
@@ -86,7 +87,7 @@ def _local_check(runner: OpDefRunner, settings: Settings) -> CaseResult:
         counts, allowed = [int(np.sum(~(errors <= LIMIT))) for errors in (error, relative)], int(got.size * LIMIT)
         if min(counts) > allowed:
             at = int(np.argmax(np.nan_to_num(relative, nan=np.inf)))
-            worst = f"{item.name}[{at}] is {got[at]:.6g}, expected {golden[at]:.6g}"
+            worst = _("{0}[{1}] is {2:.6g}, expected {3:.6g}", item.name, at, got[at], golden[at])
             found.append(finding("exam-values", got.size, item.name, *counts, allowed, worst))
     return CaseResult(
         runner.spec.op, runner.chip.soc.name, runner.column.dtypes, case.shapes, case.attrs, "exam", tuple(found),
@@ -104,12 +105,12 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
         return
     operator = make_operator(op, specs_by_op(folder.root).get(op.op), settings.formula, settings.broadcast)
     if operator.spec.formula is None:
-        raise InputError.at("--exam", f"the check needs the maths of {op.op}. Give it with --formula.")
+        raise InputError.at("--exam", _("the check needs the maths of {0}. Give it with --formula.", op.op))
     entry = catalogue.find(op.op)
     span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), COURSE_SHAPE)
     span, shape = settings.span or span, shape if settings.shape is None else settings.shape
-    values = f"{span[0]:g} to {span[1]:g}" if span else "a range of opgen's choice, since the exam's is not known"
-    report.note(f"The exam's check ran on shape {shape}, with values from {values}.")
+    values = _("{0:g} to {1:g}", *span) if span else _("a range of opgen's choice, since the exam's is not known")
+    report.note(_("The exam's check ran on shape {0}, with values from {1}.", shape, values))
     runners = built.runners(operator, settings.socs, settings.dtypes)
     halves = [runner for runner in runners if settings.dtypes or "float16" in runner.column.dtypes.values()]
     as_in_exam = replace(settings, shape=shape, span=span, cases=None)
@@ -120,7 +121,7 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
 
 def judge_exam(path: Path, settings: Settings, progress: Progress = lambda _: None) -> ExamReport:
     if single_files(path):
-        raise InputError.at("--exam", "the exam is sat on a project with op_host and op_kernel. Leave --exam out.")
+        raise InputError.at("--exam", _("the exam is sat on a project with op_host and op_kernel. Leave --exam out."))
     usual = judge(path, replace(settings, shape=None, span=None), progress)
     report = ExamReport(usual.root, every_shape=usual)
     if any(found.rule == "open-blank" for found in usual.findings):

@@ -11,6 +11,7 @@ from pathlib import Path
 from opgen.base.errors import InputError, suggest
 from opgen.base.files import read_source, shipped_yaml
 from opgen.cxx import outline
+from opgen.i18n import _
 
 SUFFIXES = (".h", ".cpp", ".asc")
 PLACEHOLDERS = {"ge::graphStatus": "return ge::GRAPH_SUCCESS;", "bool": "return true;"}  # by TilingFunc's type
@@ -51,7 +52,7 @@ def blanks_named(words: Sequence[str]) -> tuple[str, ...]:
     keys = [re.sub(r"[_-]", "", word.lower()).replace("tilingfunc", "tiling") for word in words]
     for word, key in zip(words, keys, strict=True):
         if key not in blanks():
-            raise InputError.at("--blank", f"there is no blank '{word}'. {suggest(key, blanks())}")
+            raise InputError.at("--blank", _("there is no blank '{0}'. {1}", word, suggest(key, blanks())))
     return tuple(name for name in blanks() if name in keys or not keys)
 
 

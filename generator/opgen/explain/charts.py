@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from opgen.explain.cost import Cost
 from opgen.explain.run import Errors
 from opgen.explain.trace import UNITS
+from opgen.i18n import Text, _
 
 Say = Callable[[str], str]
 _SHADES = {  # two for each unit, one for each buffer of a queue
@@ -65,10 +66,10 @@ def cut(axes: Axes, cost: Cost, say: Say) -> None:
                 at += bars[-1][1]
         axes.broken_barh([*bars, (at, share.bytes / size - at)], (row - 0.4, 0.8), facecolors=[*colours, _GREY])
     if merged and shares[0].copies <= _MOST_TILES / 10:
-        ends = accumulate(run.bytes / size for run in shares[0].runs for _ in range(run.tiles))
+        ends = accumulate(run.bytes / size for run in shares[0].runs for _tile in range(run.tiles))
         axes.vlines(list(ends), -0.5, len(shares), colors="white", linewidth=0.6)
     _legend(axes, {say("full tiles"): _SHADES["copy in"][0], say("tail"): _TAIL})
-    axes.set(xlabel=say(f"elements of {cost.main[0].name} that each core handles, in order"), ylabel=say("core"))
+    axes.set(xlabel=say(_("elements of {0} that each core handles, in order", cost.main[0].name)), ylabel=say("core"))
     axes.set(ylim=(len(shares) - 0.5, -0.5), xlim=(0, None))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -108,17 +109,17 @@ def error(axes: Axes, errors: Errors, say: Say) -> None:
     axes.plot(errors.middles, errors.largest, ".", color=_TAIL, label=say("largest"))
     axes.plot(errors.middles, errors.mean, color=_SHADES["copy in"][0], label=say("mean"))
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False)
-    axes.set(xlabel=errors.against, ylabel=say(f"error of {errors.output}, {errors.unit}"), ylim=(0, None))
+    axes.set(xlabel=errors.against, ylabel=say(_("error of {0}, {1}", errors.output, errors.unit)), ylim=(0, None))
 
 
 def bounds(axes: Axes, cost: Cost, say: Say) -> None:
     bars = {
-        "memory bound": cost.memory_bound_us,
-        "GM traffic of all cores": cost.traffic_us,
-        "slowest core": cost.core_us,
+        _("memory bound"): cost.memory_bound_us,
+        _("GM traffic of all cores"): cost.traffic_us,
+        _("slowest core"): cost.core_us,
     }
     colours = [_TAIL if i and time == cost.modelled_us else "#a0aec0" for i, time in enumerate(bars.values())]
-    bars |= {f"its {unit}": cost.busy_us[unit] for unit in _SHADES}
+    bars |= {_("its {0}", Text(unit)): cost.busy_us[unit] for unit in _SHADES}
     drawn = axes.barh(
         [say(name) for name in bars], list(bars.values()), color=colours + [s[0] for s in _SHADES.values()]
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 from opgen.base.files import read_source
 from opgen.explain.trace import UNITS, Buffer, Core, Line, Tensor, Trace, Traffic
+from opgen.i18n import _
 from opgen.targets.socs import Chip
 
 LAUNCH_US, LAUNCH_US_FOR_ALL_CORES = 2.0, 18.0
@@ -87,8 +88,8 @@ class Cost:
     def bound_by(self) -> str:
         unit, busy = max(self.busy_us.items(), key=lambda item: item[1])
         if self.traffic_us >= self.core_us:
-            return "GM bandwidth"
-        return unit if busy > 0.7 * self.core_us else "waiting between the stages"
+            return _("GM bandwidth")
+        return unit if busy > 0.7 * self.core_us else _("waiting between the stages")
 
     @cached_property
     def _sources(self) -> dict[str, list[str]]:
@@ -136,5 +137,5 @@ class Cost:
             "memory_bound_us": self.memory_bound_us,
             "launch_us": self.launch_us,
             "bound_by": self.bound_by,
-            "note": "Counted on the CPU model. All times are modelled; none was measured on a device.",
+            "note": _("Counted on the CPU model. All times are modelled; none was measured on a device."),
         }

@@ -10,7 +10,7 @@ from opgen.base.files import read_text, shipped
 from opgen.explain import charts
 from opgen.explain.run import Explanation
 from opgen.explain.summary import summary
-from opgen.i18n.language import translate
+from opgen.i18n import translate
 from opgen.report.wording import worded
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from opgen.explain.cost import Cost
+from opgen.i18n import _
 
 
 def summary(cost: Cost) -> dict[str, str]:
@@ -12,15 +13,31 @@ def summary(cost: Cost) -> dict[str, str]:
     cycles = figures["vector_cycles"]
     tiles = max(cost.share(core).copies for core in cost.trace.cores)
     return {
-        "Cores": f"{len(shares)} of {chip.cores}, with {min(shares):,} to {max(shares):,} elements each",
-        "Tiles": f"up to {tiles:,} for each core, of up to {tile:,} elements",
-        "UB": f"{figures['ub_bytes']:,} of {chip.soc.ub_total:,} bytes, in {len(figures['buffers'])} buffers",
-        "GM": f"{figures['gm_bytes_read']:,} bytes read and {figures['gm_bytes_written']:,} written, "
-        f"{moved / max(cost.minimum_bytes, 1):.2f} times the minimum",
-        "Vector unit": f"{cycles:,.0f} cycles, or {cycles / elements:.4f} an element, "
-        f"and {figures['conflict_cycles']:,.0f} more for bank conflicts",
-        "Scalar accesses": f"{figures['scalar_accesses']:,}",
-        "Modelled time": f"{cost.modelled_us:.2f} µs, against a memory bound of {cost.memory_bound_us:.2f} µs; "
-        f"the launch adds {cost.launch_us:.1f} µs",
-        "Bound by": cost.bound_by,
+        _("Cores"): _(
+            "{0} of {1}, with {2:,} to {3:,} elements each", len(shares), chip.cores, min(shares), max(shares)
+        ),
+        _("Tiles"): _("up to {0:,} for each core, of up to {1:,} elements", tiles, tile),
+        "UB": _(
+            "{0:,} of {1:,} bytes, in {2} buffers", figures["ub_bytes"], chip.soc.ub_total, len(figures["buffers"])
+        ),
+        "GM": _(
+            "{0:,} bytes read and {1:,} written, {2:.2f} times the minimum",
+            figures["gm_bytes_read"],
+            figures["gm_bytes_written"],
+            moved / max(cost.minimum_bytes, 1),
+        ),
+        _("Vector unit"): _(
+            "{0:,.0f} cycles, or {1:.4f} an element, and {2:,.0f} more for bank conflicts",
+            cycles,
+            cycles / elements,
+            figures["conflict_cycles"],
+        ),
+        _("Scalar accesses"): f"{figures['scalar_accesses']:,}",
+        _("Modelled time"): _(
+            "{0:.2f} µs, against a memory bound of {1:.2f} µs; the launch adds {2:.1f} µs",
+            cost.modelled_us,
+            cost.memory_bound_us,
+            cost.launch_us,
+        ),
+        _("Bound by"): cost.bound_by,
     }

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-UNITS = ("scalar", "compute", "copy in", "copy out")  # in the order of the model's Unit
+from opgen.i18n import _
+
+UNITS = (_("scalar"), _("compute"), _("copy in"), _("copy out"))  # in the order of the model's Unit
 
 
 class Run(NamedTuple):

@@ -13,6 +13,7 @@ from typing import Any
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import language
 from opgen.formula.graph import Node, Reduction, leaves, node
+from opgen.i18n import _, joined
 
 _OPERATORS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.FloorDiv: "floordiv", ast.Mod: "mod"},
@@ -23,12 +24,12 @@ _OPERATORS: dict[type, str] = {
 
 # Tried in order on a line that does not parse.
 _SYNTAX_HINTS = (
-    (r"\\[a-zA-Z]|[$]|\^\{", r"This looks like LaTeX. Write \frac{a}{b} as a / b, and e^{x} as exp(x)."),
-    (r"[^\x00-\x7f]", "It has a full-width or other non-ASCII character. Type ( ) , * - in English input mode."),
-    (r"\b\d+(\.\d*)?[a-df-zA-DF-Z(]|\)\s*[(\w]", "Write every product with *, as in 2 * x."),
-    (r"&&|\|\||!(?!=)|\?", "Write and, or, not and `a if c else b`, as in Python."),
-    (r"\|[^|]+\|", "Write |x| as abs(x)."),
-    (r"\blambda\b", "lambda is a keyword; call it lambd."),
+    (r"\\[a-zA-Z]|[$]|\^\{", _("This looks like LaTeX. Write \\frac{a}{b} as a / b, and e^{x} as exp(x).")),
+    (r"[^\x00-\x7f]", _("It has a full-width or other non-ASCII character. Type ( ) , * - in English input mode.")),
+    (r"\b\d+(\.\d*)?[a-df-zA-DF-Z(]|\)\s*[(\w]", _("Write every product with *, as in 2 * x.")),
+    (r"&&|\|\||!(?!=)|\?", _("Write and, or, not and `a if c else b`, as in Python.")),
+    (r"\|[^|]+\|", _("Write |x| as abs(x).")),
+    (r"\blambda\b", _("lambda is a keyword; call it lambd.")),
 )
 _PLACEHOLDER = node("const", value=0)  # stands in for a refused part, so that parsing can go on
 
@@ -66,11 +67,11 @@ class Formula:
 def parse(text: str, where: str = "formula", result: str | None = None) -> Formula:
     """A bare expression is assigned to `result`; without one, to y, or to z if it reads y."""
     if len(text.encode(errors="replace")) > language.MAX_FORMULA_BYTES:
-        raise InputError.at(where, "the formula is over the limit of 64 KiB.")
+        raise InputError.at(where, _("the formula is over the limit of 64 KiB."))
     text = textwrap.dedent(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")).expandtabs(4)).strip()
     body = _syntax_tree(text, where).body
     if not body:
-        raise InputError.at(where, "the formula is empty. Write one such as y = x * x.")
+        raise InputError.at(where, _("the formula is empty. Write one such as y = x * x."))
     reader = Reader(language.FUNCTIONS)
     statements = [reader.statement(item, text, where, result) for item in body]
     if reader.problems:
@@ -84,15 +85,15 @@ def _syntax_tree(text: str, where: str) -> ast.Module:
             warnings.simplefilter("ignore")
             return ast.parse(text)
     except (RecursionError, MemoryError):
-        raise InputError.at(where, "the formula is past the limits of nesting 100 and 2,000 operations.") from None
+        raise InputError.at(where, _("the formula is past the limits of nesting 100 and 2,000 operations.")) from None
     except (SyntaxError, ValueError) as error:
         line = (getattr(error, "text", None) or text).strip()
         reason = getattr(error, "msg", str(error))
         if "too many nested" in reason:
-            raise InputError.at(where, "the formula is past the limit of nesting 100.") from None
-        hint = next((hint for pattern, hint in _SYNTAX_HINTS if re.search(pattern, line)), "Write it as in Python.")
+            raise InputError.at(where, _("the formula is past the limit of nesting 100.")) from None
+        hint = next((hint for pattern, hint in _SYNTAX_HINTS if re.search(pattern, line)), _("Write it as in Python."))
         place = _place(where, text, getattr(error, "lineno", None) or 1)
-        raise InputError.at(place, f"cannot read `{line[:80]}`: {reason}. {hint}") from None
+        raise InputError.at(place, _("cannot read `{0}`: {1}. {2}", line[:80], reason, hint)) from None
 
 
 def _place(where: str, text: str, line: int) -> str:
@@ -119,7 +120,7 @@ class Reader:
             return Statement(name, value, f"{name} = {source.removeprefix('return ')}", self.where)
         if isinstance(item, ast.Assign) and len(item.targets) == 1 and isinstance(item.targets[0], ast.Name):
             return Statement(item.targets[0].id, self.expression(item.value), source, self.where)
-        self.refuse(f"`{source[:60]}` is not of the form name = expression.")
+        self.refuse(_("`{0}` is not of the form name = expression.", source[:60]))
         return Statement("", _PLACEHOLDER, source, self.where)
 
     def refuse(self, message: str) -> Node:
@@ -129,18 +130,18 @@ class Reader:
     def operation(self, op: str, *args: Node, value: Any = None) -> Node:
         self.operations += 1
         if self.operations > language.MAX_OPERATIONS:
-            raise InputError.at(self.where, "the formula is past the limit of 2,000 operations.")
+            raise InputError.at(self.where, _("the formula is past the limit of 2,000 operations."))
         return node(op, args, value=value)
 
     def expression(self, tree: ast.expr, depth: int = 0) -> Node:
         if depth > language.MAX_NESTING:
-            raise InputError.at(self.where, "the formula is past the limit of nesting 100.")
+            raise InputError.at(self.where, _("the formula is past the limit of nesting 100."))
         depth += 1
         match tree:
             case ast.Constant(value=bool() | float() | str() as value):
                 return node("const", value=value)
             case ast.Constant(value=int() as value):
-                return node("const", value=value) if value <= 2**63 else self.refuse("an integer is over 64 bits.")
+                return node("const", value=value) if value <= 2**63 else self.refuse(_("an integer is over 64 bits."))
             case ast.Name(id=name):
                 return node("name", value=name)
             case ast.BinOp():
@@ -159,8 +160,10 @@ class Reader:
             case ast.Call(func=ast.Name(id=name)):
                 return self.call(name, tree, depth)
             case ast.Call(func=ast.Attribute(attr=name)):
-                return self.refuse(f"write {name}(...) with nothing before it: there are no modules or methods.")
-        return self.refuse(f"formulas have no {type(tree).__name__} expression. `opgen list --functions` shows all.")
+                return self.refuse(_("write {0}(...) with nothing before it: there are no modules or methods.", name))
+        return self.refuse(
+            _("formulas have no {0} expression. `opgen list --functions` shows all.", type(tree).__name__)
+        )
 
     def fold(self, op: str, parts: list[Node]) -> Node:
         result = parts[0]
@@ -178,9 +181,9 @@ class Reader:
         for link in reversed(links):
             right = self.expression(link.right, depth)
             if isinstance(link.op, ast.BitXor):
-                self.refuse("^ is not a power here. Write x ** 2 for a power and exp(x) for e^x.")
+                self.refuse(_("^ is not a power here. Write x ** 2 for a power and exp(x) for e^x."))
             elif isinstance(link.op, ast.MatMult):
-                self.refuse("formulas have no matrix product.")
+                self.refuse(_("formulas have no matrix product."))
             else:
                 result = self.operation(_OPERATORS[type(link.op)], result, right)
         return result
@@ -191,7 +194,7 @@ class Reader:
                 absent = self.operation("is_none", self.expression(tree.left))
                 return absent if isinstance(test, ast.Is) else self.operation("not", absent)
         if any(type(op) not in _OPERATORS for op in tree.ops):
-            return self.refuse("compare with < <= > >= == or !=. `is None` is only for an optional input.")
+            return self.refuse(_("compare with < <= > >= == or !=. `is None` is only for an optional input."))
         sides = [self.expression(side, depth) for side in (tree.left, *tree.comparators)]
         tests = [self.operation(_OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(tree.ops)]
         return self.fold("and", tests)
@@ -202,30 +205,32 @@ class Reader:
         args = [self.expression(arg, depth) for arg in tree.args]
         if name not in self.functions:
             spelling = language.OTHER_SPELLINGS.get(name.lower())
-            fix = f"Write {spelling}." if spelling else suggest(name, [*self.functions, *language.REDUCTIONS])
+            fix = _("Write {0}.", spelling) if spelling else suggest(name, [*self.functions, *language.REDUCTIONS])
             return self.refuse(
-                f"unknown function '{name}'. {fix} `opgen list --functions` shows all.".replace("  ", " ")
+                joined(" ", (_("unknown function '{0}'.", name), fix, _("`opgen list --functions` shows all.")))
             )
         if name == "expand_dims" and [keyword.arg for keyword in tree.keywords] == ["axis"]:
             args.append(self.expression(tree.keywords[0].value, depth))
         elif tree.keywords:
-            return self.refuse(f"{name} takes its {self.functions[name]} argument(s) by position.")
+            return self.refuse(_("{0} takes its {1} argument(s) by position.", name, self.functions[name]))
         if len(args) != self.functions[name]:
-            return self.refuse(f"{name} takes {self.functions[name]} argument(s), not {len(args)}.")
+            return self.refuse(_("{0} takes {1} argument(s), not {2}.", name, self.functions[name], len(args)))
         return self.operation(language.ALIASES.get(name, name), *args)
 
     def reduction(self, name: str, tree: ast.Call, depth: int) -> Node:
         options = {keyword.arg: keyword.value for keyword in tree.keywords}
         if len(tree.args) != 1 or "axis" not in options or options.keys() - {"axis", "keepdims"}:
-            pair = f", or {name}(a, b) for two values" if name in self.functions else ""
-            return self.refuse(f"write {name}(x, axis=-1) or {name}(x, axis=None), with keepdims=True if wanted{pair}.")
+            pair = _(", or {0}(a, b) for two values", name) if name in self.functions else ""
+            return self.refuse(
+                _("write {0}(x, axis=-1) or {0}(x, axis=None), with keepdims=True if wanted{1}.", name, pair)
+            )
         axis, keepdims = _literal(options["axis"]), _literal(options.get("keepdims", ast.Constant(False)))
         if axis is None or type(axis) is int:
             axis = () if axis is None else (axis,)
         if not isinstance(axis, str) and not (isinstance(axis, list | tuple) and all(type(a) is int for a in axis)):
-            return self.refuse("axis is an integer, a list of integers, None, or the name of an attribute or input.")
+            return self.refuse(_("axis is an integer, a list of integers, None, or the name of an attribute or input."))
         if not isinstance(keepdims, str | int):
-            return self.refuse("keepdims is True, False or the name of an attribute.")
+            return self.refuse(_("keepdims is True, False or the name of an attribute."))
         how = Reduction(
             name,
             axis if isinstance(axis, str) else tuple(axis),

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from opgen.i18n import _
+
 Sizes = tuple[int, ...]
 
 
@@ -91,7 +93,7 @@ def keepdims_of(shape: Shape) -> frozenset[bool | str]:
 def broadcast_sizes(*shapes: Sequence[int]) -> Sizes:
     sizes = [set(group) - {1} for group in itertools.zip_longest(*(s[::-1] for s in shapes), fillvalue=1)]
     if any(len(group) > 1 for group in sizes):
-        raise ValueError("they do not broadcast together")
+        raise ValueError(_("they do not broadcast together"))
     return tuple(min(group, default=1) for group in reversed(sizes))
 
 
@@ -99,7 +101,7 @@ def axes_of(axis: tuple[int, ...] | str, rank: int, values: Mapping[str, Any]) -
     given = values[axis] if isinstance(axis, str) else axis
     listed = [given] if isinstance(given, int) else [int(item) for item in given]
     if any(not -max(rank, 1) <= item < max(rank, 1) for item in listed):
-        raise ValueError(f"a tensor of {rank} axes has no axis {max(listed, key=abs)}")
+        raise ValueError(_("a tensor of {0} axes has no axis {1}", rank, max(listed, key=abs)))
     return {item % rank for item in listed if rank} or set(range(rank))
 
 

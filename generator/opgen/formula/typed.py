@@ -18,6 +18,7 @@ from opgen.formula import language
 from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, node, rewrite
 from opgen.formula.operations import OPERATIONS, Typing, evaluate_numbers
 from opgen.formula.parser import Formula
+from opgen.i18n import _
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, find_dtype
 
 _INT_ORDER = ("int8", "uint8", "int16", "int32", "int64")
@@ -78,7 +79,7 @@ def cast(value: Node, dtype: str, stored: str | None = None) -> Node:
     if (value := true_value(value)).dtype == dtype and stored is None:
         return value
     if value.dtype in ("string", "list"):
-        raise TypeProblem(f"a {value.dtype} is not a number. A string can be compared, and a list can be an axis.")
+        raise TypeProblem(_("a {0} is not a number. A string can be compared, and a list can be an axis.", value.dtype))
     if dtype == "bool":
         return make("ne", [value, cast(const(0), value.dtype)], "bool")
     if stored and value.dtype != "float":
@@ -142,7 +143,7 @@ def _select(condition: Node, a: Node, b: Node) -> Node:
 
 def _reduce(value: Node, how: Reduction) -> Node:
     if value.level < Level.TENSOR:
-        raise TypeProblem(f"{how.kind} needs a tensor to reduce.")
+        raise TypeProblem(_("{0} needs a tensor to reduce.", how.kind))
     if how.kind == "mean":
         value = cast(value, "float")
     elif value.dtype != "float" and how.kind in ("sum", "prod"):
@@ -190,7 +191,7 @@ def apply(op: str, *args: Node) -> Node:
             return _OWN_RULES[op](*args)
         case Typing.BITS if common_type(values) == "float":
             raise TypeProblem(
-                "& | ~ << and >> need integers or bools. Put each comparison in brackets: (a < b) & (b < c)."
+                _("& | ~ << and >> need integers or bools. Put each comparison in brackets: (a < b) & (b < c).")
             )
     return _promoted(op, values)
 
@@ -198,17 +199,17 @@ def apply(op: str, *args: Node) -> Node:
 def _cast_to_named(value: Node, name: Node) -> Node:
     dtype = find_dtype(name.value) if name.op == "const" and name.dtype == "string" else None
     if dtype is None or dtype.name not in FORMULA_DTYPES:
-        raise TypeProblem(f"cast takes a dtype in quotes: {', '.join(DTYPES[d].short for d in FORMULA_DTYPES)}.")
+        raise TypeProblem(_("cast takes a dtype in quotes: {0}.", ", ".join(DTYPES[d].short for d in FORMULA_DTYPES)))
     return cast_to_dtype(value, dtype.name)
 
 
 def _expand_dims(value: Node, axis: Node) -> Node:
     if axis.op != "const" or axis.dtype != "int" or not -8 <= axis.value < 8:
-        raise TypeProblem("expand_dims takes a literal axis from -8 to 7.")
+        raise TypeProblem(_("expand_dims takes a literal axis from -8 to 7."))
     if value.op == "reduce" and value.value.axis == (axis.value,) and value.value.keepdims is False:
         return node("reduce", value.args, value.dtype, replace(value.value, keepdims=True))
     if value.op not in ("input", "expand_dims"):
-        raise TypeProblem("expand_dims applies to an input. For a reduction, write keepdims=True.")
+        raise TypeProblem(_("expand_dims applies to an input. For a reduction, write keepdims=True."))
     return node("expand_dims", [value], value.dtype, axis.value)
 
 
@@ -231,11 +232,11 @@ def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[
             if old.value in language.CONSTANTS:
                 return const(language.CONSTANTS[old.value])
             raise TypeProblem(
-                f"'{old.value}' is not an input, an attribute or an earlier name. {suggest(old.value, names)}"
+                _("'{0}' is not an input, an attribute or an earlier name. {1}", old.value, suggest(old.value, names))
             )
         if old.op in ("is_none", "size", "add_n"):
             if args[0].op not in ("input", "single"):
-                raise TypeProblem(f"{old.op.replace('is_none', '`is None`')} applies to an input's name.")
+                raise TypeProblem(_("{0} applies to an input's name.", old.op.replace("is_none", "`is None`")))
             op, dtype = {"is_none": ("absent", "bool"), "size": ("size", "int")}.get(old.op, (old.op, args[0].dtype))
             return node(op, (), dtype, args[0].value)
         return _reduce(args[0], old.value) if old.op == "reduce" else call(old.op, *args)
@@ -251,7 +252,7 @@ def type_statements(formula: Formula, given: Mapping[str, Node]) -> tuple[dict[s
         try:
             names[statement.name] = type_expression(statement.value, names)
             if names[statement.name].dtype in ("string", "list"):
-                raise TypeProblem("a string or a list is not a number.")
+                raise TypeProblem(_("a string or a list is not a number."))
         except TypeProblem as problem:
             problems.append(Problem(statement.where, str(problem).strip()))
             names[statement.name] = node("input", (), "int32", statement.name)  # fits most uses, so one error stays one

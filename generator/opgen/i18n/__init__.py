@@ -1,1 +1,5 @@
-"""Chinese for the English that opgen writes."""
+"""English messages, and their Chinese from a gettext catalogue."""
+
+from opgen.i18n.text import Text, _, joined, translate
+
+__all__ = ["Text", "_", "joined", "translate"]

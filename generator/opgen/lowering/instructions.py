@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from opgen.formula.graph import Node, Note
+from opgen.i18n import _
 from opgen.lowering import tensor_names
 from opgen.lowering.buffers import Buffers
 from opgen.lowering.host import HostTerms
@@ -197,5 +198,5 @@ class Writer:
             modes = modes[::-1]  # 950 has only RINT here, so prefer what most SoCs share
         found = next((mode for mode in modes if self.soc.has(f"Cast.{source}.{n.dtype}", f"CAST_{mode}")), None)
         if found is None:
-            raise Unsupported(f"Cast from {DTYPES[source].short} to {DTYPES[n.dtype].short}")
+            raise Unsupported(_("Cast from {0} to {1}", DTYPES[source].short, DTYPES[n.dtype].short))
         return Option("RoundMode", f"CAST_{found}")

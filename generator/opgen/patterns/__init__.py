@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.patterns.map import MapPlan
 from opgen.patterns.plan import KernelPlan
 from opgen.patterns.rows import RowsPlan
@@ -16,6 +17,6 @@ def make_plan(spec: Spec, direct: bool = False) -> KernelPlan:
     """`direct` is for a launch with <<<...>>>, which has no workspace."""
     plan = next(pattern for pattern in PATTERNS if pattern.accepts(spec)).of(spec, direct)
     if spec.tiling.strategies and not plan.strategies:
-        raise InputError.at("tiling.strategies", "only a formula with a reduction has strategies. Remove this.")
+        raise InputError.at("tiling.strategies", _("only a formula with a reduction has strategies. Remove this."))
     plan.check_room()
     return plan

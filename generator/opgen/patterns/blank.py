@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from opgen.formula.graph import node
+from opgen.i18n import _
 from opgen.lowering.bodies import Variant
 from opgen.lowering.host import HostTerms
 from opgen.spec.model import Input, Output, Spec
 from opgen.targets.dtypes import DTYPES
 
 MAX_STREAMS = 12
-COMPUTE = ("kernel", "Compute", "Compute a tile of each output.")
+COMPUTE = ("kernel", "Compute", _("Compute a tile of each output."))
 _FIELD_TYPES = {"int": "int64_t", "float": "float", "bool": "uint32_t"}
 
 

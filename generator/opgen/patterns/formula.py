@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import leaves, node
 from opgen.formula.typed import const, is_const, needs, specialise
+from opgen.i18n import _
 from opgen.lowering.bodies import Bodies, Context, Stages, Variant
 from opgen.lowering.host import HostTerms
 from opgen.lowering.program import Unsupported
@@ -35,8 +36,10 @@ def lower(spec: Spec, terms: HostTerms, stages: Callable[[Context], Stages], kee
             except Unsupported as lack:
                 dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in column.dtypes.values()))
                 able = ", ".join(name for name, soc in SOCS.items() if _can(bodies, column, soc))
-                fix = f"SoCs that can: {able}." if able else "No SoC can; use another dtype."
-                problems.append(Problem(entry.name, f"cannot compute this in {dtypes}: it has no {lack}. {fix}"))
+                fix = _("SoCs that can: {0}.", able) if able else _("No SoC can; use another dtype.")
+                problems.append(
+                    Problem(entry.name, _("cannot compute this in {0}: it has no {1}. {2}", dtypes, lack, fix))
+                )
     if problems:
         raise InputError(*problems)
     graphs = [list(bind(spec, column).outputs.values()) for column in spec.all_columns()]
@@ -56,12 +59,12 @@ def lower(spec: Spec, terms: HostTerms, stages: Callable[[Context], Stages], kee
 def _variant(bodies: Bodies, column: Column, soc: Soc) -> Variant:
     spec = bodies.spec
     if any(tensor.kind == "dynamic" for tensor in spec.tensors) and not soc.has("ListTensorDesc"):
-        raise Unsupported("documented way to read a dynamic input (ListTensorDesc)")
+        raise Unsupported(_("documented way to read a dynamic input (ListTensorDesc)"))
     if not all(map(soc.stores, column.dtypes.values())):
         raise Unsupported("bf16")
     wide = "int64" in [column.dtypes[tensor.name] for tensor in spec.inputs if not tensor.value_depend]
     if wide and not soc.has("Duplicate", "int64") and broadcasts(spec):
-        raise Unsupported("Duplicate for int64")
+        raise Unsupported(_("Duplicate for int64"))
     return bodies.of(column, soc)
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.lowering.banks import BANK_GAP
 from opgen.lowering.bodies import Variant
 from opgen.lowering.host import HostTerms
@@ -140,11 +141,15 @@ class KernelPlan(ABC):
     def layout_fields(self, tensors: int) -> list[TilingField]:
         """For a strided plan."""
         return [
-            TilingField("rowAlign", "uint32_t", "rowAlign", "a row of a tile starts on a multiple of this"),
-            TilingField("rank", "uint32_t", "layout.rank", "dimensions left after merging"),
-            TilingField("dims", "uint64_t", "layout.dims", "their sizes, innermost first", MAX_RANK),
+            TilingField("rowAlign", "uint32_t", "rowAlign", _("a row of a tile starts on a multiple of this")),
+            TilingField("rank", "uint32_t", "layout.rank", _("dimensions left after merging")),
+            TilingField("dims", "uint64_t", "layout.dims", _("their sizes, innermost first"), MAX_RANK),
             TilingField(
-                "strides", "uint64_t", "layout.strides", "8 for each input; 0 where it is broadcast", MAX_RANK * tensors
+                "strides",
+                "uint64_t",
+                "layout.strides",
+                _("8 for each input; 0 where it is broadcast"),
+                MAX_RANK * tensors,
             ),
         ]
 
@@ -154,8 +159,13 @@ class KernelPlan(ABC):
             if (needed := self.element_bytes(variant.column)) > room:
                 raise InputError.at(
                     "formula",
-                    f"it keeps {needed} bytes an element alive at once, and the UB of {variant.soc.name} has room "
-                    f"for {room}. Split it into two operators.",
+                    _(
+                        "it keeps {0} bytes an element alive at once, and the UB of {1} has room for {2}. "
+                        "Split it into two operators.",
+                        needed,
+                        variant.soc.name,
+                        room,
+                    ),
                 )
 
 
@@ -167,5 +177,7 @@ def terms_for(spec: Spec, fields: str) -> HostTerms:
     """`fields` names those that the pattern may use. Attributes and the user's fields keep clear of them."""
     own = {own.name for own in spec.tiling.fields}
     if clash := sorted(own & set(fields.split())):
-        raise InputError.at("tiling.fields", f"opgen's own tiling has a field '{clash[0]}'. Give yours another name.")
+        raise InputError.at(
+            "tiling.fields", _("opgen's own tiling has a field '{0}'. Give yours another name.", clash[0])
+        )
     return HostTerms(own | set(fields.split()), frozenset(t.name for t in spec.inputs if t.kind == "dynamic"))

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import html
 import re
-from functools import partial
 from typing import Any
 
 from opgen.cxx import naming, tokens
-from opgen.i18n.language import translate_generated
+from opgen.i18n import Text, translate
 from opgen.patterns import make_plan
 from opgen.render.style import Style
 from opgen.render.views.direct import DirectView
@@ -44,8 +43,8 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "names": naming,
         "cpp": tokens,
         "markdown_text": markdown_text,
-        "translate": translate_generated,
-        "say": partial(translate_generated, lang=style.lang),
+        "translate": translate,
+        "say": lambda message, *parts: translate(Text(message, *parts) if parts else message, style.lang),
     }
     if style.repository or spec.graph_only:
         from opgen.render.views.manual import Manual

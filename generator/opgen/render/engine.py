@@ -21,6 +21,7 @@ from jinja2 import TemplateError
 from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
 from opgen.base.files import cache_folder
+from opgen.i18n.text import catalogue_path
 from opgen.render.packs import TEMPLATES, overlay, pack_error
 from opgen.storage.file import File
 
@@ -49,9 +50,13 @@ class _CompiledTemplates(FileSystemBytecodeCache):
 
 def render(files: Mapping[str, str], context: Mapping[str, Any], pack: Path | None = None) -> dict[str, File]:
     """`files` maps each output path to its template. A pack's templates replace those of the same name."""
-    compiled = _CompiledTemplates(str(cache_folder() / "templates"))
+    chinese = context["style"].lang == "zh"
+    # Chinese comments are compiled in, so each edition of the catalogue has its own cache.
+    edition = f"-zh-{_checksum(catalogue_path('zh').read_bytes()).hex()}" if chinese else ""
+    compiled = _CompiledTemplates(str(cache_folder() / f"templates{edition}"))
     jinja = {"trim_blocks": True, "lstrip_blocks": True, "bytecode_cache": compiled}
-    settings = {"root": "out", "_new_lines": "\n", "_jinja2_env_vars": jinja}
+    extensions = ["opgen.i18n.comments.ChineseComments"] * chinese
+    settings = {"root": "out", "_new_lines": "\n", "_jinja2_env_vars": jinja, "_extensions": extensions}
     with tempfile.TemporaryDirectory() as folder, _WORKING_DIRECTORY:
         if pack is None and os.name == "posix":  # Windows lets few users make links
             Path(folder, "templates").symlink_to(TEMPLATES.absolute())

@@ -1,4 +1,4 @@
-"""What is done to rendered files: Chinese comments, the licence header and the repositories' formatting."""
+"""What is done to rendered files: the licence header and the repositories' formatting."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from opgen.cxx import tokens
-from opgen.i18n.language import with_chinese_comments
 from opgen.render.style import Style
 from opgen.repository.formatting import CPP_SUFFIXES, formatted
 from opgen.storage.file import File
@@ -29,8 +28,6 @@ def with_header(path: str, file: File, style: Style) -> File:
 
 
 def finished(files: dict[str, File], style: Style) -> dict[str, File]:
-    if style.lang == "zh":
-        files = {p: replace(f, data=with_chinese_comments(p, f.data.decode()).encode()) for p, f in files.items()}
     if not (style.repository or style.torch):
         return files
     headed = {path: with_header(path, file, style) for path, file in files.items()}

@@ -8,6 +8,7 @@ from typing import Any
 
 from opgen.base.errors import InputError
 from opgen.cxx.naming import snake_case
+from opgen.i18n import _
 from opgen.render.context import context_for
 from opgen.render.engine import render
 from opgen.render.finish import finished, with_header
@@ -141,9 +142,11 @@ def generated_files(specs: Mapping[str, Spec], style: Style) -> dict[str, File]:
     """The folder for these specs, which are keyed by their file names."""
     stems = [snake_case(spec.op) for spec in specs.values()]
     if len(set(stems)) < len(stems):
-        raise InputError.at(", ".join(specs), "two of these operators would have the same file names. Rename one.")
+        raise InputError.at(", ".join(specs), _("two of these operators would have the same file names. Rename one."))
     if len(specs) > 1 and (style.layout != "project" or any(spec.graph_only for spec in specs.values())):
-        raise InputError.at(", ".join(specs), "this kind of folder holds one operator. Give each a folder of its own.")
+        raise InputError.at(
+            ", ".join(specs), _("this kind of folder holds one operator. Give each a folder of its own.")
+        )
     plugins = sorted({style.plugins[spec.op] for spec in specs.values() if spec.op in style.plugins})
     socs = list(dict.fromkeys(entry.name for spec in specs.values() for entry in spec.socs))
     files: dict[str, File] = {}
@@ -179,9 +182,9 @@ def _operator(spec: Spec, style: Style, first: bool, shared: Mapping[str, Any]) 
 def as_laid_out(spec: Spec, style: Style) -> Spec:
     """Only a standalone project has the choice of macro tiling."""
     if spec.graph_only and style.torch:
-        raise InputError.at("--torch", "a graph-only operator has no kernel or aclnn API for PyTorch to call.")
+        raise InputError.at("--torch", _("a graph-only operator has no kernel or aclnn API for PyTorch to call."))
     if style.blanks and (style.repository or style.torch or spec.formula is None):
-        raise InputError.at("--exercise", "an exercise needs a formula, the project or asc layout, and no --torch.")
+        raise InputError.at("--exercise", _("an exercise needs a formula, the project or asc layout, and no --torch."))
     if style.layout == "asc":
         refuse_what_needs_a_framework(spec, style.torch)
     if style.layout == "project" or spec.graph_only:

@@ -9,17 +9,18 @@ from jinja2 import TemplateNotFound, TemplateSyntaxError
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.base.files import read_text, shipped
+from opgen.i18n import _
 
 TEMPLATES = shipped("templates")
 # Templates that a release had, each with what replaced it. A pack that still has one would lose its effect in silence.
 REPLACED: dict[str, str] = {
-    "op_host/infer.j2": "op_host/shape_rule.j2 and op_host/infer_shape.j2",
+    "op_host/infer.j2": _("op_host/shape_rule.j2 and op_host/infer_shape.j2"),
     **dict.fromkeys(("asc/shapes.j2", "op_host/axes.j2", "op_host/shapes.j2"), "op_host/shape_helpers.j2"),
-    **dict.fromkeys(("op_host/constants.j2", "op_host/divide.j2"), "op_host/plan.j2 and each pattern's plan.j2"),
-    "op_host/tiling_checks.j2": "op_host/shape_rule.j2 and op_host/plan.j2",
+    **dict.fromkeys(("op_host/constants.j2", "op_host/divide.j2"), _("op_host/plan.j2 and each pattern's plan.j2")),
+    "op_host/tiling_checks.j2": _("op_host/shape_rule.j2 and op_host/plan.j2"),
     "op_host/reduction_checks.j2": "op_host/rows/plan.j2",
     "op_host/cut.j2": "op_host/rows/cut.j2",
-    "op_kernel/preamble.j2": "op_kernel/constants.j2 and op_kernel/helpers.j2",
+    "op_kernel/preamble.j2": _("op_kernel/constants.j2 and op_kernel/helpers.j2"),
     "op_kernel/elementwise.j2": "op_kernel/map/flat.j2",
     "op_kernel/broadcast_tiles.j2": "op_kernel/map/broadcast.j2",
     "op_kernel/add_n.j2": "op_kernel/map/add_n.j2",
@@ -29,6 +30,13 @@ REPLACED: dict[str, str] = {
     "op_kernel/folds.j2": "op_kernel/rows/folds.j2",
     "repository/shapes.h.j2": "repository/plan.h.j2",
 }
+
+# What a pack's copy of a released README still asks `say` for.
+RELEASED_SENTENCES = (
+    _("`Compute` is still to be written."),
+    _("regenerate it after editing `opgen.yaml`"),
+    _("opgen wrote this folder from `opgen.yaml`, and has not run it on an NPU."),
+)
 
 
 def _names(folder: Path) -> list[str]:
@@ -41,8 +49,11 @@ def _refuse_replaced(pack: Path) -> None:
     problems = [
         Problem(
             str(pack / name),
-            f"opgen no longer has this template; it was replaced by {REPLACED[name]}. "
-            "Move your changes there, and remove this file.",
+            _(
+                "opgen no longer has this template; it was replaced by {0}. "
+                "Move your changes there, and remove this file.",
+                REPLACED[name],
+            ),
         )
         for name in _names(pack)
         if name in REPLACED
@@ -60,7 +71,7 @@ def idle_files(pack: Path) -> list[Problem]:
         text = read_text(pack / name)
         used += [other for other in theirs if other.endswith(".j2") and other in text and other not in used]
     return [
-        Problem(str(pack / name), f"this overrides no template, and is not used. {suggest(name, ours)}".strip())
+        Problem(str(pack / name), _("this overrides no template, and is not used. {0}", suggest(name, ours)).strip())
         for name in theirs
         if name not in used
     ]
@@ -71,7 +82,7 @@ def overlay(pack: Path, templates: Path) -> None:
     names = [name for name in _names(pack) if name.endswith(".j2")]
     if not any((TEMPLATES / name).is_file() for name in names):
         raise InputError.at(
-            pack, f"this overrides no template. Copy one from {TEMPLATES}, under the same relative path."
+            pack, _("this overrides no template. Copy one from {0}, under the same relative path.", TEMPLATES)
         )
     for name in names:
         (templates / name).parent.mkdir(parents=True, exist_ok=True)
@@ -85,5 +96,7 @@ def pack_error(error: BaseException, pack: Path) -> InputError:
     located = ((pack / name.replace("\\", "/").partition("templates/")[2], line) for name, line in reversed(places))
     where = next((f"{path}:{line}" for path, line in located if path.is_file()), pack)
     if isinstance(error, TemplateNotFound) and (name := str(error.name)) in REPLACED:
-        return InputError.at(where, f"opgen no longer has {name}; it was replaced by {REPLACED[name]}. Use that.")
-    return InputError.at(where, f"the template fails: {getattr(error, 'message', None) or error}")
+        return InputError.at(
+            where, _("opgen no longer has {0}; it was replaced by {1}. Use that.", name, REPLACED[name])
+        )
+    return InputError.at(where, _("the template fails: {0}", getattr(error, "message", None) or error))

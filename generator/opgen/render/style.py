@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.repository.checkout import Checkout
 from opgen.storage.record import RECORD
 from opgen.targets.repositories import REPOSITORIES, Repository
@@ -70,9 +71,9 @@ class Style:
     def from_record(cls, options: Mapping[str, Any], root: Path, templates: Path | None) -> Style:
         # A pack is code, so a folder from someone else must not be able to name one.
         if options.get("templates") and templates is None:
-            raise InputError.at("--templates", "this folder was written with a template pack. Give it again.")
+            raise InputError.at("--templates", _("this folder was written with a template pack. Give it again."))
         if (layout := options.get("layout", "project")) not in LAYOUTS:
-            raise InputError.at(root, f"this opgen does not know the folder's layout, {layout}. Upgrade opgen.")
+            raise InputError.at(root, _("this opgen does not know the folder's layout, {0}. Upgrade opgen.", layout))
         plugins, packages, blanks = (options.get(key) or {} for key in ("plugins", "packages", "blanks"))
         try:
             plugins, packages = dict(plugins), {op: ExamFiles(*files) for op, files in dict(packages).items()}
@@ -84,7 +85,7 @@ class Style:
         except (TypeError, ValueError):
             sound = False
         if not sound:
-            raise InputError.at(root / RECORD, "this is damaged. Restore it from version control.")
+            raise InputError.at(root / RECORD, _("this is damaged. Restore it from version control."))
         return cls(
             plugins={op: name for op, name in plugins.items() if name in ("tf", "onnx")},
             templates=templates,

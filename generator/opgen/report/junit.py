@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from opgen.base.errors import OpgenError
+from opgen.i18n import _
 from opgen.report.verdict import ExamReport, Report
 
 Outcome = Report | OpgenError
@@ -14,15 +15,15 @@ Outcome = Report | OpgenError
 
 def verdicts(outcome: Outcome) -> dict[str, Outcome]:
     if isinstance(outcome, ExamReport) and outcome.every_shape:
-        return {"passes the exam's local check": outcome, "is correct at every shape": outcome.every_shape}
-    return {"is correct": outcome}
+        return {_("passes the exam's local check"): outcome, _("is correct at every shape"): outcome.every_shape}
+    return {_("is correct"): outcome}
 
 
 def reasons(outcome: Outcome) -> list[str]:
     if isinstance(outcome, OpgenError):
-        return [str(outcome)]
+        return [outcome.text]
     errors = [found for found in outcome.findings if found.is_error] or outcome.findings
-    return [f"{f'{f.file}:{f.line}: ' if f.line else ''}[{f.code}] {f.message}" for f in errors] or ["No case ran."]
+    return [f"{f'{f.file}:{f.line}: ' if f.line else ''}[{f.code}] {f.message}" for f in errors] or [_("No case ran.")]
 
 
 def junit(outcomes: Mapping[str, Outcome]) -> bytes:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from opgen.cpu.findings import Finding, same_fault
+from opgen.i18n import _
 from opgen.targets.dtypes import DTYPES
 
 _NOT_JUDGED = ("not-modelled", "ill-conditioned", "guessed-shapes")
@@ -51,6 +52,10 @@ class CaseResult:
         return not any(found.is_error for found in self.findings)
 
     def __str__(self) -> str:
+        return str(self.text)
+
+    @property
+    def text(self) -> str:
         dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in self.dtypes.values()))
         shapes = " and ".join(
             dict.fromkeys("absent" if shape is None else str(shape) for shape in self.shapes.values())
@@ -59,7 +64,7 @@ class CaseResult:
             f", {name}={value:g}" if isinstance(value, float) else f", {name}={value}"
             for name, value in self.attrs.items()
         )
-        return f"{self.soc}, {dtypes}, shape {shapes}{attrs}"
+        return _("{0}, {1}, shape {2}{3}", self.soc, dtypes, shapes, attrs)
 
     def as_json(self) -> dict[str, Any]:
         keys = (
@@ -95,9 +100,10 @@ class Report:
 
     def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
         """One fault is kept once, with the first case that showed it."""
+        seen_with = seen_with.text if isinstance(seen_with, CaseResult) else seen_with
         for found in findings:
             if not any(same_fault(found, known) for known in self.findings):
-                message = f"{found.message} Seen with {seen_with}."
+                message = _("{0} Seen with {1}.", found.message, seen_with)
                 self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
         if any(found.rule == "wrong-result" for found in self.findings):
             self.findings = [found for found in self.findings if found.rule != "imprecise"]

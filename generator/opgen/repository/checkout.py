@@ -10,6 +10,7 @@ from pathlib import Path
 
 from opgen.base.errors import InputError, suggest
 from opgen.base.files import read_text
+from opgen.i18n import _
 from opgen.targets.repositories import REPOSITORIES, Repository
 
 
@@ -37,7 +38,7 @@ class Checkout:
         # An XML parser would join the attribute's lines.
         found = re.search(r'<licensetext\s+name\s*=\s*"([^"]*)"', read_text(path)) if path.is_file() else None
         if found is None:
-            raise InputError.at(path, "the licence notice (licensetext) is missing. Restore the file from git.")
+            raise InputError.at(path, _("the licence notice (licensetext) is missing. Restore the file from git."))
         return tuple(line.strip() for line in html.unescape(found[1]).splitlines() if line.strip())
 
     @property
@@ -50,13 +51,17 @@ class Checkout:
         categories = [path.name for path in sorted(experimental.iterdir()) if path.is_dir()]
         chosen = (category or "").strip(" /").lower()
         if chosen not in categories:
-            asked = f"{self.repository.name} has no category '{category}'." if category else "name the category."
-            raise InputError.at("--category", f"{asked} {suggest(chosen, categories)}")
+            asked = (
+                _("{0} has no category '{1}'.", self.repository.name, category) if category else _("name the category.")
+            )
+            raise InputError.at("--category", asked + " " + suggest(chosen, categories))
         folder = experimental / chosen / stem
         for other in sorted(experimental.glob(f"*/{stem}")):
             if other != folder or not replacing:
-                own = " `opgen update` regenerates it." if (other / "opgen.yaml").is_file() else ""
-                raise InputError.at(other, f"this operator is already there. Choose another name, as {stem}_v2.{own}")
+                own = _(" `opgen update` regenerates it.") if (other / "opgen.yaml").is_file() else ""
+                raise InputError.at(
+                    other, _("this operator is already there. Choose another name, as {0}_v2.{1}", stem, own)
+                )
         return folder
 
     def built_in(self, stem: str) -> Path | None:

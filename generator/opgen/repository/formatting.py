@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.repository.checkout import Checkout
 
 CPP_SUFFIXES = (".c", ".h", ".cpp", ".hpp", ".cc", ".hh", ".cxx", ".hxx", ".asc")
@@ -58,12 +59,12 @@ def formatted(files: Mapping[str, bytes], checkout: Checkout | None, settle: boo
         if python := [path for path in paths.values() if path.suffix == ".py"]:
             subprocess.run([*_ruff(), *python], capture_output=True)
         changing = {name: data for name, data in files.items() if PurePosixPath(name).suffix in CPP_SUFFIXES}
-        for _ in range(_MOST_PASSES if settle else 1):
+        for _pass in range(_MOST_PASSES if settle else 1):
             if not changing:
                 break
             result = subprocess.run([*_clang_format(style), *(paths[name] for name in changing)], capture_output=True)
             if result.returncode != 0:
                 said = result.stderr.decode(errors="replace").strip().partition("\n")[0]
-                raise InputError.at(style or "", f"clang-format fails: {said}. Restore the file from git.")
+                raise InputError.at(style or "", _("clang-format fails: {0}. Restore the file from git.", said))
             changing = {name: new for name, old in changing.items() if (new := paths[name].read_bytes()) != old}
         return {name: path.read_bytes() for name, path in paths.items()}

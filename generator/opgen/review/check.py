@@ -16,6 +16,7 @@ from opgen.cpu.findings import Faulty, Finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.kernel import KernelSource, kernel_source, scan_keys, stage
 from opgen.cpu.toolchain import JOBS
+from opgen.i18n import _
 from opgen.report.verdict import Report
 from opgen.review.gates import Review, is_reviewed
 from opgen.review.toolkit import Toolkit
@@ -63,13 +64,15 @@ def _jobs(
         report.add(definition_findings(op, folder, operators))
         for chip in choose_chips(op, socs) if op.configs else ():
             if not toolkit.has_soc(chip.soc):
-                report.note(f"This toolkit has no headers for {chip.soc.name}, so the kernel was not checked for it.")
+                report.note(
+                    _("This toolkit has no headers for {0}, so the kernel was not checked for it.", chip.soc.name)
+                )
                 continue
             for combination in choose_combinations(op, chip, dtypes):
                 source = kernel_source(folder, built.host, op, chip.soc, combination)
                 column = "/".join(dict.fromkeys(BY_CODE[code].short for code in combination.dtypes))
                 work = partial(_check_kernel, toolkit, source, op, combination)
-                yield Job(f"{source.file} for {chip.soc.name}, {column}", work, is_kernel=True)
+                yield Job(_("{0} for {1}, {2}", source.file, chip.soc.name, column), work, is_kernel=True)
         header = aclnn_header(declared_spec(op), on_model=False)
         for example in examples_of(folder, op.op, [other.op for other in operators if other is not op]):
             yield Job(folder.relative(example), partial(toolkit.check_example, folder, example, header))
@@ -113,11 +116,15 @@ def check(
             checked.report.findings += found
             checked.gates[name] = not any(one.is_error for one in found)
     elif toolkit is None:
-        raise CannotJudge("no CANN toolkit given. Use --cann PATH or set ASCEND_HOME_PATH; `opgen test` needs neither.")
+        raise CannotJudge(
+            _("no CANN toolkit given. Use --cann PATH or set ASCEND_HOME_PATH; `opgen test` needs neither.")
+        )
     if toolkit is None:
-        checked.report.note("Nothing was compiled; --cann PATH does that against a toolkit's headers.")
+        checked.report.note(_("Nothing was compiled; --cann PATH does that against a toolkit's headers."))
     elif folder.in_repository and not folder.graph_only and not toolkit.serves_repositories:
-        checked.report.note("Nothing was compiled: this toolkit has no log/log.h, and the repositories need CANN 8.5.")
+        checked.report.note(
+            _("Nothing was compiled: this toolkit has no log/log.h, and the repositories need CANN 8.5.")
+        )
     else:
         _compile(checked, folder, toolkit, socs, dtypes, progress)
     return checked

@@ -13,6 +13,7 @@ from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cxx.naming import snake_case
 from opgen.cxx.outline import line_at, without_comments
+from opgen.i18n import _
 from opgen.repository.checkout import Checkout
 from opgen.repository.formatting import CPP_SUFFIXES, formatted
 from opgen.review import readme
@@ -52,14 +53,14 @@ class Review:
     @property
     def gates(self) -> dict[str, Callable[[], Iterator[Finding]]]:
         return {
-            "required files": self.required_files,
-            "licence header": self.licence,
+            _("required files"): self.required_files,
+            _("licence header"): self.licence,
             "formatting": self.formatting,
-            "white space": self.white_space,
-            "README sections": lambda: readme.sections(self.root),
+            _("white space"): self.white_space,
+            _("README sections"): lambda: readme.sections(self.root),
             "links": lambda: readme.links(self.root, self.files, self.checkout is not None),
-            "README against OpDef": lambda: readme.against_opdef(self.root, self.definition),
-            "lines that the build greps": self.grepped_lines,
+            _("README against OpDef"): lambda: readme.against_opdef(self.root, self.definition),
+            _("lines that the build greps"): self.grepped_lines,
         }
 
     def required_files(self) -> Iterator[Finding]:
@@ -79,7 +80,7 @@ class Review:
                 r"(?:\s*(?:/\*(?s:.*?)\*/|//.*|#(?!\s*(?:include|if|define|pragma)).*))*", self.text(name)
             )
             words = " ".join(re.sub(r"(?m)^\s*(/?\*+|#+|//+)", "", opening[0] if opening else "").split())
-            lacking = [] if re.search(r"Copyright \([cC]\) \d{4}\S* \S", words) else ["the copyright line"]
+            lacking = [] if re.search(r"Copyright \([cC]\) \d{4}\S* \S", words) else [_("the copyright line")]
             lacking += [line for line in notice if " ".join(line.split()) not in words]
             bare += bool(lacking)
             if lacking and self.checkout:

@@ -13,6 +13,7 @@ from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.kernel import KernelSource, stage
 from opgen.cpu.toolchain import compiler
+from opgen.i18n import _
 from opgen.targets.socs import Soc
 
 _QUIET = ["-fsyntax-only", "-fdiagnostics-color=never"]
@@ -46,8 +47,10 @@ class Toolkit:
                     return cls(root.absolute(), platform.absolute())
         raise InputError.at(
             path,
-            "this is not a CANN toolkit: it has no include/register/op_def_registry.h. "
-            "Give the folder that ASCEND_HOME_PATH names.",
+            _(
+                "this is not a CANN toolkit: it has no include/register/op_def_registry.h. "
+                "Give the folder that ASCEND_HOME_PATH names."
+            ),
         )
 
     def _includes(self, *folders: str) -> list[object]:

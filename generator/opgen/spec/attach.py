@@ -10,6 +10,7 @@ from opgen import catalogue
 from opgen.base.errors import InputError
 from opgen.cxx.naming import unused
 from opgen.formula.parser import parse
+from opgen.i18n import _
 from opgen.spec.model import Attr, Spec
 from opgen.spec.widening import integer_inputs, widened
 
@@ -36,15 +37,24 @@ def attach_formula(spec: Spec, text: str, where: str) -> Spec:
         if len(read) != len(inputs) or any(name in inputs and inputs[i] != name for i, name in enumerate(read)):
             raise InputError.at(
                 where,
-                f"it reads {', '.join(read)}, and the inputs of {spec.op} are {', '.join(inputs)}. Use those names.",
+                _(
+                    "it reads {0}, and the inputs of {1} are {2}. Use those names.",
+                    ", ".join(read),
+                    spec.op,
+                    ", ".join(inputs),
+                ),
             )
         names = dict(zip(read, inputs, strict=True))
     if not set(outputs) <= set(assigned):
         if len(formula.results()) != len(outputs):
             raise InputError.at(
                 where,
-                f"it gives {', '.join(formula.results())}, "
-                f"and the outputs of {spec.op} are {', '.join(outputs)}. Use those names.",
+                _(
+                    "it gives {0}, and the outputs of {1} are {2}. Use those names.",
+                    ", ".join(formula.results()),
+                    spec.op,
+                    ", ".join(outputs),
+                ),
             )
         text += "".join(
             f"\n{ours} = {theirs}" for theirs, ours in zip(formula.results(), outputs, strict=True) if theirs in read

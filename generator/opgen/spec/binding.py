@@ -8,6 +8,7 @@ from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import Node, Note, node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.typed import Typed, cast_to_dtype, kind_of, type_statements
+from opgen.i18n import _
 from opgen.spec.model import Column, Spec
 
 
@@ -37,7 +38,7 @@ def bind(spec: Spec, column: Column, where: str = "formula") -> Typed:
     missing = [output.name for output in spec.outputs if output.name not in texts]
     if missing:
         raise InputError(
-            *(Problem(where, f"output '{name}' is never assigned. Add `{name} = ...`.") for name in missing)
+            *(Problem(where, _("output '{0}' is never assigned. Add `{0} = ...`.", name)) for name in missing)
         )
     outputs = {output.name: cast_to_dtype(names[output.name], column.dtypes[output.name]) for output in spec.outputs}
     for name, root in outputs.items():

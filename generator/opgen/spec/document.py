@@ -14,6 +14,7 @@ import yaml
 
 from opgen.base.errors import InputError
 from opgen.base.files import read_text
+from opgen.i18n import _
 
 Location = tuple[str | int, ...]
 MAX_VALUES = 400_000  # after aliases are expanded; the largest spec within the other limits has 270,000
@@ -52,12 +53,12 @@ def load_json(text: str, source: str) -> Document:
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
-        hint = "Look for a missing quote or comma, a comma before ] or }, or a comment."
+        hint = _("Look for a missing quote or comma, a comma before ] or }, or a comment.")
         raise InputError.at(
-            f"{source}:{error.lineno}", f"broken JSON: {error.msg} column {error.colno}. {hint}"
+            f"{source}:{error.lineno}", _("broken JSON: {0} column {1}. {2}", error.msg, error.colno, hint)
         ) from None
     except (RecursionError, ValueError):
-        raise InputError.at(source, "the JSON nests too deeply, or has a number that is too long.") from None
+        raise InputError.at(source, _("the JSON nests too deeply, or has a number that is too long.")) from None
     # With its strings and white space made plain, JSON is YAML, whose reader knows lines and finds repeated keys.
     plain = re.sub(r'"(?:[^"\\]|\\.)*"(\s*:)?', _plain_string, text).replace("\t", " ")
     return Document(data, source, load_yaml(plain, source).lines)
@@ -84,13 +85,13 @@ def load_yaml(text: str, source: str) -> Document:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 1 if mark else 1
         nearby = "".join(text.split("\n")[max(line - 2, 0) : line])
-        hint = "Check the indentation, and put quotes around text that holds : # * or brackets."
+        hint = _("Check the indentation, and put quotes around text that holds : # * or brackets.")
         if "\t" in nearby:
-            hint = "YAML does not allow a tab there; indent with spaces."
+            hint = _("YAML does not allow a tab there; indent with spaces.")
         elif re.search("[：，【】“”\u3000]", nearby):
-            hint = "There is a full-width character; type : , [ ] and spaces in English input mode."
-        reason = getattr(error, "problem", None) or getattr(error, "reason", "unreadable text")
-        raise InputError.at(f"{source}:{line}", f"broken YAML: {reason}. {hint}") from None
+            hint = _("There is a full-width character; type : , [ ] and spaces in English input mode.")
+        reason = getattr(error, "problem", None) or getattr(error, "reason", _("unreadable text"))
+        raise InputError.at(f"{source}:{line}", _("broken YAML: {0}. {1}", reason, hint)) from None
     return Document(data, source, builder.lines)
 
 
@@ -117,7 +118,7 @@ class _Builder:
         documents = [self.value(event, ()) for event in self.events if isinstance(event, yaml.NodeEvent)]
         documents = [document for document in documents if document is not None]
         if len(documents) > 1:
-            raise InputError.at(self.source, "the file holds several YAML documents. Keep one operator a file.")
+            raise InputError.at(self.source, _("the file holds several YAML documents. Keep one operator a file."))
         return documents[0] if documents else None
 
     def value(self, event: Any, location: Location) -> Any:
@@ -126,11 +127,11 @@ class _Builder:
         self.count += self.anchors.get(event.anchor, (None, 1))[1] if isinstance(event, yaml.AliasEvent) else 1
         if self.count > MAX_VALUES or len(location) > MAX_DEPTH:
             raise InputError.at(
-                where, f"over the limit of {MAX_VALUES:,} values (aliases expanded) or {MAX_DEPTH} levels."
+                where, _("over the limit of {0:,} values (aliases expanded) or {1} levels.", MAX_VALUES, MAX_DEPTH)
             )
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise InputError.at(where, f"the alias *{event.anchor} has no finished anchor before it.")
+                raise InputError.at(where, _("the alias *{0} has no finished anchor before it.", event.anchor))
             return self.anchors[event.anchor][0]
         result: Any
         if isinstance(event, yaml.ScalarEvent):
@@ -154,10 +155,10 @@ class _Builder:
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarEvent):
                 raise InputError.at(
-                    f"{self.source}:{line}", "a key must be a plain word. Put quotes around {{ text }}."
+                    f"{self.source}:{line}", _("a key must be a plain word. Put quotes around {{ text }}.")
                 )
             if key.value in result:
-                raise InputError.at(f"{self.source}:{line}", f"the key '{key.value}' is given twice. Keep one.")
+                raise InputError.at(f"{self.source}:{line}", _("the key '{0}' is given twice. Keep one.", key.value))
             self.lines[(*location, key.value)] = line
             result[key.value] = self.value(next(self.events), (*location, key.value))
         merged = result.pop("<<") if isinstance(result.get("<<"), dict) else {}

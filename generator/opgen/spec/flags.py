@@ -12,6 +12,7 @@ from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.typed import kind_of, type_statements
+from opgen.i18n import _
 from opgen.spec.attach import with_catalogue_words
 from opgen.spec.document import Document, scalar
 from opgen.spec.load import validate
@@ -125,7 +126,7 @@ def as_requested(spec: Spec, request: Request) -> Spec:
 def overridden(document: Document, request: Request) -> Document:
     """A spec file with the flags that replace one of its keys."""
     if request.dtypes or request.inputs or request.attrs:
-        raise InputError.at("--spec", "the file gives the dtypes, inputs and attributes. Leave those flags out.")
+        raise InputError.at("--spec", _("the file gives the dtypes, inputs and attributes. Leave those flags out."))
     if not isinstance(document.data, dict):
         return document
     tiling = document.data.get("tiling")
@@ -150,7 +151,12 @@ def _unclaimed(entry: catalogue.Entry, dtypes: list[str]) -> list[Problem]:
     return [
         Problem(
             "--dtype",
-            f"the catalogue's {entry.name} takes {claimed}, not {DTYPES[name].short}. Use one of them, or --formula.",
+            _(
+                "the catalogue's {0} takes {1}, not {2}. Use one of them, or --formula.",
+                entry.name,
+                claimed,
+                DTYPES[name].short,
+            ),
         )
         for name in dtypes
         if name in DTYPES and name not in entry.dtypes
@@ -163,7 +169,7 @@ def _inputs(
     known = {tensor["name"]: tensor for tensor in entry.inputs} if entry else {}
     read = list(known) or [name for name in formula.free_names([*order, *attrs]) if name not in attrs]
     if order and (missing := [name for name in read if name not in order]):
-        problems.append(Problem("--inputs", f"the formula also reads {', '.join(missing)}. List every input."))
+        problems.append(Problem("--inputs", _("the formula also reads {0}. List every input.", ", ".join(missing))))
         order = order + missing
     return [known.get(name, {"name": name}) for name in order or read or ["x"]]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from opgen.i18n import _
 from opgen.spec import names, rules
 from opgen.spec.model import ALL_DTYPES, Spec
 
@@ -12,9 +13,9 @@ def graph_faults(spec: Spec) -> rules.Faults:
     plain = Spec(op=spec.op, inputs=spec.inputs, outputs=spec.outputs)
     for key in ("socs", "broadcast", "formula", "elementwise", "tiling"):
         if getattr(spec, key) != getattr(plain, key):
-            yield (key,), f"a graph-only operator has no kernel, and so no {key}. Remove it."
+            yield (key,), _("a graph-only operator has no kernel, and so no {0}. Remove it.", key)
     if not spec.outputs:
-        yield ("outputs",), "a graph needs an output to run. Add one."
+        yield ("outputs",), _("a graph needs an output to run. Add one.")
     for at, tensor in rules.located(spec):
         if tensor.dtypes != (ALL_DTYPES,):
             yield from rules.unknown_dtypes((*at, "dtypes"), tensor.dtypes)
@@ -25,5 +26,5 @@ def graph_faults(spec: Spec) -> rules.Faults:
             if problem := names.identifier_problem(name):
                 yield (side, i, "name"), problem
             elif name in declared[:i]:
-                yield (side, i, "name"), f"there are two {side} named '{name}'. Rename one."
+                yield (side, i, "name"), _("there are two {0} named '{1}'. Rename one.", side, name)
     yield from rules.attr_faults(spec)

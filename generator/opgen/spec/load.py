@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.parser import parse
+from opgen.i18n import Text, _
 from opgen.spec import rules
 from opgen.spec.document import Document, Location, load, scalar
 from opgen.spec.formula_rules import formula_problems
@@ -20,18 +21,28 @@ from opgen.spec.model import FORMAT_VERSION, Spec
 from opgen.targets.dtypes import DTYPES
 
 _EXPECTED = {
-    "tuple_type": "write a list here, as in [a, b].",
-    "model_type": "write keys and values here, as in {name: x}.",
-    "string_type": "write text here; put it in quotes if it looks like a number or a list.",
-    "too_short": "this list needs more entries.",
+    "tuple_type": _("write a list here, as in [a, b]."),
+    "model_type": _("write keys and values here, as in {name: x}."),
+    "string_type": _("write text here; put it in quotes if it looks like a number or a list."),
+    "too_short": _("this list needs more entries."),
+    "dict_type": _("write keys and values here, as in {name: x}."),
+    **dict.fromkeys(("bool_type", "bool_parsing"), _("write true or false here.")),
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), _("write a whole number here.")),
+    **dict.fromkeys(("float_type", "float_parsing"), _("write a number here.")),
+}
+_BOUNDS = {
+    "literal_error": _("this should be {0}."),
+    "greater_than": _("this should be greater than {0}."),
+    "greater_than_equal": _("this should be at least {0}."),
+    "less_than_equal": _("this should be at most {0}."),
 }
 
 
 def validate(document: Document) -> Spec:
     if not isinstance(document.data, dict):
-        raise InputError.at(document.where(), "a spec is a mapping with the keys op, inputs and outputs.")
+        raise InputError.at(document.where(), _("a spec is a mapping with the keys op, inputs and outputs."))
     if isinstance(version := document.data.get("opgen"), int) and version > FORMAT_VERSION:
-        raise InputError.at(document.where("opgen"), f"format {version} is from a newer opgen. Upgrade opgen.")
+        raise InputError.at(document.where("opgen"), _("format {0} is from a newer opgen. Upgrade opgen.", version))
     spec, problems = _build(document)
     if spec is not None and (faults := list(rules.limit_faults(spec))):
         raise InputError(*(Problem(document.where(*at), message) for at, message in faults))
@@ -82,11 +93,11 @@ def _build(document: Document) -> tuple[Spec | None, list[Problem]]:
     for item in errors:
         location = item["loc"]
         if item["type"] == "extra_forbidden":
-            message = f"unknown key '{location[-1]}'. {suggest(str(location[-1]), _keys_at(location[:-1]))}"
+            message = _("unknown key '{0}'. {1}", location[-1], suggest(str(location[-1]), _keys_at(location[:-1])))
         elif item["type"] == "missing" and isinstance(location[-1], str):
-            message = f"'{location[-1]}' is missing. Add it."
+            message = _("'{0}' is missing. Add it.", location[-1])
         else:
-            message = _EXPECTED.get(item["type"]) or f"{item['msg'].replace('Input should', 'this should')}."
+            message = _expected(item)
         path = tuple(_existing(document.data, location))
         problems.setdefault(
             (path, message if item["type"] == "missing" else ""), Problem(document.where(*path), message)
@@ -97,6 +108,12 @@ def _build(document: Document) -> tuple[Spec | None, list[Problem]]:
         return Spec.model_validate(data), list(problems.values())
     except ValidationError:
         return None, list(problems.values())
+
+
+def _expected(item: Any) -> str:
+    if item["type"] in _BOUNDS:
+        return Text(_BOUNDS[item["type"]], *item["ctx"].values())
+    return _EXPECTED.get(item["type"]) or f"{item['msg'].replace('Input should', 'this should')}."
 
 
 def _existing(data: Any, location: Location) -> Iterator[str | int]:

@@ -6,6 +6,7 @@ import keyword
 import re
 
 from opgen.cxx.naming import KEYWORDS, camel_case, is_reserved, pascal_case, snake_case
+from opgen.i18n import _
 
 # The kernel entry and the aclnn API have parameters of these names.
 _PARAMETERS = ("workspace", "tiling", "executor", "workspaceSize")
@@ -39,14 +40,16 @@ def op_type_for(name: str, custom: bool = True) -> str:
 
 def identifier_problem(name: str) -> str | None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or "__" in name or len(name) > MAX_NAME_LENGTH:
-        return (
-            f"{name[:MAX_NAME_LENGTH]!r} cannot be a C++ name. Use at most {MAX_NAME_LENGTH} ASCII letters, digits "
-            "and single underscores, starting with a letter."
+        return _(
+            "{0!r} cannot be a C++ name. Use at most {1} ASCII letters, digits and single underscores, starting "
+            "with a letter.",
+            name[:MAX_NAME_LENGTH],
+            MAX_NAME_LENGTH,
         )
     if name in KEYWORDS:
-        return f"'{name}' is a C++ keyword. Choose another name, such as {name}_value."
+        return _("'{0}' is a C++ keyword. Choose another name, such as {0}_value.", name)
     if is_reserved(name):
-        return f"'{name}' is reserved by C++ or CANN. Choose another name, such as my_{name}."
+        return _("'{0}' is reserved by C++ or CANN. Choose another name, such as my_{0}.", name)
     return None
 
 
@@ -54,7 +57,7 @@ def op_problem(op_type: str, has_kernel: bool = True) -> str | None:
     if problem := identifier_problem(op_type):
         return problem
     if op_type in _TAKEN_TYPES or (has_kernel and identifier_problem(snake_case(op_type)[:MAX_NAME_LENGTH])):
-        return f"'{op_type}' gives a class or kernel name that is a C++ keyword or reserved. Try {op_type}Custom."
+        return _("'{0}' gives a class or kernel name that is a C++ keyword or reserved. Try {0}Custom.", op_type)
     return None
 
 
@@ -62,11 +65,13 @@ def parameter_problem(name: str, is_attr: bool) -> str | None:
     if problem := identifier_problem(name):
         return problem
     if camel_case(name) in _PARAMETERS:
-        return f"'{name}' is reserved: the kernel entry or the aclnn API has such a parameter. Try my_{name}."
+        return _("'{0}' is reserved: the kernel entry or the aclnn API has such a parameter. Try my_{0}.", name)
     if identifier_problem(camel_case(name)):
-        return f"'{name}' becomes '{camel_case(name)}' in the aclnn API, a keyword or reserved name. Try my_{name}."
+        return _(
+            "'{0}' becomes '{1}' in the aclnn API, a keyword or reserved name. Try my_{0}.", name, camel_case(name)
+        )
     if is_attr and (keyword.iskeyword(name) or name in _BUILD_SCRIPT.split()):
-        return f"'{name}' is reserved: CANN's kernel build refuses an attribute of that name. Try {name}_value."
+        return _("'{0}' is reserved: CANN's kernel build refuses an attribute of that name. Try {0}_value.", name)
     if not is_attr and name.endswith("_ref"):
-        return f"'{name}' is reserved: CANN reads _ref as in place. For that, name the output like the input."
+        return _("'{0}' is reserved: CANN reads _ref as in place. For that, name the output like the input.", name)
     return None

@@ -10,6 +10,7 @@ from typing import Any
 from opgen.base.errors import InputError
 from opgen.base.files import read_source
 from opgen.cxx.outline import line_at, without_comments
+from opgen.i18n import _
 from opgen.spec.document import Document
 from opgen.spec.flags import attr_value
 
@@ -65,7 +66,7 @@ def read_opdef(path: Path) -> Document:
     text = without_comments(read_source(path))
     added = re.search(r"\bOP_ADD\s*\(\s*(\w+)", text)
     if added is None:
-        raise InputError.at(path, "this registers no operator with OP_ADD.")
+        raise InputError.at(path, _("this registers no operator with OP_ADD."))
     data: dict[str, Any] = {"op": added[1], "inputs": [], "outputs": [], "attrs": []}
     lines: dict[tuple[str | int, ...], int] = {(): line_at(text, added.start())}
     chains: dict[str, list[str]] = {"inputs": [], "outputs": []}

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from opgen.base.errors import InputError, Problem, suggest
+from opgen.i18n import _
 from opgen.spec.document import Document, Location
 from opgen.spec.flags import attr_value, split_list
 from opgen.spec.model import AttrType
@@ -48,9 +49,9 @@ def operators_of(document: Document) -> dict[str, Location]:
         at: Location = (i,) if listed else ()
         row = {str(key).strip().lower(): value for key, value in item.items()} if isinstance(item, dict) else {}
         if not isinstance(row.get("op"), str):
-            raise InputError.at(document.where(*at), 'each operator needs its name, as in "op": "AddCustom".')
+            raise InputError.at(document.where(*at), _('each operator needs its name, as in "op": "AddCustom".'))
         if row["op"].strip() in found:
-            raise InputError.at(document.where(*at), f"'{row['op']}' is defined twice. Keep one.")
+            raise InputError.at(document.where(*at), _("'{0}' is defined twice. Keep one.", row["op"]))
         found[row["op"].strip()] = at
     return found
 
@@ -75,7 +76,7 @@ class Converter:
         """It may leave problems, which go with those that validation finds."""
         row = self.row(self.source.data[at[0]] if at else self.source.data, at, _OP_KEYS)
         if str(row.values.get("language", "cpp")).strip().lower() not in ("cpp", "c++"):
-            self.refuse(row.places["language"], "opgen writes Ascend C only. Set the language to cpp.")
+            self.refuse(row.places["language"], _("opgen writes Ascend C only. Set the language to cpp."))
         data: dict[str, Any] = {"op": row.values["op"].strip(), "inputs": [], "outputs": [], "attrs": []}
         data["description"] = str(row.values.get("description") or "")
         self.place((), at)
@@ -86,8 +87,13 @@ class Converter:
         for key in _ATTR_KEYS:
             if key != "attr" and row.values.get(key) and row.values.get("attr"):
                 self.notes.append(
-                    f"{self.source.where(*row.places[key])}: msopgen ignores '{key}'. "
-                    "Its attributes are kept, after those of 'attr', whose positions stay msopgen's."
+                    _(
+                        "{0}: msopgen ignores '{1}'. Its attributes are kept, after those of "
+                        "'attr', whose positions stay "
+                        "msopgen's.",
+                        self.source.where(*row.places[key]),
+                        key,
+                    )
                 )
             for item in self.items(row, key, _ATTR_ITEM_KEYS):
                 data["attrs"].append(self.attr(item, ("attrs", len(data["attrs"]))))
@@ -108,17 +114,17 @@ class Converter:
             if key in ("case_name", "shape", "data_distribute"):
                 raise InputError.at(
                     self.source.where(*at, written),
-                    "this describes a test case for msopst or ATC, not an operator. Give the prototype file.",
+                    _("this describes a test case for msopst or ATC, not an operator. Give the prototype file."),
                 )
             if key in row.values:
-                self.refuse((*at, written), f"'{key}' is given twice. Keep one.")
+                self.refuse((*at, written), _("'{0}' is given twice. Keep one.", key))
             elif key in known:
                 row.values[key], row.places[key] = value, (*at, written)
             elif difflib.get_close_matches(key[:80], known):
-                self.refuse((*at, written), f"unknown key '{written}'. {suggest(key, known)}")
+                self.refuse((*at, written), _("unknown key '{0}'. {1}", written, suggest(key, known)))
             else:
                 self.notes.append(
-                    f"{self.source.where(*at, written)}: '{written}' means nothing here, and was left out."
+                    _("{0}: '{1}' means nothing here, and was left out.", self.source.where(*at, written), written)
                 )
         return row
 
@@ -128,7 +134,7 @@ class Converter:
         if isinstance(value, list):
             located = [(item, (*row.places[key], i)) for i, item in enumerate(value)]
         if not all(isinstance(item, dict) for item, _ in located) or not isinstance(value, list | dict):
-            self.refuse(row.places[key], 'write a list of objects here, as in [{"name": "x", ...}].')
+            self.refuse(row.places[key], _('write a list of objects here, as in [{"name": "x", ...}].'))
             return []
         return [self.row(item, at, known) for item, at in located]
 
@@ -139,9 +145,9 @@ class Converter:
         name = row.values.get("name")
         kind = str(row.values.get("param_type") or "required").strip().lower()
         if kind not in kinds:
-            self.refuse(row.places["param_type"], f"unknown param_type '{kind}'. {suggest(kind, kinds)}")
+            self.refuse(row.places["param_type"], _("unknown param_type '{0}'. {1}", kind, suggest(kind, kinds)))
         if not row.values.get("type"):
-            self.refuse(row.at, f"'{name}' has no type. Add one, or remove the entry.")
+            self.refuse(row.at, _("'{0}' has no type. Add one, or remove the entry.", name))
         named = {} if name is None else {"name": name.strip() if isinstance(name, str) else name}
         return named | {"description": str(row.values.get("description") or "")}, kind if kind in kinds else "required"
 
@@ -153,11 +159,11 @@ class Converter:
         dtypes = [d for word in words(row.values.get("type")) for d in _TYPE_GROUPS.get(word.lower(), word).split()]
         if {word.lower() for word in words(row.values.get("type"))} & {"numbertype", "basictype"}:
             self.notes.append(
-                f"{self.source.where(*row.at)}: that group's int2 was left out; a kernel has no such type."
+                _("{0}: that group's int2 was left out; a kernel has no such type.", self.source.where(*row.at))
             )
         for word in {word.lower() for word in dtypes} & set(_NO_KERNEL_TYPE):
             self.refuse(
-                row.places["type"], f"opgen cannot write a kernel for the type '{word}'. List dtypes such as fp16."
+                row.places["type"], _("opgen cannot write a kernel for the type '{0}'. List dtypes such as fp16.", word)
             )
         dtypes = [word for word in dtypes if word.lower() not in _NO_KERNEL_TYPE]
         return tensor | {
@@ -174,17 +180,19 @@ class Converter:
         if attr_type not in get_args(AttrType):
             self.refuse(
                 row.places["type"],
-                f"aclnn cannot pass an attribute of type '{written}'. {suggest(written, get_args(AttrType))}",
+                _("aclnn cannot pass an attribute of type '{0}'. {1}", written, suggest(written, get_args(AttrType))),
             )
             return attr | {"type": "int"}
         default, where = _default(row.values.get("default_value"), attr_type), self.source.where(*row.at)
         if kind == "required" and default is not None:
             self.notes.append(
-                f"{where}: '{attr.get('name')}' is required, so its default was left out, as msopgen does."
+                _("{0}: '{1}' is required, so its default was left out, as msopgen does.", where, attr.get("name"))
             )
         elif kind == "optional" and default is None:
             default = _ZEROS.get(attr_type, [])
-            self.notes.append(f"{where}: '{attr.get('name')}' is optional and has no default, so it gets {default!r}.")
+            self.notes.append(
+                _("{0}: '{1}' is optional and has no default, so it gets {2!r}.", where, attr.get("name"), default)
+            )
         return attr | {"type": attr_type, "default": default if kind == "optional" else None}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from opgen.base.errors import suggest
+from opgen.i18n import _
 from opgen.spec import names
 from opgen.spec.document import Location
 from opgen.spec.model import ALL_DTYPES, Attr, Input, Output, SocEntry, Spec, Tensor, TilingField
@@ -28,9 +29,9 @@ _FLOAT_MAX = 3.4028234663852886e38
 
 def limit_faults(spec: Spec) -> Faults:
     if len(spec.tensors) > MAX_TENSORS or len(spec.attrs) > MAX_TENSORS:
-        yield ("inputs",), f"the limit is {MAX_TENSORS} tensors and {MAX_TENSORS} attributes."
+        yield ("inputs",), _("the limit is {0} tensors and {0} attributes.", MAX_TENSORS)
     if spec.width > MAX_COLUMNS:
-        yield ("inputs",), f"there are {spec.width} dtype columns; the limit is {MAX_COLUMNS}."
+        yield ("inputs",), _("there are {0} dtype columns; the limit is {1}.", spec.width, MAX_COLUMNS)
 
 
 def column_faults(spec: Spec) -> Faults:
@@ -43,12 +44,19 @@ def column_faults(spec: Spec) -> Faults:
             if len(row) not in (1, spec.width):
                 yield (
                     (*at, key),
-                    f"'{tensor.name}' has {len(row)} {key}, but '{widest.name}' has {spec.width} columns. Position i "
-                    f"of every list is one combination: give {spec.width} entries, or one to repeat.",
+                    _(
+                        "'{0}' has {1} {2}, but '{3}' has {4} columns. "
+                        "Position i of every list is one combination: give {4} entries, or one to repeat.",
+                        tensor.name,
+                        len(row),
+                        key,
+                        widest.name,
+                        spec.width,
+                    ),
                 )
     for i, entry in enumerate(spec.socs):
         if entry.name not in SOCS:
-            yield ("socs", i), f"unknown SoC '{entry.name}'. {suggest(entry.name, SOCS)}"
+            yield ("socs", i), _("unknown SoC '{0}'. {1}", entry.name, suggest(entry.name, SOCS))
         yield from _override_faults(spec, entry, ("socs", i, "config", "dtypes"))
 
 
@@ -56,14 +64,17 @@ def unknown_dtypes(at: Location, row: tuple[str, ...]) -> Faults:
     for i, name in enumerate(row):
         if name not in DTYPES:
             fix = suggest(name, [dtype.short for dtype in DTYPES.values()])
-            fix = "Only a graph-only operator may have all. List them." if name == ALL_DTYPES else fix
-            yield (*at, i), f"unknown dtype '{name}'. {fix or 'Use one such as fp16, fp32, bf16, int32 or bool.'}"
+            fix = _("Only a graph-only operator may have all. List them.") if name == ALL_DTYPES else fix
+            yield (
+                (*at, i),
+                _("unknown dtype '{0}'. {1}", name, fix or _("Use one such as fp16, fp32, bf16, int32 or bool.")),
+            )
 
 
 def unknown_formats(at: Location, row: tuple[str, ...]) -> Faults:
     for i, name in enumerate(row):
         if name not in FORMATS:
-            yield (*at, i), f"unknown format '{name}'. {suggest(name, FORMATS) or 'The usual one is ND.'}"
+            yield (*at, i), _("unknown format '{0}'. {1}", name, suggest(name, FORMATS) or _("The usual one is ND."))
 
 
 def _override_faults(spec: Spec, entry: SocEntry, at: Location) -> Faults:
@@ -73,14 +84,17 @@ def _override_faults(spec: Spec, entry: SocEntry, at: Location) -> Faults:
         for name, row in override.items():
             yield from unknown_dtypes((*at, name), row)
             if name not in known:
-                yield (*at, name), f"there is no tensor '{name}'. {suggest(name, known)}"
+                yield (*at, name), _("there is no tensor '{0}'. {1}", name, suggest(name, known))
         lengths = {len(row) for t in spec.tensors for row in (override.get(t.name, t.dtypes), t.formats)}
         if len(lengths - {1}) > 1 or max(lengths) > MAX_COLUMNS:
-            yield at, "these lists and those that they leave alone differ in length. Give a list for every tensor."
+            yield at, _("these lists and those that they leave alone differ in length. Give a list for every tensor.")
     elif override:
         for i, name in enumerate(override):
             if name not in spec.inputs[0].dtypes:
-                yield (*at, i), f"'{spec.inputs[0].name}' has no column of dtype '{name}'. Add one, or remove it here."
+                yield (
+                    (*at, i),
+                    _("'{0}' has no column of dtype '{1}'. Add one, or remove it here.", spec.inputs[0].name, name),
+                )
 
 
 def located(spec: Spec) -> Iterator[tuple[Location, Tensor]]:
@@ -93,7 +107,7 @@ def name_faults(spec: Spec) -> Faults:
     if problem := names.op_problem(spec.op):
         yield ("op",), problem
     in_place = {tensor.name for tensor in spec.inputs}
-    seen = {"out": "the aclnn API's name for the only output"} if len(spec.outputs) == 1 else {}
+    seen = {"out": _("the aclnn API's name for the only output")} if len(spec.outputs) == 1 else {}
     parameters: list[tuple[Location, Tensor | Attr]] = [*located(spec)]
     parameters += [(("attrs", i), attr) for i, attr in enumerate(spec.attrs)]
     for at, item in parameters:
@@ -104,7 +118,7 @@ def name_faults(spec: Spec) -> Faults:
         elif at[0] == "outputs" and item.name in in_place:
             in_place.remove(item.name)
         elif key in seen and not (key == "out" and at[0] == "outputs" and len(spec.outputs) == 1):
-            yield (*at, "name"), f"'{item.name}' collides with {seen[key]} in CANN's generated code. Rename it."
+            yield (*at, "name"), _("'{0}' collides with {1} in CANN's generated code. Rename it.", item.name, seen[key])
         seen[key] = f"'{item.name}'"
 
 
@@ -113,13 +127,16 @@ def support_faults(spec: Spec) -> Faults:
         if entry.name not in SOCS:
             continue
         if entry.name in [other.name for other in spec.socs[:i]]:
-            yield ("socs", i), f"{entry.name} is listed twice. Keep one."
+            yield ("socs", i), _("{0} is listed twice. Keep one.", entry.name)
         override = entry.config.dtypes if entry.config else None
         used = {d for c in spec.columns(entry) for d in c.dtypes.values()} if override else _all_dtypes(spec)
         for dtype in sorted(used):
             if not entry.soc.stores(dtype):
                 able = ", ".join(name for name, soc in SOCS.items() if soc.stores(dtype))
-                yield ("socs", i), f"{entry.name} has no {DTYPES[dtype].short}. Drop that dtype, or use {able}."
+                yield (
+                    ("socs", i),
+                    _("{0} has no {1}. Drop that dtype, or use {2}.", entry.name, DTYPES[dtype].short, able),
+                )
 
 
 def _all_dtypes(spec: Spec) -> set[str]:
@@ -128,7 +145,7 @@ def _all_dtypes(spec: Spec) -> set[str]:
 
 def role_faults(spec: Spec) -> Faults:
     if spec.subgraphs:
-        yield ("subgraphs",), "an OpDef cannot declare subgraphs. Add `graph_only: true`, or remove them."
+        yield ("subgraphs",), _("an OpDef cannot declare subgraphs. Add `graph_only: true`, or remove them.")
     for i, tensor in enumerate(spec.inputs):
         yield from _input_faults(spec, tensor, ("inputs", i))
     inputs = {tensor.name: tensor for tensor in spec.inputs}
@@ -140,36 +157,39 @@ def role_faults(spec: Spec) -> Faults:
             if not same or twin.kind != output.kind or twin.scalar or twin.value_depend:
                 yield (
                     ("outputs", i),
-                    f"'{output.name}' is in place, so give it its input tensor's dtypes, formats and kind.",
+                    _("'{0}' is in place, so give it its input tensor's dtypes, formats and kind.", output.name),
                 )
         if output.shape is not None:
             yield from _output_shape_faults(spec, output, ("outputs", i, "shape"))
         if output.dtype_from and output.dtype_from not in [attr.name for attr in spec.attrs if attr.type == "int"]:
-            yield ("outputs", i, "dtype_from"), f"there is no int attribute '{output.dtype_from}'. Declare it in attrs."
+            yield (
+                ("outputs", i, "dtype_from"),
+                _("there is no int attribute '{0}'. Declare it in attrs.", output.dtype_from),
+            )
 
 
 def _output_shape_faults(spec: Spec, tensor: Output, at: Location) -> Faults:
     plain = [t.name for t in spec.inputs if t.kind == "required" and not t.scalar]
     example = (plain or ["x"])[0]
     if spec.formula is not None or spec.is_elementwise or tensor.name in [t.name for t in spec.inputs]:
-        yield at, "the shape of an output that is elementwise, in place or given by a formula is known. Remove this."
+        yield at, _("the shape of an output that is elementwise, in place or given by a formula is known. Remove this.")
     elif isinstance(tensor.shape, str):
         if not ((match := SHAPE_OF_INPUT.fullmatch(tensor.shape)) and match[1] in plain):
-            yield at, f"name a required input's shape, as in {example}.shape, or give a list of sizes."
+            yield at, _("name a required input's shape, as in {0}.shape, or give a list of sizes.", example)
     else:
         attrs = [attr.name for attr in spec.attrs if attr.type == "int"]
         for i, size in enumerate(tensor.shape or ()):
             match = SIZE_OF_INPUT.fullmatch(str(size))
             known = 0 <= size < 2**31 if isinstance(size, int) else size in attrs or (match and match[1] in plain)
             if i >= MAX_RANK or not known:
-                yield (*at, i), f"give up to 8 sizes, each a number, an int attribute or like {example}.shape[-1]."
+                yield (*at, i), _("give up to 8 sizes, each a number, an int attribute or like {0}.shape[-1].", example)
 
 
 def _input_faults(spec: Spec, tensor: Input, at: Location) -> Faults:
     if tensor.scalar and tensor.value_depend:
-        yield at, "CANN allows scalar or value_depend on an input, not both. Keep one."
+        yield at, _("CANN allows scalar or value_depend on an input, not both. Keep one.")
     if (tensor.scalar or tensor.value_depend or tensor.shape is not None) and tensor.kind == "dynamic":
-        yield at, "a dynamic input cannot have scalar, value_depend or shape. Remove it."
+        yield at, _("a dynamic input cannot have scalar, value_depend or shape. Remove it.")
     if tensor.value_depend:
         kinds = {"float" if name == "float32" else "int" if DTYPES[name].is_int else name for name in tensor.dtypes}
         if (
@@ -177,14 +197,17 @@ def _input_faults(spec: Spec, tensor: Input, at: Location) -> Faults:
             or not kinds <= {"float", "int", "bool"}
             or (kinds == {"int"} and "int64" not in tensor.dtypes)
         ):
-            yield (*at, "dtypes"), "CANN needs a value_depend input to be fp32, bool, or integers that include int64."
+            yield (
+                (*at, "dtypes"),
+                _("CANN needs a value_depend input to be fp32, bool, or integers that include int64."),
+            )
     plain = [t.name for t in spec.inputs if t.kind == "required" and t.shape is None and not t.scalar]
     for i, size in enumerate(tensor.shape or ()):
         match = SIZE_OF_INPUT.fullmatch(size) if isinstance(size, str) else None
         if i >= MAX_RANK or not ((match and match[1] in plain) or (isinstance(size, int) and 0 < size < 2**31)):
             yield (
                 (*at, "shape", i),
-                f"give up to 8 sizes, each a positive number or like {(plain or ['x'])[0]}.shape[-1].",
+                _("give up to 8 sizes, each a positive number or like {0}.shape[-1].", (plain or ["x"])[0]),
             )
 
 
@@ -212,14 +235,20 @@ def attr_faults(spec: Spec) -> Faults:
         given = [] if attr.default is None else [("default", attr.default)]
         wrong = [(key, v) for key, v in given + [("choices", c) for c in attr.choices or ()] if not fits(v, attr.type)]
         for key, value in wrong:
-            fix = "Put it in quotes." if attr.type == "string" else "Change the value or the type."
-            yield ("attrs", i, key), f"{repr(value)[:60]} is not a valid {attr.type} for '{attr.name}'. {fix}"
+            fix = _("Put it in quotes.") if attr.type == "string" else _("Change the value or the type.")
+            yield (
+                ("attrs", i, key),
+                _("{0} is not a valid {1} for '{2}'. {3}", repr(value)[:60], attr.type, attr.name, fix),
+            )
         if attr.range and (attr.type not in ("int", "float") or not attr.range[0] <= attr.range[1]):
-            yield ("attrs", i, "range"), "range is [least, greatest], for an int or float attribute."
+            yield ("attrs", i, "range"), _("range is [least, greatest], for an int or float attribute.")
         elif attr.choices and attr.type.startswith("list"):
-            yield ("attrs", i, "choices"), "a list attribute cannot have choices. Remove them."
+            yield ("attrs", i, "choices"), _("a list attribute cannot have choices. Remove them.")
         elif not wrong and attr.default is not None and not allows(attr, attr.default):
-            yield ("attrs", i, "default"), f"the default {attr.default!r} is outside the choices or range. Change one."
+            yield (
+                ("attrs", i, "default"),
+                _("the default {0!r} is outside the choices or range. Change one.", attr.default),
+            )
 
 
 def field_faults(spec: Spec) -> Faults:
@@ -229,16 +258,20 @@ def field_faults(spec: Spec) -> Faults:
         if problem := names.identifier_problem(field.name):
             yield (*at, "name"), problem
         elif field.name in [other.name for other in spec.tiling.fields[:i]]:
-            yield (*at, "name"), f"there are two fields named '{field.name}'. Rename one."
+            yield (*at, "name"), _("there are two fields named '{0}'. Rename one.", field.name)
         if field.type not in FIELD_TYPES:
-            yield (*at, "type"), f"a tiling field cannot be '{field.type}'. {suggest(field.type, FIELD_TYPES)}"
+            yield (*at, "type"), _("a tiling field cannot be '{0}'. {1}", field.type, suggest(field.type, FIELD_TYPES))
             continue
         size += (DTYPES[field.type].size * (field.length or 1) + 7) // 8 * 8
         if not _field_value_fits(field):
-            shape = f"a list of up to {field.length} {field.type} values" if field.length else f"one {field.type}"
-            yield (*at, "value"), f"{repr(field.value)[:60]} does not fit '{field.name}'. Give {shape}."
+            shape = (
+                _("a list of up to {0} {1} values", field.length, field.type)
+                if field.length
+                else _("one {0}", field.type)
+            )
+            yield (*at, "value"), _("{0} does not fit '{1}'. Give {2}.", repr(field.value)[:60], field.name, shape)
     if size > MAX_USER_TILING_BYTES:
-        yield ("tiling", "fields"), f"the fields take {size} bytes; the limit is {MAX_USER_TILING_BYTES}."
+        yield ("tiling", "fields"), _("the fields take {0} bytes; the limit is {1}.", size, MAX_USER_TILING_BYTES)
 
 
 def _field_value_fits(field: TilingField) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 from opgen.base.errors import InputError, suggest
 from opgen.base.files import MAX_FILE_BYTES, read_bytes
+from opgen.i18n import _
 from opgen.spec.document import Document, Location
 
 MAX_ROWS = 20_000
@@ -35,25 +36,27 @@ def _rows(path: Path) -> list[tuple[Any, ...]]:
     data = io.BytesIO(read_bytes(path))
     try:
         if sum(entry.file_size for entry in zipfile.ZipFile(data).infolist()) > 5 * MAX_FILE_BYTES:
-            raise InputError.at(path, "unpacked, the workbook is over the limit of 50 MB.")
+            raise InputError.at(path, _("unpacked, the workbook is over the limit of 50 MB."))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and data validation, which do not matter here
             book, formulas = (openpyxl.load_workbook(data, read_only=True, data_only=only) for only in (True, False))
             names = [name for name in book.sheetnames if name.strip().lower() == "op" or len(book.sheetnames) == 1]
             if not names:
                 raise InputError.at(
-                    path, f"there is no sheet named Op; it has {', '.join(book.sheetnames)}. Rename one."
+                    path, _("there is no sheet named Op; it has {0}. Rename one.", ", ".join(book.sheetnames))
                 )
             values, typed = (_cells(workbook[names[0]]) for workbook in (book, formulas))
     except InputError:
         raise
     except Exception as error:  # a damaged workbook fails in zip, XML or openpyxl code, each in its own way
-        raise InputError.at(path, f"this is not a readable .xlsx workbook ({error}). Save it again as one.") from None
+        raise InputError.at(
+            path, _("this is not a readable .xlsx workbook ({0}). Save it again as one.", error)
+        ) from None
     for number, (row, written) in enumerate(zip(values, typed, strict=True), 1):
         if any(value is None and str(cell).startswith("=") for value, cell in zip(row, written, strict=True)):
-            raise InputError.at(f"{path}:{number}", "a cell holds a formula with no saved result. Type its value.")
+            raise InputError.at(f"{path}:{number}", _("a cell holds a formula with no saved result. Type its value."))
     if any(cell is not None for row in values[MAX_ROWS:] for cell in row):
-        raise InputError.at(path, f"the sheet is over the limit of {MAX_ROWS:,} rows.")
+        raise InputError.at(path, _("the sheet is over the limit of {0:,} rows.", MAX_ROWS))
     return values
 
 
@@ -72,10 +75,10 @@ def load_sheet(path: Path) -> Document:
     start, header = next(((i, names) for i, names in enumerate(headers) if set(_NEEDED) <= set(names)), (0, None))
     if header is None:
         raise InputError.at(
-            path, "no row has the headings Op, Classify, Name, Type and TypeRange. Start from msopgen's template."
+            path, _("no row has the headings Op, Classify, Name, Type and TypeRange. Start from msopgen's template.")
         )
     if twice := [name for name in _COLUMNS if header.count(name) > 1]:
-        raise InputError.at(f"{path}:{start + 1}", f"there are two columns named {twice[0]}. Keep one.")
+        raise InputError.at(f"{path}:{start + 1}", _("there are two columns named {0}. Keep one.", twice[0]))
     operators: list[dict[str, Any]] = []
     lines: dict[Location, int] = {}
     for number, cells in enumerate(rows[start + 1 :], start + 2):
@@ -85,26 +88,28 @@ def load_sheet(path: Path) -> Document:
         if explains or not (op or kind or _text(row["name"])):
             continue
         if kind not in _CLASSES:
-            raise InputError.at(where, f"unknown Classify '{_text(row['classify'])}'. {suggest(kind, _CLASSES)}")
+            raise InputError.at(
+                where, _("unknown Classify '{0}'. {1}", _text(row["classify"]), suggest(kind, _CLASSES))
+            )
         if op and (not operators or operators[-1]["op"] != op):  # a merged cell holds its value in its first row only
             lines[(len(operators),)] = lines[len(operators), "op"] = number
             operators.append({"op": op, "input_desc": [], "output_desc": [], "attr": []})
         if not operators:
-            raise InputError.at(where, "the Op column is empty. Name the operator in its first row.")
+            raise InputError.at(where, _("the Op column is empty. Name the operator in its first row."))
         items = operators[-1][_CLASSES[kind]]
         lines[len(operators) - 1, _CLASSES[kind], len(items)] = number
         items.append(_item(row, kind, header, where))
     if not operators:
-        raise InputError.at(path, "the sheet has headings but no operator. Add a row for each input and output.")
+        raise InputError.at(path, _("the sheet has headings but no operator. Add a row for each input and output."))
     return Document(operators, str(path), lines)
 
 
 def _item(row: dict[str, Any], kind: str, header: list[str], where: str) -> dict[str, Any]:
     if not _text(row["name"]):
-        raise InputError.at(where, "the Name cell is empty. Name this input, output or attribute.")
+        raise InputError.at(where, _("the Name cell is empty. Name this input, output or attribute."))
     said = _text(row.get("required")).lower()
     if said and said not in _REQUIRED:
-        raise InputError.at(where, f"Required is '{said}'. Write TRUE or FALSE.")
+        raise InputError.at(where, _("Required is '{0}'. Write TRUE or FALSE.", said))
     required = kind == "REQUIRED_ATTR" or (kind != "OPTIONAL_INPUT" and _REQUIRED.get(said, kind != "ATTR"))
     item = {"name": _text(row["name"]), "description": _text(row.get("doc"))}
     item["param_type"] = "dynamic" if "DYNAMIC" in kind else "required" if required else "optional"
@@ -114,7 +119,9 @@ def _item(row: dict[str, Any], kind: str, header: list[str], where: str) -> dict
         return item | {"type": _text(row["typerange"]), "format": _text(row.get("format"))}
     default = row.get("attrdefaultvalue")
     if not isinstance(default, str | int | float | None):
-        raise InputError.at(where, f"the spreadsheet made a date of the default ({default}). Format the cell as text.")
+        raise InputError.at(
+            where, _("the spreadsheet made a date of the default ({0}). Format the cell as text.", default)
+        )
     return item | {
         "type": _text(row["type"]),
         "default_value": default.strip() if isinstance(default, str) else default,

@@ -49,7 +49,7 @@ def create(
 
     def look() -> tuple[dict[str, bytes | None], Created]:
         if root.exists() and not root.is_dir():
-            raise InputError.at(root, "this is a file. Give another folder.")
+            raise InputError.at(root, _("this is a file. Give another folder."))
         removed = () if keep_operators else tuple(_superseded(root, files, record))
         seen = {path: writer.current(root / path) for path in (*visible, *removed)}
         replaced = tuple(path for path in visible if seen[path] not in (None, files[path].data))
@@ -57,8 +57,10 @@ def create(
         if occupied and not force and not writer.was_creating(root, record):
             raise InputError.at(
                 root,
-                "the folder is not empty. Give another, or --force to replace files in it and keep copies. "
-                "`opgen update` and `opgen gen -m 1` change a project and keep your edits.",
+                _(
+                    "the folder is not empty. Give another, or --force to replace files in it and keep copies. "
+                    "`opgen update` and `opgen gen -m 1` change a project and keep your edits."
+                ),
             )
         return seen, Created(root, visible, replaced, removed)
 

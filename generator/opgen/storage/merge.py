@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.storage import writer
 from opgen.storage.edits import LostName, text_of
 from opgen.storage.file import File
@@ -46,7 +47,9 @@ class Update:
         """Replace or remove a file without merging. What the user made of `base` goes into the backup."""
         saved = self.before[path] = writer.current(root / path)
         self.changes[path] = new and File(_saved_like(new.data, saved or b""), new.executable)
-        self.outcomes[path] = "restored" if saved is None else f"{'rewritten' if new else 'removed'}; a copy is kept"
+        self.outcomes[path] = (
+            _("restored") if saved is None else _("{0}; a copy is kept", _("rewritten") if new else _("removed"))
+        )
         if saved is not None:
             lines = difflib.unified_diff(
                 base.split("\n"), text_of(saved).split("\n"), f"a/{path}", f"b/{path}", lineterm=""
@@ -69,7 +72,7 @@ def _merge(path: Path, yours: bytes, base: bytes, generated: bytes) -> tuple[byt
     """The merged text, and whether it has conflicts."""
     git = shutil.which("git")
     if git is None:
-        raise InputError.at(path, "merging your edits needs git, which is not installed.")
+        raise InputError.at(path, _("merging your edits needs git, which is not installed."))
     with tempfile.TemporaryDirectory(prefix="opgen-") as folder:
         for name, data in (("yours", yours), ("base", base), ("generated", generated)):
             Path(folder, name).write_bytes(data)
@@ -78,7 +81,7 @@ def _merge(path: Path, yours: bytes, base: bytes, generated: bytes) -> tuple[byt
         )
     if not 0 <= result.returncode <= 127:
         raise InputError.at(
-            path, f"git cannot merge this: {result.stderr.decode(errors='replace').strip()}. Save it as UTF-8."
+            path, _("git cannot merge this: {0}. Save it as UTF-8.", result.stderr.decode(errors="replace").strip())
         )
     return result.stdout, result.returncode > 0
 
@@ -93,21 +96,23 @@ def plan_update(root: Path, base: Mapping[str, str], generated: Mapping[str, Fil
         if yours is not None and _MARKER.search(yours):
             if new and new.data != old:
                 raise InputError.at(
-                    root / path, "this still has conflict markers from the last update. Resolve them first."
+                    root / path, _("this still has conflict markers from the last update. Resolve them first.")
                 )
-            update.outcomes[path] = "conflict: the markers of an earlier update are still there"
+            update.outcomes[path] = _("conflict: the markers of an earlier update are still there")
         elif new is None:
             if yours == old:
-                update.changes[path], update.outcomes[path] = None, "removed"
+                update.changes[path], update.outcomes[path] = None, _("removed")
             elif yours is not None:
-                update.outcomes[path] = "no longer generated; kept, because you edited it"
+                update.outcomes[path] = _("no longer generated; kept, because you edited it")
         elif new.data in (old, yours):
             continue
         elif yours is None or saved is None:
             update.changes |= {path: new} if old is None else {}
-            update.outcomes[path] = "added" if old is None else "changed, but left out, because you deleted it"
+            update.outcomes[path] = _("added") if old is None else _("changed, but left out, because you deleted it")
         else:
             merged, conflicts = (new.data, False) if yours == old else _merge(root / path, yours, old or b"", new.data)
             update.changes[path] = File(_saved_like(merged, saved), new.executable)
-            update.outcomes[path] = "conflict" if conflicts else "updated" if yours == old else "merged with your edits"
+            update.outcomes[path] = (
+                _("conflict") if conflicts else _("updated") if yours == old else _("merged with your edits")
+            )
     return update

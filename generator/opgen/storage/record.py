@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.storage.file import File
 from opgen.version import __version__
 
@@ -73,7 +74,7 @@ class Record:
             data = json.loads(path.read_bytes())
             if data["format"] > RECORD_FORMAT:
                 raise InputError.at(
-                    path, f"this was written by opgen {data['tool']}, in a newer format. Upgrade opgen."
+                    path, _("this was written by opgen {0}, in a newer format. Upgrade opgen.", data["tool"])
                 )
             generation, older = data.get("generation", FIRST_GENERATION), data.get("older", {})
             numbered = all(type(n) is int and n >= FIRST_GENERATION for n in (generation, *older.values()))
@@ -81,11 +82,11 @@ class Record:
                 return cls(data["files"], dict(data["options"]), generation, older)
         except FileNotFoundError:
             raise InputError.at(
-                path, "this is missing, so there is nothing to merge from. Only folders that opgen wrote have it."
+                path, _("this is missing, so there is nothing to merge from. Only folders that opgen wrote have it.")
             ) from None
         except (ValueError, KeyError, TypeError, AttributeError):
             pass
-        raise InputError.at(path, "this is damaged. Restore it from version control, or generate the folder anew.")
+        raise InputError.at(path, _("this is damaged. Restore it from version control, or generate the folder anew."))
 
 
 def written_in_chinese(path: Path) -> bool:

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.storage.file import File
 from opgen.storage.record import RECORD, STATE_FOLDER, Record, is_inside
 
@@ -35,7 +36,7 @@ class _Entry:
 
 def current(path: Path) -> bytes | None:
     if path.is_dir() or any(parent.is_file() for parent in path.parents):
-        raise InputError.at(path, "opgen needs to write a file here, and a folder or file is in the way. Move it.")
+        raise InputError.at(path, _("opgen needs to write a file here, and a folder or file is in the way. Move it."))
     return path.read_bytes() if path.exists() else None
 
 
@@ -81,7 +82,7 @@ def locked(root: Path) -> Iterator[None]:
     try:
         lock = FileLock(state / "lock").acquire(timeout=LOCK_SECONDS)
     except Timeout:
-        raise InputError.at(root, "another opgen is writing here. Try again when it has finished.") from None
+        raise InputError.at(root, _("another opgen is writing here. Try again when it has finished.")) from None
     with lock:
         _finish(root)
         try:
@@ -119,7 +120,9 @@ def commit(
 
 
 def keeps_changing(path: Path) -> InputError:
-    return InputError.at(path, "this is saved again and again, so it was left as it is. Stop that, and run this again.")
+    return InputError.at(
+        path, _("this is saved again and again, so it was left as it is. Stop that, and run this again.")
+    )
 
 
 def _real(path: Path) -> Path:
@@ -130,7 +133,7 @@ def _real(path: Path) -> Path:
 def _require_writable(path: Path) -> None:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not os.access(folder, os.W_OK):
-        raise InputError.at(path, f"cannot write in {folder}. Make it writable.")
+        raise InputError.at(path, _("cannot write in {0}. Make it writable.", folder))
 
 
 def _place(staged: Path, target: Path) -> None:

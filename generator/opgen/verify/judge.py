@@ -15,6 +15,7 @@ from opgen.cpu.single_file import locate
 from opgen.cpu.toolchain import JOBS, compiler
 from opgen.cxx.naming import pascal_case
 from opgen.exercise.blanks import open_blanks
+from opgen.i18n import Text, _
 from opgen.report.verdict import Report
 from opgen.targets.socs import SOCS
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
@@ -42,10 +43,13 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
         _judge_folder(Folder(report.root), settings, report, progress, bool(blank))
     if any(case.ran for case in report.cases):
         if qualifier_checker() is None:
-            report.note("__gm__ and __aicore__ went unchecked; that needs clang++.")
+            report.note(_("__gm__ and __aicore__ went unchecked; that needs clang++."))
         if compiler().is_clang:
             report.note(
-                "Casts between float and unsigned, double arithmetic and library calls went unchecked; that needs g++."
+                _(
+                    "Casts between float and unsigned, double arithmetic and library calls "
+                    "went unchecked; that needs g++."
+                )
             )
     return report
 
@@ -53,12 +57,15 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
 def first_blank(root: Path, sources: list[Path]) -> list[Finding]:
     """An exercise with blanks left is built, but not run."""
     found = open_blanks(root, sources)
-    return [finding("open-blank", b.title, len(found), b.prompt, file=file, line=line) for b, file, line in found[:1]]
+    return [
+        finding("open-blank", Text(b.title), len(found), Text(b.prompt), file=file, line=line)
+        for b, file, line in found[:1]
+    ]
 
 
 def _judge_folder(folder: Folder, settings: Settings, report: Report, progress: Progress, only_build: bool) -> None:
     stored = specs_by_op(folder.root)
-    progress("building the host code")
+    progress(_("building the host code"))
     try:
         built = BuiltFolder(folder)
     except Faulty as fault:
@@ -88,7 +95,7 @@ def _judge_graph_only(built: BuiltFolder, settings: Settings, report: Report) ->
     for source in examples_of(folder, op, ()) if settings.examples else ():
         try:
             build_example(folder, source, folder.root / "examples")
-            report.note(f"{folder.relative(source)} builds. It was not run: GE itself runs a graph-only operator.")
+            report.note(_("{0} builds. It was not run: GE itself runs a graph-only operator.", folder.relative(source)))
         except Faulty as fault:
             report.add(fault.findings)
 
@@ -104,8 +111,8 @@ class _Judge:
         op, report, settings = self.operator.definition, self.report, self.settings
         runners = self.built.runners(self.operator, settings.socs, settings.dtypes)
         if not runners:
-            report.add([finding("not-modelled", f"the SoCs or dtypes of {op.op}", file=op.file, line=op.line)])
-        self.progress(f"building {len(runners)} kernel(s) of {op.op}")
+            report.add([finding("not-modelled", _("the SoCs or dtypes of {0}", op.op), file=op.file, line=op.line)])
+        self.progress(_("building {0} kernel(s) of {1}", len(runners), op.op))
         with ThreadPoolExecutor(JOBS) as pool:
             ready = [runner for runner, ok in zip(runners, pool.map(self._build, runners), strict=True) if ok]
         if only_build:
@@ -116,37 +123,37 @@ class _Judge:
         for runner in ready:
             sweep.test(runner)
         if report.cases and all(case.skipped for case in report.cases):
-            report.note("The outputs are all empty, so as on a device, neither tiling nor the kernel ran.")
+            report.note(_("The outputs are all empty, so as on a device, neither tiling nor the kernel ran."))
         if settings.shape is None and any(len(runner.kernel().keys) > 1 for runner in ready):
             report.note(self._keys_reached(ready))
         if not ready or sweep.hung:
             return
         if settings.examples:
-            self.progress("building the examples")
+            self.progress(_("building the examples"))
             every = self.built.runners(self.operator, settings.socs, ())
             run_examples(self.built.folder, every, Options(settings.auto_sync), report)
         for chip in dict.fromkeys(runner.chip for runner in ready if settings.unit_tests):
-            self.progress("building the unit tests")
+            self.progress(_("building the unit tests"))
             run_unit_tests(self.built, op.op, chip, Options(settings.auto_sync), report)
 
     def _keys_reached(self, ready: list[OpDefRunner]) -> str:
         op = self.operator.name
         keys = {(runner.chip.soc.name, key) for runner in ready for key in runner.kernel().keys}
         if missed := sorted({key for _, key in keys - {(case.soc, case.tiling_key) for case in self.report.cases}}):
-            return f"No case reached these tiling keys of {op}: {', '.join(map(str, missed[:20]))}."
-        return f"Every tiling key of {op} was reached: {', '.join(map(str, sorted({key for _, key in keys})))}."
+            return _("No case reached these tiling keys of {0}: {1}.", op, ", ".join(map(str, missed[:20])))
+        return _("Every tiling key of {0} was reached: {1}.", op, ", ".join(map(str, sorted({key for _, key in keys}))))
 
     def _notes(self, runners: list[OpDefRunner]) -> Iterator[str]:
         op = self.operator.definition
         by_formula = self.settings.oracle is None
         yield from self.operator.notes if by_formula else ()
         for soc in dict.fromkeys(runner.chip.soc.name for runner in runners if runner.chip.soc.name not in op.configs):
-            yield f"{op.op} does not name {soc} in AddConfig; it was run as if it did."
+            yield _("{0} does not name {1} in AddConfig; it was run as if it did.", op.op, soc)
         if not all(is_modelled(c) for config in op.configs.values() for c in config.combinations):
-            yield f"The columns of {op.op} with sub-byte or 8-bit float dtypes were not run."
+            yield _("The columns of {0} with sub-byte or 8-bit float dtypes were not run.", op.op)
         spec = self.operator.spec
         if by_formula and spec.formula is not None and not all(has_formula(spec, r.column) for r in runners):
-            yield f"The values of {op.op} were not checked in columns whose dtypes formulas do not have."
+            yield _("The values of {0} were not checked in columns whose dtypes formulas do not have.", op.op)
 
     def _build(self, runner: OpDefRunner) -> bool:
         try:

@@ -13,6 +13,7 @@ from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Options
 from opgen.formula.reference import Array
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.samples import attr_samples, column_attrs
@@ -33,7 +34,7 @@ from opgen.verify.runners.opdef import OpDefRunner
 def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any]:
     known = [tensor.name for tensor in spec.inputs]
     problems = [
-        Problem("--in", f"{spec.op} has no input '{name}'. {suggest(name, known)}")
+        Problem("--in", _("{0} has no input '{1}'. {2}", spec.op, name, suggest(name, known)))
         for name in arrays
         if name not in known
     ]
@@ -41,9 +42,9 @@ def _bind_inputs(spec: Spec, arrays: Mapping[str, list[Array]]) -> dict[str, Any
     for tensor in spec.inputs:
         given = arrays.get(tensor.name, [])
         if not given and tensor.kind != "optional":
-            problems.append(Problem("--in", f"input '{tensor.name}' is missing. Add --in {tensor.name}=FILE.npy."))
+            problems.append(Problem("--in", _("input '{0}' is missing. Add --in {0}=FILE.npy.", tensor.name)))
         elif len(given) > 1 and tensor.kind != "dynamic":
-            problems.append(Problem("--in", f"'{tensor.name}' is given twice, and only a dynamic input may be."))
+            problems.append(Problem("--in", _("'{0}' is given twice, and only a dynamic input may be.", tensor.name)))
         inputs[tensor.name] = given if tensor.kind == "dynamic" else given[0] if given else None
     if problems:
         raise InputError(*problems)
@@ -82,7 +83,9 @@ def run_on_arrays(
         )
         outputs = [tensor.name for tensor in spec.outputs]
         if unknown := [name for name in wanted if name not in outputs]:
-            raise InputError.at("--out", f"{op.op} has no output '{unknown[0]}'. {suggest(unknown[0], outputs)}")
+            raise InputError.at(
+                "--out", _("{0} has no output '{1}'. {2}", op.op, unknown[0], suggest(unknown[0], outputs))
+            )
         inputs, values = _bind_inputs(spec, arrays), given_attrs(spec, attrs)
         runners = built.some_runners(Operator(op, spec), socs, dtypes)
         runner = next(
@@ -93,11 +96,16 @@ def run_on_arrays(
             known = "; ".join(dict.fromkeys(", ".join(b.column.dtypes[t.name] for t in spec.inputs) for b in runners))
             raise InputError.at(
                 "--in",
-                f"the arrays are {given}, and {op.op} takes {known}. Save them so, or give --dtype to convert floats.",
+                _(
+                    "the arrays are {0}, and {1} takes {2}. Save them so, or give --dtype to convert floats.",
+                    given,
+                    op.op,
+                    known,
+                ),
             )
         values = column_attrs(spec, runner.column) | values
         if missing := [attr.name for attr in spec.attrs if attr.default is None and attr.name not in values]:
-            raise InputError.at("--attr", f"'{missing[0]}' has no default. Add --attr {missing[0]}=VALUE.")
+            raise InputError.at("--attr", _("'{0}' has no default. Add --attr {0}=VALUE.", missing[0]))
         values = {attr.name: attr_samples(spec, attr)[0] for attr in spec.attrs} | values
         for name, value in inputs.items():
             with np.errstate(over="ignore"):
@@ -111,7 +119,7 @@ def run_on_arrays(
         report.add(fault.findings)
         return report, {}
     if reply.log and reply.outputs is not None:
-        report.note(f"The operator printed:\n{reply.log}")
+        report.note(_("The operator printed:\n{0}", reply.log))
     results: dict[str, list[Array]] = {}
     for name, array in runner.arrays(reply):
         results.setdefault(name, []).append(array.astype(np.float32) if array.dtype.name == "bfloat16" else array)

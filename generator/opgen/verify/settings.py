@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.verify.cases import CaseSource
 from opgen.verify.oracles import Oracle
 from opgen.verify.runners import Runner
@@ -35,4 +36,4 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.shape is not None and math.prod(max(size, 1) for size in self.shape) > MAX_ELEMENTS:
-            raise InputError.at("--shape", f"the limit is {MAX_ELEMENTS:,} elements.")
+            raise InputError.at("--shape", _("the limit is {0:,} elements.", MAX_ELEMENTS))

@@ -9,6 +9,7 @@ from typing import Any
 from opgen.base.errors import InputError
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.request import Options, Reply
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult
 from opgen.verify.cases import Case, CaseSource, Guess
 from opgen.verify.defaults import default_cases, default_oracle
@@ -37,7 +38,7 @@ def _allowing_for(guess: Guess, findings: list[Finding]) -> list[Finding]:
 
     def allowed(found: Finding) -> Iterator[Finding]:
         if guess is not Guess.NONE and found.rule == "host-refuses":
-            yield replace(found, severity="warning", rule="host-refuses-guess")
+            yield found.under("host-refuses-guess")
         elif guess is Guess.EQUAL_SHAPES and found.is_error and found.rule in _FROM_WRONG_SHAPES:
             yield from (replace(found, severity="warning"), finding("equal-shapes-guessed"))
         else:
@@ -65,7 +66,7 @@ class Trial:
             expected = self.oracle.expected(inputs, case.attrs)
         except (ValueError, IndexError) as error:
             raise InputError.at(
-                "--shape", f"the formula has no value for the shapes {dict(case.shapes)}: {error}."
+                "--shape", _("the formula has no value for the shapes {0}: {1}.", dict(case.shapes), error)
             ) from None
         reply = self.runner.call(inputs, case.attrs, options, [item.result.shape for item in expected])
         return Run(case, options, inputs, expected, reply)

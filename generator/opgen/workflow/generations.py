@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.render.style import Style
 from opgen.spec.model import Spec
 from opgen.storage import writer
@@ -19,7 +20,7 @@ from opgen.workflow.ownership import files_by_spec, is_coupled
 
 def refuse_newer(root: Path, record: Record) -> None:
     if record.generation > current_generation():
-        raise InputError.at(root / RECORD, "a newer opgen generated this code. Upgrade opgen.")
+        raise InputError.at(root / RECORD, _("a newer opgen generated this code. Upgrade opgen."))
 
 
 def is_older(root: Path) -> bool:

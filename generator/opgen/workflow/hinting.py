@@ -15,7 +15,7 @@ from opgen.cpu.single_file import locate
 from opgen.cxx import outline
 from opgen.exercise.blanks import SUFFIXES, Blank, blanks, open_blanks, places, sources_in
 from opgen.exercise.cutting import helpers_in, reached_from
-from opgen.i18n.language import translate
+from opgen.i18n import _, translate
 from opgen.render.layouts import generated_files
 from opgen.render.style import Style
 from opgen.spec.flags import Request
@@ -23,7 +23,7 @@ from opgen.spec.load import stored_specs
 from opgen.workflow.generations import is_older
 from opgen.workflow.package import read_package
 
-_OLDER = "An earlier opgen wrote this folder, so this answer may not fit its other code. See `opgen update`."
+_OLDER = _("An earlier opgen wrote this folder, so this answer may not fit its other code. See `opgen update`.")
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ class Work:
     def answers(self) -> list[str]:
         specs = stored_specs(self.root)
         if not specs and self.single:
-            raise InputError.at(self.root, "there is no opgen.yaml here to generate an answer from.")
+            raise InputError.at(self.root, _("there is no opgen.yaml here to generate an answer from."))
         spec = next(iter(specs.values())) if specs else read_package(Folder(self.root), Request(""), None)[0]
         if spec.formula is None:
-            raise InputError.at(self.root, "its spec has no formula, so there is no answer to show.")
+            raise InputError.at(self.root, _("its spec has no formula, so there is no answer to show."))
         files = generated_files({"opgen.yaml": spec}, Style(layout="asc" if self.single else "project", lang=self.lang))
         own = (path for path in files if path.endswith(SUFFIXES) and not path.startswith(("examples", "op_graph")))
         return [files[path].data.decode() for path in own]
@@ -66,7 +66,7 @@ class Work:
     def solutions(self) -> Iterator[Solution]:
         """For each blank where the learner's code is not the answer's. An answer brings the helpers that they lack."""
         answers, present = self.answers(), {name for text in self.texts.values() for name in helpers_in(text)}
-        warning = f"// {translate(_OLDER, self.lang, ('generating',))}\n" if is_older(self.root) else ""
+        warning = f"// {translate(_OLDER, self.lang)}\n" if is_older(self.root) else ""
         for blank in blanks().values():
             yours = [(file, t, p) for file, t in self.texts.items() for p in places(t) if p.blank == blank]
             parts = []

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen.base.errors import InputError, suggest
+from opgen.i18n import _
 from opgen.patterns import make_plan
 from opgen.spec import document, prototype
 from opgen.spec.attach import attach_catalogue, attach_formula
@@ -17,9 +18,9 @@ from opgen.spec.model import Spec
 
 Chooser = Callable[[list[str]], str]
 _UNREAD = {
-    ".xls": "the old .xls format is not read. Save the sheet as .xlsx.",
-    ".csv": "a sheet is read only as .xlsx. Save it so.",
-    ".txt": "TensorFlow REGISTER_OP text is not read. Write the prototype as JSON.",
+    ".xls": _("the old .xls format is not read. Save the sheet as .xlsx."),
+    ".csv": _("a sheet is read only as .xlsx. Save it so."),
+    ".txt": _("TensorFlow REGISTER_OP text is not read. Write the prototype as JSON."),
 }
 
 
@@ -42,15 +43,15 @@ def import_spec(
     if not prototype.is_prototype(source.data):
         spec = validate(overridden(source, request))
         if op not in (None, spec.op):
-            raise InputError.at(path, f"there is no operator '{op}'; the file describes {spec.op}.")
+            raise InputError.at(path, _("there is no operator '{0}'; the file describes {1}.", op, spec.op))
         return as_requested(spec, request), []
     operators = prototype.operators_of(source)
     if op is None and (len(operators) == 1 or choose):
         op = choose(list(operators)) if choose and len(operators) > 1 else next(iter(operators))
     if op is None:
-        raise InputError.at(path, f"the file has several operators. Pick one with -op: {', '.join(operators)}.")
+        raise InputError.at(path, _("the file has several operators. Pick one with -op: {0}.", ", ".join(operators)))
     if op not in operators:
-        raise InputError.at(path, f"there is no operator '{op}'. {suggest(op, operators)}")
+        raise InputError.at(path, _("there is no operator '{0}'. {1}", op, suggest(op, operators)))
     converter = prototype.Converter(source)
     try:
         spec = validate(overridden(converter.convert(operators[op]), replace(request, formula=None)))
@@ -64,8 +65,10 @@ def import_spec(
     spec, notes = as_requested(spec, request), [*converter.notes, note]
     if spec.formula is None and not spec.is_elementwise:
         notes.append(
-            "If all tensors have one shape, add --elementwise. "
-            "Otherwise give each output a `shape:` in the folder's spec, and run `opgen update`."
+            _(
+                "If all tensors have one shape, add --elementwise. "
+                "Otherwise give each output a `shape:` in the folder's spec, and run `opgen update`."
+            )
         )
     return spec, notes
 
@@ -73,15 +76,21 @@ def import_spec(
 def _with_catalogue_formula(spec: Spec) -> tuple[Spec, str]:
     guessed = attach_catalogue(spec)
     if guessed is None:
-        return spec, f"No catalogue entry fits {spec.op}, so it gets a skeleton. For a working kernel, give --formula."
+        return spec, _(
+            "No catalogue entry fits {0}, so it gets a skeleton. For a working kernel, give --formula.", spec.op
+        )
     try:
         make_plan(guessed := revalidated(guessed))
     except InputError as error:
         return (
             spec,
-            f"The catalogue's formula does not fit {spec.op}, so it gets a skeleton: {error.problems[0].message}",
+            _(
+                "The catalogue's formula does not fit {0}, so it gets a skeleton: {1}",
+                spec.op,
+                error.problems[0].message,
+            ),
         )
     return (
         guessed,
-        f"The formula is the catalogue's, on your tensors. If {spec.op} means something else, give --formula.",
+        _("The formula is the catalogue's, on your tensors. If {0} means something else, give --formula.", spec.op),
     )

@@ -12,6 +12,7 @@ from opgen import catalogue
 from opgen.base.errors import InputError, suggest
 from opgen.base.files import shipped
 from opgen.cxx.naming import pascal_case, snake_case
+from opgen.i18n import _
 from opgen.render.layouts import as_laid_out
 from opgen.render.style import DEFAULT_HOLDER, LAYOUTS, Style
 from opgen.repository.checkout import Checkout
@@ -50,11 +51,12 @@ def _checkout(order: Order) -> Checkout | None:
     if order.into is None:
         return None
     if order.output is not None:
-        raise InputError.at("-o", "--into already says where the operator goes. Give only one of them.")
+        raise InputError.at("-o", _("--into already says where the operator goes. Give only one of them."))
     checkout = Checkout.at(order.into)
     if checkout is None and (around := Checkout.around(order.into / "operator")):
         raise InputError.at(
-            order.into, f"this is not the root of ops-math or ops-nn. Give its root, {around.root}, and --category."
+            order.into,
+            _("this is not the root of ops-math or ops-nn. Give its root, {0}, and --category.", around.root),
         )
     return checkout
 
@@ -64,13 +66,15 @@ def _in_package(order: Order, into: Path) -> Placed:
     from opgen.workflow.package import read_package
 
     if not any(next(into.glob(f"{above}op_host"), None) for above in ("", "*/", "*/*/")):
-        raise InputError.at(into, "this is not the root of ops-math or ops-nn, nor a project with op_host. Give one.")
+        raise InputError.at(
+            into, _("this is not the root of ops-math or ops-nn, nor a project with op_host. Give one.")
+        )
     folder = Folder.find(into)
     if folder.in_repository:
-        raise InputError.at(into, "this has the layout of ops-math and ops-nn. Give the checkout's root instead.")
+        raise InputError.at(into, _("this has the layout of ops-math and ops-nn. Give the checkout's root instead."))
     if order.spec_file or order.style.torch or _layout(order, None) != "project":
         raise InputError.at(
-            "--into", "only a package's three files are written. Leave out --spec, --layout and --torch."
+            "--into", _("only a package's three files are written. Leave out --spec, --layout and --torch.")
         )
     spec, files, notes = read_package(folder, order.request, order.op)
     return Placed(folder.root, spec, replace(order.style, packages={spec.op: files}), notes)
@@ -79,15 +83,15 @@ def _in_package(order: Order, into: Path) -> Placed:
 def _layout(order: Order, checkout: Checkout | None) -> str:
     asked = order.layout and order.layout.strip().lower().replace("_", "-")
     if asked and asked not in LAYOUTS:
-        raise InputError.at("--layout", f"there is no layout '{order.layout}'. {suggest(asked, LAYOUTS)}")
+        raise InputError.at("--layout", _("there is no layout '{0}'. {1}", order.layout, suggest(asked, LAYOUTS)))
     if checkout and asked not in (None, checkout.repository.name):
-        raise InputError.at("--layout", f"{order.into} is {checkout.repository.name}. Leave --layout out.")
+        raise InputError.at("--layout", _("{0} is {1}. Leave --layout out.", order.into, checkout.repository.name))
     layout = checkout.repository.name if checkout else asked or "project"
     for flag, given in (("--category", order.category), ("--copyright", order.holder)):
         if given is not None and layout not in REPOSITORIES:
-            raise InputError.at(flag, "this is for ops-math and ops-nn. Add --into CHECKOUT, or leave it out.")
+            raise InputError.at(flag, _("this is for ops-math and ops-nn. Add --into CHECKOUT, or leave it out."))
     if layout != "project" and (order.request.tiling or "struct").strip().lower() != "struct":
-        raise InputError.at("--tiling", f"the {layout} layout has only struct tiling. Leave --tiling out.")
+        raise InputError.at("--tiling", _("the {0} layout has only struct tiling. Leave --tiling out.", layout))
     return layout
 
 
@@ -103,16 +107,23 @@ def _spec(order: Order, layout: str, choose: Chooser | None) -> tuple[Spec, list
 
 def _unknown_name_notes(name: str, spec: Spec) -> Iterator[str]:
     inputs, outputs = (", ".join(tensor.name for tensor in side) for side in (spec.inputs, spec.outputs))
-    yield f"The catalogue has no '{name}', so this is a skeleton that computes nothing, from {inputs} to {outputs}."
+    yield _(
+        "The catalogue has no '{0}', so this is a skeleton that computes nothing, from {1} to {2}.",
+        name,
+        inputs,
+        outputs,
+    )
     if near := catalogue.near_names(name):
-        yield f"Near names in the catalogue: {', '.join(near)}. `opgen list` shows them all."
+        yield _("Near names in the catalogue: {0}. `opgen list` shows them all.", ", ".join(near))
     if similar := catalogue.similar(name):
-        yield f"For the maths of {similar.name}, add --formula {shlex.quote(similar.one_line)}"
-    yield "For a working kernel, give --formula. --inputs a,b names the inputs."
+        yield _("For the maths of {0}, add --formula {1}", similar.name, shlex.quote(similar.one_line))
+    yield _("For a working kernel, give --formula. --inputs a,b names the inputs.")
     if not spec.is_elementwise:
         yield (
-            "If all tensors have one shape, add --elementwise. "
-            "Otherwise give each output a `shape:` in a file for --spec."
+            _(
+                "If all tensors have one shape, add --elementwise. "
+                "Otherwise give each output a `shape:` in a file for --spec."
+            )
         )
 
 
@@ -120,21 +131,30 @@ def _repository_notes(order: Order, spec: Spec, checkout: Checkout | None) -> li
     stem, notes = snake_case(spec.op), []
     if checkout is None:
         notes.append(
-            "The licence notice is still to be added. Move the folder into a checkout's experimental/<category>/, "
-            "and `opgen update` adds it."
+            _(
+                "The licence notice is still to be added. "
+                "Move the folder into a checkout's experimental/<category>/, and `opgen update` adds it."
+            )
         )
     elif order.holder is None:
-        notes.append(f"The licence headers name {DEFAULT_HOLDER}; --copyright names another holder.")
+        notes.append(_("The licence headers name {0}; --copyright names another holder.", DEFAULT_HOLDER))
     if checkout and (other := checkout.built_in(stem)):
-        notes.append(f"{other} is a built-in operator of the same name. Say in the pull request how yours differs.")
+        notes.append(
+            _("{0} is a built-in operator of the same name. Say in the pull request how yours differs.", other)
+        )
     parameters: list[Tensor | Attr] = [*spec.tensors, *spec.attrs]
     if bare := [item.name for item in parameters if not item.description]:
         notes.append(
-            f"The documents have no real description of {', '.join(dict.fromkeys(bare))}, and reviewers ask for one. "
-            "Give each a `description:` in opgen.yaml, and run `opgen update`."
+            _(
+                "The documents have no real description of {0}, and reviewers ask for one. "
+                "Give each a `description:` in opgen.yaml, and run `opgen update`.",
+                ", ".join(dict.fromkeys(bare)),
+            )
         )
     if pascal_case(stem) != spec.op:
-        notes.append(f"The kernel test's build turns {stem} back into {pascal_case(stem)}. Prefer that op type.")
+        notes.append(
+            _("The kernel test's build turns {0} back into {1}. Prefer that op type.", stem, pascal_case(stem))
+        )
     return notes
 
 

@@ -12,6 +12,7 @@ from opgen.base.files import read_source
 from opgen.cpu.folder import Folder
 from opgen.cxx.naming import snake_case
 from opgen.cxx.outline import without_comments
+from opgen.i18n import _
 from opgen.render.style import ExamFiles
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.flags import Request, overridden
@@ -31,9 +32,9 @@ def _host_file(folder: Folder, name: str | None) -> Path:
     wanted = catalogue.name_key(name or "")
     chosen = [path for op, path in added.items() if len(added) == 1 or catalogue.name_key(op) == wanted]
     if not added:
-        raise InputError.at(folder.root / "op_host", "no file here registers an operator with OP_ADD.")
+        raise InputError.at(folder.root / "op_host", _("no file here registers an operator with OP_ADD."))
     if len(chosen) != 1:
-        raise InputError.at(folder.root, f"this has several operators. Name one with --op: {', '.join(added)}.")
+        raise InputError.at(folder.root, _("this has several operators. Name one with --op: {0}.", ", ".join(added)))
     return chosen[0]
 
 
@@ -53,12 +54,16 @@ def _with_formula(spec: Spec, request: Request) -> Spec:
         return revalidated(attach_formula(spec, request.formula, "--formula"), "--formula")
     asked, own = catalogue.find(request.name), catalogue.find(spec.op)
     if asked and own and asked != own:
-        raise InputError.at("NAME", f"the package's operator is {spec.op}, not {asked.name}. Give {own.name}.")
+        raise InputError.at(
+            "NAME", _("the package's operator is {0}, not {1}. Give {2}.", spec.op, asked.name, own.name)
+        )
     if spec.formula is not None:
         return spec
     guessed = attach_catalogue(spec.model_copy(update={"op": request.name}) if asked else spec)
     if guessed is None:
-        raise InputError.at("NAME", f"no catalogue entry fits the tensors of {spec.op}. Give its maths with --formula.")
+        raise InputError.at(
+            "NAME", _("no catalogue entry fits the tensors of {0}. Give its maths with --formula.", spec.op)
+        )
     return revalidated(guessed.model_copy(update={"op": spec.op}))
 
 
@@ -66,7 +71,7 @@ def read_package(folder: Folder, request: Request, op: str | None) -> tuple[Spec
     """The spec, the files to write, and notes. The OpDef is read as text, since its blanks may not compile."""
     given = {"--dtype": request.dtypes, "--inputs": request.inputs, "--attr": request.attrs, "--tiling": request.tiling}
     if flag := next((flag for flag, value in given.items() if value), None):
-        raise InputError.at(flag, "the package decides this. Leave the flag out.")
+        raise InputError.at(flag, _("the package decides this. Leave the flag out."))
     host = _host_file(folder, op or request.name)
     document = read_opdef(host)
     files = _files(folder, host, document.data["op"])
@@ -80,7 +85,7 @@ def read_package(folder: Folder, request: Request, op: str | None) -> tuple[Spec
         spec = stored.model_copy(update={"socs": spec.socs} if request.socs else {})
     socs = [entry.name for entry in spec.socs]
     notes = [
-        f"{file} builds for {soc}, which AddConfig does not name. Make them agree."
+        _("{0} builds for {1}, which AddConfig does not name. Make them agree.", file, soc)
         for soc, file in built.items()
         if soc not in socs
     ]

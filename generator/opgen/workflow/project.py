@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opgen.base.errors import InputError
 from opgen.cxx.naming import snake_case
+from opgen.i18n import _
 from opgen.render.layouts import SPEC_FILE, generated_files, spec_files
 from opgen.render.style import Style
 from opgen.spec.binding import broadcasts
@@ -76,16 +77,18 @@ def update_project(
     """Regenerate from the folder's specs. `rewrite` replaces edited code of an earlier generation, and keeps copies."""
     if not (root / (STATE_FOLDER if added is None else "op_host")).is_dir():
         wanted = (
-            f"no {STATE_FOLDER} folder, so opgen did not write it" if added is None else "no op_host folder to add to"
+            _("no {0} folder, so opgen did not write it", STATE_FOLDER)
+            if added is None
+            else _("no op_host folder to add to")
         )
-        raise InputError.at(root, f"this has {wanted}. Give an operator's folder.")
+        raise InputError.at(root, _("this has {0}. Give an operator's folder.", wanted))
     if dry_run and (root / STATE_FOLDER / "pending").exists():
-        raise InputError.at(root, "an earlier run was interrupted. Run this without --dry-run to finish it.")
+        raise InputError.at(root, _("an earlier run was interrupted. Run this without --dry-run to finish it."))
     if dry_run:
         return _planned(root, templates, added, rewrite)[0]
     with writer.locked(root):
         done = Update()
-        for _ in range(writer.ATTEMPTS):
+        for _attempt in range(writer.ATTEMPTS):
             update, extra, record = _planned(root, templates, added, rewrite)
             left = writer.commit(root, extra | update.changes, record, update.before)
             outcomes = {path: text for path, text in (update.outcomes | done.outcomes).items() if path not in left}
@@ -114,7 +117,7 @@ def _planned(
         )
         style = style.with_operator(added.spec.op, added.plugin, added.lang)
     if not (specs or new_specs):
-        raise InputError.at(root / SPEC_FILE, "this is missing. Restore it; the folder is generated from it.")
+        raise InputError.at(root / SPEC_FILE, _("this is missing. Restore it; the folder is generated from it."))
     specs |= new_specs
     style = with_first_skeletons(style, specs, record)
     files = generated_files(as_meant(specs, style), style)
@@ -127,7 +130,7 @@ def _planned(
         old = update.before[name] = writer.current(root / name)
         if old is not None and old != extra[name].data:
             extra = {f"{backup}/{name}": File(old)} | extra
-            update.outcomes[name] = f"replaced; a copy is in {STATE_FOLDER}/backup"
+            update.outcomes[name] = _("replaced; a copy is in {0}/backup", STATE_FOLDER)
         elif old is None:
-            update.outcomes[name] = "added"
+            update.outcomes[name] = _("added")
     return update, extra, record

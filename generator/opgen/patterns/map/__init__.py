@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from opgen.base.errors import InputError
 from opgen.cxx.naming import camel_case
+from opgen.i18n import _
 from opgen.lowering.host import HostTerms
 from opgen.patterns import blank
 from opgen.patterns.formula import lower
@@ -38,7 +39,7 @@ class MapPlan(KernelPlan):
         queues = len(lowered.sums) + bool(lowered.loads)
         if queues * spec.tiling.buffers > min(entry.soc.queue_buffers for entry in spec.socs):
             raise InputError.at(
-                "formula", "each list in add_n takes a queue, and there are too few. Use at most three."
+                "formula", _("each list in add_n takes a queue, and there are too few. Use at most three.")
             )
         by_item = spec.outputs[0].kind == "dynamic"
         return cls(
@@ -86,20 +87,24 @@ class MapPlan(KernelPlan):
     @property
     def fields(self) -> list[TilingField]:
         fields = [
-            TilingField("totalLength", "uint64_t", "total", "elements in all"),
-            TilingField("tileLength", "uint32_t", "static_cast<uint32_t>(tileLength)", "elements in the UB at a time"),
+            TilingField("totalLength", "uint64_t", "total", _("elements in all")),
+            TilingField(
+                "tileLength", "uint32_t", "static_cast<uint32_t>(tileLength)", _("elements in the UB at a time")
+            ),
         ]
         if self.by_item:
             fields[0] = TilingField(
-                "itemLength", "uint64_t", "itemLength", "elements in each tensor of a list", MAX_ITEMS
+                "itemLength", "uint64_t", "itemLength", _("elements in each tensor of a list"), MAX_ITEMS
             )
             fields.append(
-                TilingField("blockLength", "uint64_t", "blockLength", "elements for each core; the last may get fewer")
+                TilingField(
+                    "blockLength", "uint64_t", "blockLength", _("elements for each core; the last may get fewer")
+                )
             )
             fields.append(
-                TilingField("itemCount", "uint32_t", "static_cast<uint32_t>(itemCount)", "tensors in each list")
+                TilingField("itemCount", "uint32_t", "static_cast<uint32_t>(itemCount)", _("tensors in each list"))
             )
         for name in (camel_case(tensor.name) for tensor in self.sums):
             count = f"static_cast<uint32_t>(call.{name}Shapes.size())"
-            fields.append(TilingField(f"{name}ListSize", "uint32_t", count, "tensors to add"))
+            fields.append(TilingField(f"{name}ListSize", "uint32_t", count, _("tensors to add")))
         return fields + (self.layout_fields(max(len(self.loads), 1)) if self.strided else [])

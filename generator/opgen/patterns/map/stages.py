@@ -5,6 +5,7 @@ from __future__ import annotations
 from opgen.cxx.naming import camel_case, pascal_case
 from opgen.formula.graph import leaves, node
 from opgen.formula.typed import kind_of
+from opgen.i18n import _
 from opgen.lowering.banks import side_of_input
 from opgen.lowering.bodies import Context, Stages
 from opgen.lowering.machine import machine_type
@@ -26,7 +27,7 @@ def stages(context: Context) -> Stages:
     for name in leaves(roots, "add_n"):
         kind, total = kind_of(context.dtypes[name]), f"{camel_case(name)}Sum"
         if kind == "bool":
-            raise Unsupported("add_n for bool")
+            raise Unsupported(_("add_n for bool"))
         so_far = node("buffer", (), machine_type(kind), node("add_n", (), kind, name))
         sums[so_far] = Named(total, so_far.dtype, 1 - side_of_input(name, list(context.dtypes)))  # opposite its list
         zero = machine.tensor(number(0, so_far.dtype))

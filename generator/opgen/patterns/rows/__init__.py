@@ -8,6 +8,7 @@ from functools import partial
 
 from opgen.base.errors import InputError, suggest
 from opgen.formula.graph import leaves, walk
+from opgen.i18n import _
 from opgen.patterns.formula import lower
 from opgen.patterns.plan import KernelPlan, Strategy, TilingField, bytes_of, terms_for
 from opgen.patterns.rows.folds import POSITION_BIAS
@@ -16,24 +17,24 @@ from opgen.spec.binding import bind, inserted_axes, nodes_of
 from opgen.spec.model import Column, Output, Spec
 from opgen.spec.shapes import shaping_inputs
 
-ROWS = Strategy(1, "ROWS", "the last axis is reduced, so each row of a tile gives one result")
-COLUMNS = Strategy(2, "COLUMNS", "the last axis is kept, so each column of a tile gives one result")
-SHARED_ROW = Strategy(3, "SHARED_ROW", "few long rows, each divided among the cores", shared=True)
-SHARED_COLUMNS = Strategy(4, "SHARED_COLUMNS", "few long columns, each divided among the cores", shared=True)
+ROWS = Strategy(1, "ROWS", _("the last axis is reduced, so each row of a tile gives one result"))
+COLUMNS = Strategy(2, "COLUMNS", _("the last axis is kept, so each column of a tile gives one result"))
+SHARED_ROW = Strategy(3, "SHARED_ROW", _("few long rows, each divided among the cores"), shared=True)
+SHARED_COLUMNS = Strategy(4, "SHARED_COLUMNS", _("few long columns, each divided among the cores"), shared=True)
 STRATEGIES = (ROWS, COLUMNS, SHARED_ROW, SHARED_COLUMNS)
 
 _MAX_RESULTS = 8
 _CUT = (
-    ("groups", "uint64_t", "sets of results that are computed together"),
-    ("pieces", "uint64_t", "tiles that one group's reduction takes"),
-    ("keptWidth", "uint64_t", "the innermost kept dimension; a group lies along it"),
-    ("reducedWidth", "uint64_t", "the innermost reduced dimension; a piece lies along it"),
-    ("groupLength", "uint32_t", "results in a group, at most"),
-    ("pieceLength", "uint32_t", "elements that a piece gives each result, at most"),
-    ("rowAxis", "uint32_t", "the dimension along which a tile's rows follow each other"),
-    ("tileLength", "uint32_t", "elements computed at a time"),
-    ("inLength", "uint32_t", "elements in an input buffer"),
-    ("levels", "uint32_t", "of partial results, which combine in pairs"),
+    ("groups", "uint64_t", _("sets of results that are computed together")),
+    ("pieces", "uint64_t", _("tiles that one group's reduction takes")),
+    ("keptWidth", "uint64_t", _("the innermost kept dimension; a group lies along it")),
+    ("reducedWidth", "uint64_t", _("the innermost reduced dimension; a piece lies along it")),
+    ("groupLength", "uint32_t", _("results in a group, at most")),
+    ("pieceLength", "uint32_t", _("elements that a piece gives each result, at most")),
+    ("rowAxis", "uint32_t", _("the dimension along which a tile's rows follow each other")),
+    ("tileLength", "uint32_t", _("elements computed at a time")),
+    ("inLength", "uint32_t", _("elements in an input buffer")),
+    ("levels", "uint32_t", _("of partial results, which combine in pairs")),
 )
 _FIELDS = " ".join(name for name, _, _ in _CUT) + " rank dims strides rowAlign reducedDims shapeMode holdsRow"
 
@@ -42,7 +43,7 @@ def _strategies(spec: Spec, direct: bool) -> tuple[Strategy, ...]:
     """Those that the formula can reach. Of the two that are only faster, the less likely one is left to the spec."""
     names = ["all", *(strategy.name.lower() for strategy in STRATEGIES)]
     for name in set(spec.tiling.strategies) - set(names):
-        raise InputError.at("tiling.strategies", f"there is no strategy '{name}'. {suggest(name, names)}")
+        raise InputError.at("tiling.strategies", _("there is no strategy '{0}'. {1}", name, suggest(name, names)))
     axis = nodes_of(spec, "reduce")[0].value.axis
     columns = isinstance(axis, str) or (bool(axis) and -1 not in axis)
     sharing = not direct and spec.tiling.max_cores != 1 and any(e.soc.has("SyncAll.hard") for e in spec.socs)
@@ -70,14 +71,16 @@ class RowsPlan(KernelPlan):
         terms, found = terms_for(spec, _FIELDS), list[tuple[Course, ...]]()
         lowered = lower(spec, terms, partial(stages, found=found), keep_constants=False)
         if any(courses != found[0] for courses in found):
-            raise InputError.at("formula", "its reductions differ between the dtype columns. Make an operator of each.")
+            raise InputError.at(
+                "formula", _("its reductions differ between the dtype columns. Make an operator of each.")
+            )
         if len(spec.outputs) * spec.tiling.buffers > min(entry.soc.queue_buffers for entry in spec.socs):
             raise InputError.at(
-                "formula", "with a reduction, each output takes a queue. Use four, or `tiling: {buffers: 1}`."
+                "formula", _("with a reduction, each output takes a queue. Use four, or `tiling: {buffers: 1}`.")
             )
         if len(result_names(found[0])) > _MAX_RESULTS:
             raise InputError.at(
-                "formula", f"the limit is {_MAX_RESULTS} reductions; argmax and log(sum(exp())) count two."
+                "formula", _("the limit is {0} reductions; argmax and log(sum(exp())) count two.", _MAX_RESULTS)
             )
         strategies = _strategies(spec, direct)
         return cls(
@@ -150,8 +153,10 @@ class RowsPlan(KernelPlan):
     def fields(self) -> list[TilingField]:
         fields = [TilingField(name, cpp_type, f"cut.{name}", about) for name, cpp_type, about in _CUT]
         fields += [
-            TilingField("holdsRow", "uint32_t", "cut.holdsRow", "a long row stays in the UB for every pass")
+            TilingField("holdsRow", "uint32_t", "cut.holdsRow", _("a long row stays in the UB for every pass"))
         ] * self.rereads
-        fields.append(TilingField("reducedDims", "uint32_t", "layout.reduced", "a bit for each of dims"))
-        fields += [TilingField("shapeMode", "uint32_t", "call.mode", "the formula's branch")] * (len(self.courses) > 1)
+        fields.append(TilingField("reducedDims", "uint32_t", "layout.reduced", _("a bit for each of dims")))
+        fields += [TilingField("shapeMode", "uint32_t", "call.mode", _("the formula's branch"))] * (
+            len(self.courses) > 1
+        )
         return fields + self.layout_fields(len(self.loads) + 1)  # the whole shape's strides too, for the outputs

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from opgen.formula.graph import Node, Reduction, node
 from opgen.formula.typed import apply, cast, const
+from opgen.i18n import _
 from opgen.lowering.program import Unsupported
 from opgen.targets.dtypes import DTYPES
 
@@ -18,7 +19,7 @@ def as_folds(how: Reduction, value: Node) -> Node:
 
     if value.dtype != "float":
         if how.kind in ("sum", "prod") or DTYPES[value.dtype].size > 2:
-            raise Unsupported(f"reduction that is exact for {value.dtype}")
+            raise Unsupported(_("reduction that is exact for {0}", value.dtype))
         exact = as_folds(how, cast(value, "float"))
         return exact if how.kind.startswith("arg") else cast(exact, value.dtype)
     if how.kind == "mean":

@@ -15,6 +15,7 @@ from opgen.formula.graph import Level, Node, Note, Notes, leaves, node, rewrite,
 from opgen.formula.modes import Mode, modes
 from opgen.formula.shapes import is_reduced, is_whole
 from opgen.formula.typed import Typed
+from opgen.i18n import _
 from opgen.lowering import tensor_names
 from opgen.lowering.bodies import Context, Stages
 from opgen.lowering.program import Named, Program, Unsupported
@@ -141,7 +142,7 @@ def _counts(roots: list[Node], of_tile: bool) -> dict[Node, str]:
 def stages(context: Context, found: list[tuple[Course, ...]]) -> Stages:
     """It adds the courses that they belong to to `found`."""
     if not context.soc.has("DataCopyPad.ub_to_gm", "float32"):
-        raise Unsupported("DataCopyPad, without which cores cannot store neighbouring results exactly")
+        raise Unsupported(_("DataCopyPad, without which cores cannot store neighbouring results exactly"))
     programs, by_mode = {}, _folded(context.typed, context.notes)
     found.append(tuple(folded.course for folded in by_mode))
     results = result_names(found[-1])
@@ -150,7 +151,7 @@ def stages(context: Context, found: list[tuple[Course, ...]]) -> Stages:
         if "int64" in [context.dtypes[name] for name in course.whole] and not context.soc.has(
             "DataCopyPad.ub_to_gm", "int64"
         ):
-            raise Unsupported("DataCopyPad for int64")
+            raise Unsupported(_("DataCopyPad for int64"))
         before = _levels(list(folded.roots.values()))
         # Expanding rebuilds the reductions too, so they go along as roots, and keep their numbers.
         expanded = context.expand([*folded.roots.values(), *before])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from opgen.cxx.naming import camel_case, unused
+from opgen.i18n import _
 from opgen.patterns import blank
 from opgen.patterns.plan import KernelPlan, TilingField, terms_for
 from opgen.spec.model import Spec
@@ -29,10 +30,10 @@ class SkeletonPlan(KernelPlan):
         for port in [port for port in Signature(spec).ports if port.is_input or not port.in_place][:_MAX_LENGTHS]:
             name = camel_case(port.slot)
             if port.tensor.kind != "dynamic":
-                value, about = f"SizeOf(call.{name}Shape)", f"elements in {port.name}"
+                value, about = f"SizeOf(call.{name}Shape)", _("elements in {0}", port.name)
                 lengths.append(TilingField(unused(f"{name}Length", terms.taken), "uint64_t", value, about))
             elif port.is_input:
-                value, about = f"call.{name}Shapes.size()", f"tensors in {port.name}"
+                value, about = f"call.{name}Shapes.size()", _("tensors in {0}", port.name)
                 lengths.append(TilingField(unused(f"{name}ListSize", terms.taken), "uint64_t", value, about))
         inputs = [t for t in spec.inputs if t.kind != "dynamic" and blank.is_plain(spec, t)]
         outputs = [t for t in spec.outputs if t.kind == "required" and blank.is_plain(spec, t)]
@@ -49,7 +50,7 @@ class SkeletonPlan(KernelPlan):
     @property
     def fields(self) -> list[TilingField]:
         tile = TilingField(
-            "tileLength", "uint32_t", "static_cast<uint32_t>(tileLength)", "elements in the UB at a time"
+            "tileLength", "uint32_t", "static_cast<uint32_t>(tileLength)", _("elements in the UB at a time")
         )
         return [*self.lengths, tile]
 
@@ -57,8 +58,8 @@ class SkeletonPlan(KernelPlan):
     def todo(self) -> list[tuple[str, str, str]]:
         unknown = [name for name, shape in output_shapes(self.spec)[0].shapes.items() if shape is None]
         return [
-            *(("host", "Infer", f"Give {name} its shape.") for name in unknown),
-            ("host", "Plan", "Refuse the shapes that do not fit together, and divide the work among the cores."),
-            ("kernel", "Process", "Go over this core's part of the work, a tile at a time."),
+            *(("host", "Infer", _("Give {0} its shape.", name)) for name in unknown),
+            ("host", "Plan", _("Refuse the shapes that do not fit together, and divide the work among the cores.")),
+            ("kernel", "Process", _("Go over this core's part of the work, a tile at a time.")),
             blank.COMPUTE,
         ]

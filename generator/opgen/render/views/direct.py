@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.render.views.example import Example
 from opgen.render.views.host import HostView
 from opgen.spec.model import Column, Spec
@@ -18,14 +19,14 @@ _ARCHS, _TORCH_ARCHS = (2002, 2201, 3510), (2201, 3510)
 
 def refuse_what_needs_a_framework(spec: Spec, torch: bool) -> None:
     if spec.graph_only:
-        raise InputError.at("--layout", "a graph-only operator has no kernel to launch. Use another layout.")
+        raise InputError.at("--layout", _("a graph-only operator has no kernel to launch. Use another layout."))
     for entry in spec.socs:
         if entry.soc.npu_arch not in (_TORCH_ARCHS if torch else _ARCHS):
-            raise InputError.at("--layout", f"a direct launch is not documented for {entry.name}. Use ascend910b.")
+            raise InputError.at("--layout", _("a direct launch is not documented for {0}. Use ascend910b.", entry.name))
     special = [t.name for t in spec.tensors if t.kind != "required"] + [t.name for t in spec.inputs if t.value_depend]
     special += [t.name for t in spec.tensors if any(DTYPES[name].opaque or "complex" in name for name in t.dtypes)]
     if special:
-        raise InputError.at("--layout", f"asc takes only plain, required tensors, and '{special[0]}' is not one.")
+        raise InputError.at("--layout", _("asc takes only plain, required tensors, and '{0}' is not one.", special[0]))
 
 
 class DirectView:

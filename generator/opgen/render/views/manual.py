@@ -1,10 +1,11 @@
-"""What an operator's README and aclnn page say of it. The sentences are English; `translate` gives the Chinese."""
+"""What an operator's README and aclnn page say of it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from opgen.i18n import _
 from opgen.render.views.latex import latex
 from opgen.spec.attach import with_catalogue_words
 from opgen.spec.binding import broadcasts, formula_of, nodes_of
@@ -27,8 +28,12 @@ class Row:
 
 
 def _type_names(dtypes: Iterable[str]) -> tuple[str, ...]:
-    names = ("All types" if name == "all" else DTYPES[name].suffix.replace("BF16", "BFLOAT16") for name in dtypes)
+    names = (_("All types") if name == "all" else DTYPES[name].suffix.replace("BF16", "BFLOAT16") for name in dtypes)
     return tuple(dict.fromkeys(names))
+
+
+def _kind(role: str, kind: str) -> str:
+    return _("{0} (dynamic)", role) if kind == "dynamic" else role
 
 
 class Manual:
@@ -46,7 +51,7 @@ class Manual:
         if self.spec.description:
             return self.spec.description
         outputs = ", ".join(tensor.name for tensor in self.spec.outputs)
-        return f"Computes {outputs} by the formula below." if self.spec.formula else "Still to be described."
+        return _("Computes {0} by the formula below.", outputs) if self.spec.formula else _("Still to be described.")
 
     @property
     def equations(self) -> list[str]:
@@ -55,8 +60,7 @@ class Manual:
     @property
     def parameters(self) -> list[Row]:
         subgraphs = (
-            Row(g.name, "Subgraph" + " (dynamic)" * (g.kind == "dynamic"), (g.description or "A subgraph.",))
-            for g in self.spec.subgraphs
+            Row(g.name, _kind(_("Subgraph"), g.kind), (g.description or _("A subgraph."),)) for g in self.spec.subgraphs
         )
         inputs, outputs = (map(self._tensor, ports) for ports in (self.signature.inputs, self.signature.outputs))
         return [*inputs, *map(self._attr, self.spec.attrs), *subgraphs, *outputs]
@@ -68,29 +72,29 @@ class Manual:
         return self._attr(parameter.attr)
 
     def _role(self, name: str, otherwise: str) -> str:
-        return f"{name} in the formula." if self.spec.formula else otherwise
+        return _("{0} in the formula.", name) if self.spec.formula else otherwise
 
     def _tensor(self, port: Port) -> Row:
-        tensor, kind = port.tensor, "Input" if port.is_input else "Output"
-        about = [tensor.description or self._role(tensor.name, f"An {kind.lower()} tensor.")]
-        about += ["Optional."] * (tensor.kind == "optional") + ["It is changed in place."] * port.in_place
-        kind += " (dynamic)" * (tensor.kind == "dynamic")
+        tensor = port.tensor
+        kind, plain = (_("Input"), _("An input tensor.")) if port.is_input else (_("Output"), _("An output tensor."))
+        about = [tensor.description or self._role(tensor.name, plain)]
+        about += [_("Optional.")] * (tensor.kind == "optional") + [_("It is changed in place.")] * port.in_place
         types = _type_names(self.signature.dtypes_of(port))
-        return Row(tensor.name, kind, tuple(about), types, tuple(dict.fromkeys(tensor.formats)))
+        return Row(tensor.name, _kind(kind, tensor.kind), tuple(about), types, tuple(dict.fromkeys(tensor.formats)))
 
     def _attr(self, attr: Attr) -> Row:
-        default = "Required." if self.signature.is_required(attr) else f"The default is {attr.default}."
-        about = (attr.description or self._role(attr.name, "An attribute."), default)
-        return Row(attr.name, "Attribute", about, (_ATTR_TYPES.get(attr.type, attr.type.upper()),))
+        default = _("Required.") if self.signature.is_required(attr) else _("The default is {0}.", attr.default)
+        about = (attr.description or self._role(attr.name, _("An attribute.")), default)
+        return Row(attr.name, _("Attribute"), about, (_ATTR_TYPES.get(attr.type, attr.type.upper()),))
 
     @property
     def constraints(self) -> list[str]:
         if self.spec.graph_only:
             offline = ", ".join(name for name, soc in SOCS.items() if not soc.has_session)
             return [
-                "The shapes of the outputs are known only at run time.",
-                "It can be called only in a graph.",
-                f"The example does not run on {offline}, which has no ge::Session. Build an offline model there.",
+                _("The shapes of the outputs are known only at run time."),
+                _("It can be called only in a graph."),
+                _("The example does not run on {0}, which has no ge::Session. Build an offline model there.", offline),
             ]
         return [*self._shape_rules(), *self._type_rules(), *self._value_rules()]
 
@@ -100,21 +104,21 @@ class Manual:
 
         names = [tensor.name for tensor in self.spec.inputs if free(tensor)]
         if len(names) > 1 and broadcasts(self.spec):
-            yield f"The shapes of {', '.join(names)} must broadcast together."
+            yield _("The shapes of {0} must broadcast together.", ", ".join(names))
         elif len(names) > 1:
-            yield f"The shapes of {', '.join(names)} must be equal."
+            yield _("The shapes of {0} must be equal.", ", ".join(names))
         if broadcasts(self.spec):
-            yield "A tensor has at most 8 dimensions."
+            yield _("A tensor has at most 8 dimensions.")
         for tensor in self.spec.inputs:
             if tensor.single and not tensor.scalar:
-                yield f"{tensor.name} has one element."
+                yield _("{0} has one element.", tensor.name)
             elif tensor.shape:
-                yield f"{tensor.name} has the shape ({', '.join(map(str, tensor.shape))})."
+                yield _("{0} has the shape ({1}).", tensor.name, ", ".join(map(str, tensor.shape)))
         if any(tensor.kind == "dynamic" for tensor in self.spec.outputs):
-            yield "The lists are equally long, and hold at most 128 tensors."
+            yield _("The lists are equally long, and hold at most 128 tensors.")
         for axis in dict.fromkeys(n.value.axis for n in nodes_of(self.spec, "reduce")):
             if isinstance(axis, str):
-                yield f"Each axis in {axis} is from -rank to rank - 1, and is given once."
+                yield _("Each axis in {0} is from -rank to rank - 1, and is given once.", axis)
 
     def _type_rules(self) -> Iterator[str]:
         columns = self.spec.all_columns()
@@ -124,20 +128,20 @@ class Manual:
         varying = {row: names for row, names in alike.items() if len(set(row)) > 1}
         for names in varying.values():
             if len(names) > 1:
-                yield f"The data types of {', '.join(names)} must be equal."
+                yield _("The data types of {0} must be equal.", ", ".join(names))
         if len(varying) > 1:
             leaders = [next(iter(names)) for names in varying.values()]
             pairs = dict.fromkeys("/".join(_type_names([d])[0] for d in row) for row in zip(*varying, strict=True))
-            yield f"The data types of {'/'.join(leaders)} are one of {', '.join(pairs)}."
+            yield _("The data types of {0} are one of {1}.", "/".join(leaders), ", ".join(pairs))
         first = self.spec.inputs[0].name
         for entry in self.spec.socs:
             own = {column.dtypes[first] for column in self.spec.columns(entry)}
             if lacking := _type_names(c.dtypes[first] for c in columns if c.dtypes[first] not in own):
-                yield f"{entry.name} does not support {', '.join(lacking)}."
+                yield _("{0} does not support {1}.", entry.name, ", ".join(lacking))
 
     def _value_rules(self) -> Iterator[str]:
         for attr in self.spec.attrs:
             if attr.choices:
-                yield f"{attr.name} must be one of {', '.join(map(str, attr.choices))}."
+                yield _("{0} must be one of {1}.", attr.name, ", ".join(map(str, attr.choices)))
             if attr.range:
-                yield f"{attr.name} must be from {attr.range[0]:g} to {attr.range[1]:g}."
+                yield _("{0} must be from {1:g} to {2:g}.", attr.name, attr.range[0], attr.range[1])

@@ -11,6 +11,7 @@ from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case, snake_case
 from opgen.formula.graph import leaves
 from opgen.formula.shapes import Dim, Listed, Of, Reduced, Shape
+from opgen.i18n import _
 from opgen.render.views.example import Example
 from opgen.render.views.host import HostView
 from opgen.render.views.python import python_expression, python_name
@@ -74,7 +75,7 @@ def _input(port: Port) -> Parameter:
         dtype = DTYPES[tensor.dtypes[0]]
         item = "int" if dtype.is_int else "float" if dtype.is_float else "bool"
         if tensor.kind == "optional":
-            raise InputError.at("--torch", f"'{port.name}' is optional and lives on the host. Make it required.")
+            raise InputError.at("--torch", _("'{0}' is optional and lives on the host. Make it required.", port.name))
         return Parameter(port.name, "Scalar" if tensor.scalar else f"{item}[]")
     suffix = {"optional": "?", "dynamic": "[]"}.get(tensor.kind, "")
     return Parameter(port.name, f"Tensor{suffix}", "None" if suffix == "?" else "", port.in_place)
@@ -113,17 +114,23 @@ class TorchView:
 
     def _refuse_what_torch_lacks(self, layout: str) -> None:
         if lacking := [name for name in self.dtypes if name not in SCALAR_TYPES]:
-            raise InputError.at("--torch", f"PyTorch has no plain tensors of {lacking[0]}. Drop that dtype.")
+            raise InputError.at("--torch", _("PyTorch has no plain tensors of {0}. Drop that dtype.", lacking[0]))
         if self.by_name[self.host.lead.name].type not in ("Tensor", "Tensor[]"):
-            raise InputError.at("--torch", "PyTorch picks the device from a tensor. Make one input a required tensor.")
+            raise InputError.at(
+                "--torch", _("PyTorch picks the device from a tensor. Make one input a required tensor.")
+            )
         if any(port.tensor.kind == "dynamic" for port in self.results) and not self.host.plan.by_item:
-            raise InputError.at("--torch", "the length of a dynamic output is not known. Make every tensor dynamic.")
+            raise InputError.at("--torch", _("the length of a dynamic output is not known. Make every tensor dynamic."))
         for parameter in self.parameters if layout == "ops-nn" else ():
             if parameter.type in _NOT_CONVERTED:
                 raise InputError.at(
                     "--torch",
-                    f"ops-nn's ACLNN_CMD cannot pass '{parameter.name}' ({parameter.type}) as the aclnn API takes it. "
-                    "Make it a tensor or a plain attribute.",
+                    _(
+                        "ops-nn's ACLNN_CMD cannot pass '{0}' ({1}) as the aclnn API takes it. "
+                        "Make it a tensor or a plain attribute.",
+                        parameter.name,
+                        parameter.type,
+                    ),
                 )
 
     @property

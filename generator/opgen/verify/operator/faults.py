@@ -8,6 +8,7 @@ from opgen.base.errors import suggest
 from opgen.cpu.definition import Definition
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
+from opgen.i18n import _
 from opgen.spec.package_build import build_problems, default_problem
 from opgen.targets.socs import SOCS, find_chip
 from opgen.verify.operator.meaning import declared_spec
@@ -34,13 +35,13 @@ def definition_findings(op: Definition, folder: Folder, others: Sequence[Definit
     for name in op.configs:
         if name not in SOCS and name not in _OTHER_SOCS.split():
             chip = find_chip(name)
-            yield at_op("unknown-soc", name, f'Write "{chip.soc.name}".' if chip else suggest(name, SOCS))
+            yield at_op("unknown-soc", name, _('Write "{0}".', chip.soc.name) if chip else suggest(name, SOCS))
     named = {name for other in others for name in other.configs}
     for file, line, built in folder.socs_built() if op.configs else ():
         families = {chip.soc.name if (chip := find_chip(name)) else name for name in built}
         if not families <= named or not set(op.configs) <= families:
             rule = "soc-not-built" if families <= named and families & set(op.configs) else "soc-mismatch"
-            yield finding(rule, ", ".join(op.configs), ", ".join(built) or "no SoC", file=file, line=line)
+            yield finding(rule, ", ".join(op.configs), ", ".join(built) or _("no SoC"), file=file, line=line)
 
 
 def prevents_a_run(found: Finding) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.cpu.definition import Combination, Definition
+from opgen.i18n import _
 from opgen.spec.flags import attr_value
 from opgen.spec.model import Spec
 from opgen.spec.rules import fits
@@ -19,7 +20,9 @@ from opgen.verify.operator.meaning import is_modelled
 def named_chips(asked: Sequence[str]) -> list[Chip]:
     chips = {word: find_chip(word) for word in asked}
     problems = [
-        Problem("--soc", f"unknown SoC '{word}'. {suggest(word, SOCS)}") for word, chip in chips.items() if not chip
+        Problem("--soc", _("unknown SoC '{0}'. {1}", word, suggest(word, SOCS)))
+        for word, chip in chips.items()
+        if not chip
     ]
     if problems:
         raise InputError(*problems)
@@ -35,7 +38,8 @@ def choose_combinations(op: Definition, chip: Chip, asked: Sequence[str]) -> lis
     unknown = [word for word in asked if find_dtype(word) is None]
     if unknown:
         raise InputError.at(
-            "--dtype", f"unknown dtype '{unknown[0]}'. {suggest(unknown[0], [d.short for d in DTYPES.values()])}"
+            "--dtype",
+            _("unknown dtype '{0}'. {1}", unknown[0], suggest(unknown[0], [d.short for d in DTYPES.values()])),
         )
     config = op.config_for(chip.soc.name)
     every = [c for c in dict.fromkeys(config.combinations) if is_modelled(c)]
@@ -52,10 +56,14 @@ def given_attrs(spec: Spec, texts: Sequence[str]) -> dict[str, Any]:
         if attr is None or not equals:
             raise InputError.at(
                 "--attr",
-                f"write name=value, with an attribute of {spec.op}. {suggest(declared, known) or 'It has none.'}",
+                _(
+                    "write name=value, with an attribute of {0}. {1}",
+                    spec.op,
+                    suggest(declared, known) or _("It has none."),
+                ),
             )
         value = attr_value(typed, attr.type)
         if not fits(value, attr.type):
-            raise InputError.at("--attr", f"'{typed}' is not a valid {attr.type} for {attr.name}.")
+            raise InputError.at("--attr", _("'{0}' is not a valid {1} for {2}.", typed, attr.type, attr.name))
         values[attr.name] = as_passed(attr, value)
     return values

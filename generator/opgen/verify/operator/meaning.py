@@ -9,6 +9,7 @@ from typing import Any
 from opgen import catalogue
 from opgen.base.errors import InputError
 from opgen.cpu.definition import Combination, Definition
+from opgen.i18n import _
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.formula_rules import formula_problems
 from opgen.spec.load import stored_specs
@@ -143,13 +144,21 @@ def with_meaning(spec: Spec, formula: str | None) -> tuple[Spec, tuple[str, ...]
         spec = guessed
         text = "; ".join(str(spec.formula).strip().splitlines())
         notes.append(
-            f"Values were checked against the catalogue's `{text}`. If {spec.op} means something else, give --formula."
+            _(
+                "Values were checked against the catalogue's `{0}`. If {1} means something else, give --formula.",
+                text,
+                spec.op,
+            )
         )
     if spec.formula is None:
         near = catalogue.similar(spec.op)
-        hint = f" The catalogue's {near.name} is `{near.one_line}`." if near else ""
+        hint = _(" The catalogue's {0} is `{1}`.", near.name, near.one_line) if near else ""
         notes.append(
-            f"The values of {spec.op} were not checked, because no formula is known. Give one with --formula.{hint}"
+            _(
+                "The values of {0} were not checked, because no formula is known. Give one with --formula.{1}",
+                spec.op,
+                hint,
+            )
         )
     elif {d for tensor in spec.tensors for d in tensor.dtypes} <= set(FORMULA_DTYPES) and (
         problems := formula_problems(spec, where, judging=True)

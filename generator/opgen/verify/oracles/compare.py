@@ -9,6 +9,7 @@ import numpy as np
 
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.request import Array
+from opgen.i18n import _, joined
 from opgen.report.verdict import Measured
 from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.oracles import Expected
@@ -48,9 +49,11 @@ class Comparison:
         if wrong.size:
             fails = wrong.size > ALLOWANCE * expected.size or bool((error[wrong] > capped[wrong]).any())
             worst = wrong[np.argsort(-(error / np.maximum(allowed, 1e-300))[wrong], kind="stable")[:3]]
-            examples = "; ".join(self._sample(int(at[i]), got[i], wanted[i], expected.shape) for i in worst)
-            how = "wrong" if fails else "outside the tolerance, though within the standard's 1% allowance"
-            text = f"{wrong.size} of the {expected.size} elements of {name} are {how}. Worst: {examples}."
+            examples = joined("; ", (self._sample(int(at[i]), got[i], wanted[i], expected.shape) for i in worst))
+            how = _("wrong") if fails else _("outside the tolerance, though within the standard's 1% allowance")
+            text = _(
+                "{0} of the {1} elements of {2} are {3}. Worst: {4}.", wrong.size, expected.size, name, how, examples
+            )
             found.append(finding("wrong-result" if fails else "imprecise", text))
         return found
 
@@ -102,5 +105,5 @@ class Comparison:
                 a in (1, b) for a, b in zip(array.shape[::-1], shape[::-1], strict=False)
             ):
                 inputs.append(f"{name} = {show(np.broadcast_to(array, shape)[index])}")
-        given = f" for {', '.join(inputs)}" if inputs else ""
-        return f"{self.expected.name}{list(index)} is {show(got)}, expected {show(wanted)}{given}"
+        given = _(" for {0}", ", ".join(inputs)) if inputs else ""
+        return _("{0}{1} is {2}, expected {3}{4}", self.expected.name, list(index), show(got), show(wanted), given)

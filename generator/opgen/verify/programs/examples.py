@@ -10,6 +10,7 @@ from opgen.cpu.examples import build_example, examples_of, header_folder, run_pr
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Options
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
@@ -38,7 +39,7 @@ def run_examples(folder: Folder, runners: Sequence[OpDefRunner], options: Option
     spec, host = runners[0].spec, runners[0].host
     sources = examples_of(folder, spec.op, [op.op for op in host.operators if op.op != spec.op])
     if not sources:
-        return report.note(f"{spec.op} has no examples/test_*.cpp to run.")
+        return report.note(_("{0} has no examples/test_*.cpp to run.", spec.op))
     header = aclnn_header(spec, on_model=True)
     with ThreadPoolExecutor() as pool:
         builds = [pool.submit(build_example, folder, source, header) for source in sources]
@@ -54,4 +55,4 @@ def run_examples(folder: Folder, runners: Sequence[OpDefRunner], options: Option
             kernels = [runner.kernel() for runner in own]
             found = run_program(program, name, own[0].host.library, spec.op, chip, kernels, options).findings
             report.cases.append(CaseResult(spec.op, chip.soc.name, {}, {}, {}, name, tuple(found), ran=True))
-            report.add(found, f"{name} on {chip.soc.name}")
+            report.add(found, _("{0} on {1}", name, chip.soc.name))

@@ -16,6 +16,7 @@ from opgen.cpu.request import Options, Reply
 from opgen.cpu.single_file import Program, build_program, kernel_names, run_program, socs_built
 from opgen.cxx import outline
 from opgen.cxx.naming import pascal_case
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
 from opgen.spec.binding import nodes_of
 from opgen.spec.model import Input, Output, SocEntry, Spec
@@ -81,7 +82,7 @@ def _takes_shapes(source: Path) -> bool:
 class SingleFile:
     def __init__(self, source: Path, settings: Settings, report: Report) -> None:
         if settings.attrs:
-            raise InputError.at("--attr", "an .asc file's main sets its own attributes. Change them there.")
+            raise InputError.at("--attr", _("an .asc file's main sets its own attributes. Change them there."))
         self.source, self.settings, self.report = source, settings, report
         stored = specs_by_op(source.parent).values()
         self.stored = next((spec for spec in stored if spec.op == pascal_case(source.stem) or len(stored) == 1), None)
@@ -104,7 +105,7 @@ class SingleFile:
             reply.findings.append(finding("no-launch", file=self.source.name))
         name, found = self.source.name, tuple(reply.findings)
         self.report.cases.append(CaseResult(self.source.stem, chip.soc.name, {}, {}, {}, name, found, ran=True))
-        self.report.add(found, f"{name} on {chip.soc.name}")
+        self.report.add(found, _("{0} on {1}", name, chip.soc.name))
         return reply
 
     def runners(self, program: Program, chip: Chip, main: Reply) -> Iterator[LaunchRunner]:
@@ -116,28 +117,32 @@ class SingleFile:
             columns = {column_label(column): column for column in spec.all_columns()}.values()
             chosen = [c for c in columns if not settings.dtypes or c.dtypes[spec.inputs[0].name] in wanted]
             if not chosen:
-                raise InputError.at("--dtype", f"{spec.op} has no such column. Leave --dtype out to take all.")
+                raise InputError.at("--dtype", _("{0} has no such column. Leave --dtype out to take all.", spec.op))
             yield from (LaunchRunner(program, spec, c, chip, list(range(len(spec.tensors)))) for c in chosen)
         elif launched := _as_launched(self.source, main):
             spec, notes = with_meaning(launched[0], settings.formula)
             length = launched[1][0].bytes // BY_CODE[launched[1][0].code].size
             shape = settings.shape or (length,)
             if math.prod(shape) != length:
-                raise InputError.at("--shape", f"main launches on {length} elements. Give a shape of that many.")
+                raise InputError.at("--shape", _("main launches on {0} elements. Give a shape of that many.", length))
             if nodes_of(spec, "reduce") and settings.shape is None:
-                return self.report.note("The values were not checked: this formula needs main's shape, from --shape.")
+                return self.report.note(
+                    _("The values were not checked: this formula needs main's shape, from --shape.")
+                )
             for text in (
                 *(notes if settings.oracle is None else ()),
-                "The kernel was tried only at the size that main launches it with.",
+                _("The kernel was tried only at the size that main launches it with."),
             ):
                 self.report.note(text)
             yield LaunchRunner(program, spec, spec.columns()[0], chip, [a.place for a in launched[1]], shape)
         else:
-            self.report.note("Only main's own check judged the values: it is not one launch on tensors of one length.")
+            self.report.note(
+                _("Only main's own check judged the values: it is not one launch on tensors of one length.")
+            )
 
     def judge(self, test: Callable[[Runner], None], progress: Callable[[str], None], only_build: bool) -> None:
         for chip in self.chips:
-            progress(f"building {self.source.name}")
+            progress(_("building {0}", self.source.name))
             if (program := self.build(chip)) and not only_build:
                 main = self.run_main(program, chip, Options(self.settings.auto_sync))
                 for runner in self.runners(program, chip, main) if main.get("finished") else ():

@@ -8,6 +8,7 @@ from opgen.cpu.examples import run_program
 from opgen.cpu.findings import Faulty
 from opgen.cpu.request import Options
 from opgen.cpu.unit_tests import build_unit_test, unit_tests_of
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
 from opgen.targets.socs import Chip
 from opgen.verify.runners.built import BuiltFolder
@@ -17,7 +18,7 @@ def run_unit_tests(built: BuiltFolder, op: str, chip: Chip, options: Options, re
     folder = built.folder
     sources = unit_tests_of(folder, chip.soc)
     if not sources:
-        return report.note(f"{op} has no tests/ut/*/test_*.cpp to run.")
+        return report.note(_("{0} has no tests/ut/*/test_*.cpp to run.", op))
     with ThreadPoolExecutor() as pool:
         builds = [pool.submit(build_unit_test, folder, source, chip.soc) for source in sources]
     count = 0
@@ -30,5 +31,5 @@ def run_unit_tests(built: BuiltFolder, op: str, chip: Chip, options: Options, re
             continue
         count += reply.get("tests", 0)
         report.cases.append(CaseResult(op, chip.soc.name, {}, {}, {}, name, tuple(reply.findings), ran=True))
-        report.add(reply.findings, f"{name} on {chip.soc.name}")
-    report.note(f"{count} unit test(s) ran on the CPU model of {chip.soc.name}.")
+        report.add(reply.findings, _("{0} on {1}", name, chip.soc.name))
+    report.note(_("{0} unit test(s) ran on the CPU model of {1}.", count, chip.soc.name))

@@ -13,6 +13,7 @@ from opgen.cpu.folder import Folder
 from opgen.cpu.host import Host, build_host
 from opgen.cpu.kernel import build_kernel
 from opgen.cpu.request import Kernel
+from opgen.i18n import _
 from opgen.targets.socs import Chip
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
 from opgen.verify.operator.flags import choose_chips, choose_combinations
@@ -34,16 +35,17 @@ class BuiltFolder:
     def operators(self, name: str | None) -> list[Definition]:
         known = [op.op for op in self.host.operators]
         if name is not None and name not in known:
-            raise InputError.at("--op", f"the folder has no operator '{name}'. {suggest(name, known)}")
+            raise InputError.at("--op", _("the folder has no operator '{0}'. {1}", name, suggest(name, known)))
         return [op for op in self.host.operators if name in (None, op.op)]
 
     def only_operator(self, name: str | None) -> Definition:
         if not self.host.operators:
-            raise CannotJudge("a graph-only operator has no kernel to run.")
+            raise CannotJudge(_("a graph-only operator has no kernel to run."))
         first, *others = self.operators(name)
         if others:
             raise InputError.at(
-                "--op", f"the folder has several operators. Name one: {', '.join(op.op for op in (first, *others))}."
+                "--op",
+                _("the folder has several operators. Name one: {0}.", ", ".join(op.op for op in (first, *others))),
             )
         return first
 
@@ -78,7 +80,7 @@ class BuiltFolder:
         if chips and dtypes and not found:
             raise InputError.at(
                 "--dtype",
-                f"{op.op} has no column with {', '.join(dtypes)}. Leave --dtype out to take all that it has.",
+                _("{0} has no column with {1}. Leave --dtype out to take all that it has.", op.op, ", ".join(dtypes)),
             )
         return found
 
@@ -86,4 +88,4 @@ class BuiltFolder:
         """For a command that makes one call, and has nothing to say without it."""
         if found := self.runners(operator, socs, dtypes):
             return found
-        raise CannotJudge(f"the CPU model has none of the SoCs or dtypes of {operator.name}.")
+        raise CannotJudge(_("the CPU model has none of the SoCs or dtypes of {0}.", operator.name))

@@ -9,6 +9,7 @@ from typing import Any
 from opgen.cpu.findings import finding
 from opgen.cpu.request import Options, Reply, Shape
 from opgen.cpu.single_file import Program, run_program
+from opgen.i18n import _
 from opgen.spec import samples
 from opgen.spec.model import Column, Spec
 from opgen.spec.signature import column_label
@@ -39,11 +40,13 @@ class LaunchRunner(Runner):
             for s, t in zip(shapes, self.spec.outputs, strict=True)
         )
         words = [column_label(self.column), *(",".join(map(str, array.shape)) for array in arrays)]
-        reply, _ = run_program(
+        reply, _status = run_program(
             self.program, self.chip, options, words if self.only_shape is None else (),
             list(zip(self.places, arrays, strict=False)), list(zip(self.places[len(arrays) :], sizes, strict=True)),
         )  # fmt: skip
         reply.rows.append({"shapes": shapes})
         if reply.outputs is None and not any(found.is_error for found in reply.findings):
-            reply.findings.append(finding("host-refuses", "main", "It launches no kernel on tensors of these sizes."))
+            reply.findings.append(
+                finding("host-refuses", "main", _("It launches no kernel on tensors of these sizes."))
+            )
         return reply

@@ -1,0 +1,19 @@
+"""The English that the C++ model puts into the details of a finding, as messages that can be translated."""
+
+from __future__ import annotations
+
+from opgen.i18n import _
+
+_WORDS = (
+    *(_("reads"), _("writes")),
+    *(_("a TBuf's"), _("free"), _("allocated"), _("queued"), _("dequeued")),
+    *(_("the user's part of the workspace"), _("the tiling data"), _("a tensor list"), _("an argument")),
+    *(_("padding in bytes"), _("of an unknown type"), _("GEInitialize or ge::Session")),
+    *(_("Compare into the mask register"), _("Select from the mask register"), _("reductions of integers")),
+    *(_("flags of the cube unit"), _("the cube unit's buffers"), _("this copy between these memories")),
+    _("GetCoreMemSize for memory other than the UB and L1"),
+)
+
+
+def as_message(detail: object) -> object:
+    return next((word for word in _WORDS if word == detail), detail)
