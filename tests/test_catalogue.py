@@ -5,7 +5,6 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from opgen.i18n.language import translate_generated
 from scipy import special
 
 from catalogue_support import widest, write
@@ -13,6 +12,7 @@ from conftest import ulps
 from opgen import catalogue
 from opgen.cpu.request import Options
 from opgen.formula import language
+from opgen.i18n import translate
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.targets.socs import SOCS
 from opgen.verify.operator.meaning import make_operator
@@ -143,4 +143,4 @@ def test_every_tensor_and_attribute_is_described_in_both_languages():
     for name in catalogue.entries():
         spec = spec_from_flags(Request(name))
         for item in (*spec.tensors, *spec.attrs):
-            assert item.description and not translate_generated(item.description).isascii(), (name, item.name)
+            assert item.description and not translate(item.description).isascii(), (name, item.name)

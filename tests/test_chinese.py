@@ -1,29 +1,66 @@
 """--lang zh."""
 
 import re
+import runpy
 from pathlib import Path
+from string import Formatter
 
 import pytest
-from opgen.i18n.language import phrase_file, translate
+from babel.messages.pofile import read_po
 
-from opgen.cpu.findings import rules
+import opgen
+from conftest import ROOT
 from opgen.cxx import outline
-from opgen.exercise.blanks import blanks
-from opgen.exercise.path import exercises
+from opgen.i18n import _, joined, translate
+from opgen.i18n.text import catalogue_path
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
-def test_every_rule_has_a_message_with_the_same_parts():
-    def parts(messages):
-        return {rule: set(re.findall(r"\{\d\}", text)) for rule, text in messages.items()}
-
-    assert parts(phrase_file("rules")) == parts({rule: row[2] for rule, row in rules().items()})
+def catalogue():
+    with catalogue_path("zh").open("rb") as file:
+        return {message.id: message.string for message in read_po(file) if message.id}
 
 
-def test_every_prompt_and_step_is_translated():
-    texts = [text for blank in blanks().values() for text in (blank.prompt, *blank.steps)]
-    assert not [text for text in texts + [one.about for one in exercises()] if not CHINESE.search(translate(text))]
+def test_the_catalogue_has_every_message_and_no_other():
+    """`python scripts/messages.py` mends the list."""
+    assert set(runpy.run_path(str(ROOT / "scripts/messages.py"))["messages"]()) == set(catalogue())
+
+
+def test_every_message_is_translated_with_the_same_parts():
+    def parts(text):
+        return {part[1:] for part in Formatter().parse(text) if part[1] is not None}
+
+    for english, chinese in catalogue().items():
+        assert chinese, english
+        if re.search(r"\{\d", english):
+            assert parts(chinese) == parts(english), english
+
+
+def test_a_message_keeps_its_parts_and_a_users_words_are_no_message():
+    inner = _("see above")
+    assert translate(_("NOT JUDGED: {0}.", inner)).isascii() is False and "see above" not in translate("a" + inner)
+    assert "see above" in translate(_("NOT JUDGED: {0}.", "see above"))
+    assert translate(joined(" ", ["{0}", inner])).startswith("{0} ")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["new sinh --dtype fp17", "new sinh --soc 911", "new f --formula y=x^2", "new f --formula y=sine(x)",
+     "new f --attr a:floaty", "new --spec missing.yaml", "new --spec bad.yaml", "test .", "update ."],
+)  # fmt: skip
+def test_errors_are_translated(cli, arguments):
+    Path("bad.yaml").write_text("op: A\ninputs: [{name: x, kind: some}]\noutputs: 3\ntiling: {buffers: 3}\ncolour: 1")
+    errors = cli(*arguments.split(), "--lang", "zh", status=2).stderr.splitlines()
+    assert errors and all(CHINESE.search(line) for line in errors if line.startswith("error"))
+
+
+def test_python_gets_english_errors_in_a_chinese_locale(cli, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    assert CHINESE.search(cli("new", "sinh", "--dtype", "fp17", status=2).stderr)
+    with pytest.raises(opgen.InputError) as error:
+        opgen.load_spec("missing.yaml")
+    assert str(error.value).isascii()
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,6 @@ def show_findings(report: Report) -> None:
 
 
 def show_verdict(report: Report) -> None:
-
     ran = [case for case in report.cases if case.ran]
     errors = sum(found.is_error for found in report.findings)
     warnings = _(", {0} warning(s)", len(report.findings) - errors) if len(report.findings) > errors else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,8 @@ class CaseResult:
     @property
     def text(self) -> str:
         dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in self.dtypes.values()))
-        shapes = " and ".join(
-            dict.fromkeys("absent" if shape is None else str(shape) for shape in self.shapes.values())
-        )
+        each = dict.fromkeys(_("absent") if shape is None else str(shape) for shape in self.shapes.values())
+        shapes = reduce(lambda a, b: _("{0} and {1}", a, b), each) if each else ""
         attrs = "".join(
             f", {name}={value:g}" if isinstance(value, float) else f", {name}={value}"
             for name, value in self.attrs.items()

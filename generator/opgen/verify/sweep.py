@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS
+from opgen.i18n import joined
 from opgen.report.verdict import CaseResult, Report
 from opgen.verify.cases import Case
 from opgen.verify.runners import Runner
@@ -52,7 +53,7 @@ class Sweep:
         results = []
         for job in jobs:
             if result := job.result():
-                self.progress(f"{result.op}: {result}")
+                self.progress(joined(": ", (result.op, result.text)))
                 results.append(result)
         return results
 
