@@ -111,7 +111,7 @@ def test_an_operator_is_added_in_the_language_asked_for(cli, double, own_project
         '{"op": "Abs", "input_desc": [{"name": "x", "type": "fp16"}], "output_desc": [{"name": "y", "type": "fp16"}]}'
     )
     cli("gen", "-i", "op.json", "-c", "ai_core-Ascend910B1", "-out", folder, "-m", "1", "--lang", "zh")
-    assert "up to date" in cli("update", folder).stdout
+    assert "up to date" in cli("update", folder, "--lang", "en").stdout
     assert [path.name for path in (folder / "op_kernel").iterdir() if CHINESE.search(path.read_text("utf-8"))] == [
         "abs.cpp"
     ]

@@ -5,8 +5,8 @@ import pytest
 
 from conftest import edit
 from opgen.verify.cases import Case
+from opgen.verify.cases.data import Data
 from opgen.verify.cases.listed import ListedCases
-from opgen.verify.data import Data
 from opgen.verify.judge import judge
 from opgen.verify.oracles import Expected
 from opgen.verify.settings import Settings

@@ -8,7 +8,7 @@ from opgen.spec.binding import bind
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.cases import Case
-from opgen.verify.data import Data
+from opgen.verify.cases.data import Data
 
 UNIT = 2.0**-24
 STORING = 3  # units that the bound adds for the rounding to the output's dtype

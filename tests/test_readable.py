@@ -1,8 +1,12 @@
 """Generated kernels read as a teacher would write them."""
 
+import random
 import re
 
 import pytest
+
+from opgen.cxx import outline
+from opgen.cxx.wrapping import wrapped
 
 
 def kernel_of(cli, *arguments):
@@ -86,3 +90,24 @@ def test_a_kernel_has_the_strategies_that_it_can_reach(cli, spec, strategies):
 def test_a_wrong_strategy_is_refused(cli, tmp_path, spec, words):
     (tmp_path / "spec.yaml").write_text(spec)
     assert words in cli("new", "--spec", tmp_path / "spec.yaml", status=2).stderr
+
+
+def test_buffers_have_the_names_of_their_values_in_each_dtype(cli):
+    pairs = re.findall(r"auto (\w+) = (\w+)Buf_", kernel_of(cli, "gelu"))
+    assert len(pairs) > 12 and all(value == buffer for value, buffer in pairs if not value.startswith("tmp"))
+
+
+@pytest.mark.parametrize("arguments", ["layer_norm --dtype fp16,bf16,fp32", "addcmul --layout asc", "is_close"])
+def test_no_line_is_too_long(cli, arguments):
+    files = [path for path in cli.new(*arguments.split()).rglob("*") if path.suffix in (".h", ".cpp", ".asc")]
+    assert not [line for path in files for line in path.read_text().split("\n") if len(line) > 120]
+
+
+def test_breaking_lines_changes_no_token():
+    pieces = ['"a, b // c"', "f(", ")", ", ", " && ", "some_long_name", "','", " ? ", " : ", "{", "}", " = ", '"\\", "']
+    rng = random.Random(0)
+    for _ in range(500):
+        line = "    " + "".join(rng.choices(pieces, k=rng.randrange(60))) + "x;" + rng.choice(["", " // why, and how"])
+        broken = wrapped(line)
+        assert "".join(outline.code_of(broken).split()) == "".join(outline.code_of(line).split())
+        assert all(broken.count(text) == line.count(text) for text in ('"a, b // c"', "// why, and how"))

@@ -13,6 +13,14 @@ from opgen.i18n import _, joined
 # What the machine ran short of, or failed at, whatever it was given.
 MACHINE_ERRORS: tuple[int, ...] = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS)
 MACHINE_ERRORS += (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
+# Python gives the system's words only in English.
+_USUAL_ERRORS: dict[int | None, str] = {
+    errno.ENOENT: _("No such file or directory."),
+    errno.EACCES: _("Permission denied."),
+    errno.EISDIR: _("Is a directory."),
+    errno.ENOTDIR: _("Not a directory."),
+    errno.ENOSPC: _("No space left on device."),
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,7 @@ class InputError(OpgenError):
 
     @classmethod
     def from_system(cls, error: OSError) -> InputError:
-        return cls.at(error.filename or "", f"{error.strerror or error}.")
+        return cls.at(error.filename or "", _USUAL_ERRORS.get(error.errno) or f"{error.strerror or error}.")
 
 
 class CannotJudge(OpgenError):

@@ -23,7 +23,7 @@ from opgen.exercise.blanks import sources_in
 from opgen.i18n import _
 from opgen.report.verdict import CaseResult, ExamReport
 from opgen.targets.course import COURSE_SHAPE
-from opgen.verify.data import Range
+from opgen.verify.cases.data import Range
 from opgen.verify.judge import judge
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
 from opgen.verify.operator.flags import named_chips

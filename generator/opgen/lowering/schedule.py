@@ -77,6 +77,9 @@ def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool, frug
             names[n] = tensor_names.of_value(source.value)
         elif tidy and n in machine.notes and n not in stand_ins:
             names[n] = tensor_names.of_value(machine.notes[n].name)
+    for call in (n for n in order if tidy and n.op == "call"):
+        for i, value in enumerate(call.args):
+            names[value] = names.get(value) or tensor_names.argument(call.value, i)
     fills = [n for n in order if n.op == "fill" and n not in given and n not in stand_ins and stage.keep_constants]
     constants = _constants([n for n in fills if not _only_moved(n, events)], terms)
     views = [n for n in order if tidy and n.op == "view" and n.args[0].op in ("bitand", "bitor", "invert")]

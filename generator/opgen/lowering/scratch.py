@@ -11,7 +11,10 @@ from opgen.lowering.program import Field, Number, Program, Slot
 from opgen.lowering.tensor_names import TensorNames, temporary
 from opgen.spec.model import Column
 
+# How many bytes an element a column may be given and not use, from those that it does use.
+Spare = Callable[[Column, int], float]
 MAX_BUFFERS = 32  # a TPipe has 64 in all, the queues' included. The rest lie one after another in a last one
+_MOST_EXTRA = 6  # buffers that names are worth; each is a line of Init
 
 
 @dataclass(eq=False)
@@ -23,12 +26,15 @@ class Buffer:
     fill: Number | Field | None
     dtype: str  # of the fill
     columns: list[Column] = field(default_factory=list)  # those that give it memory
-    holds: list[Slot] = field(default_factory=list)
+    firsts: list[Slot] = field(default_factory=list)  # what each program keeps there first
     offset: int | None = None  # in bytes for each element, within the last buffer
+    is_temporary: bool = False
 
     @property
-    def is_temporary(self) -> bool:
-        return not self.fill and not all(_same_name(self.holds[0], slot) for slot in self.holds)
+    def named_for(self) -> str:
+        """The first value that it holds, unless programs differ in that."""
+        names = {slot.name for slot in self.firsts if not slot.temporary}
+        return self.firsts[0].name if self.fill else names.pop() if len(names) == 1 else ""
 
     def serves(self, slot: Slot) -> bool:
         same_fill = repr(self.fill) == repr(slot.fill) and (slot.fill is None or slot.dtype == self.dtype)
@@ -36,10 +42,9 @@ class Buffer:
 
 
 class Scratch:
-    def __init__(
-        self, variants: Sequence[Variant], spare: Callable[[Column, int], float], reserved: Iterable[str] = ()
-    ) -> None:
-        """`spare` says how many bytes an element a column may be given and not use, from those that it does use."""
+    def __init__(self, variants: Sequence[Variant], spare: Spare, reserved: Sequence[str], mixing: bool) -> None:
+        """With `mixing`, values of different names share a buffer."""
+        self.mixing = mixing
         self.buffers: list[Buffer] = []
         self._of: dict[Program, dict[Slot, Buffer]] = {}
         for variant in variants:  # functions first, since their callers must keep clear of them
@@ -80,14 +85,14 @@ class Scratch:
         for is_apt in (_same_name, _both_temporary, None):
             for slot in (slot for slot in program.slots if slot not in found):
                 fitting = (b for b in self.buffers if b not in taken and b.serves(slot))
-                buffer = next((b for b in fitting if is_apt is None or is_apt(b.holds[0], slot)), None)
+                buffer = next((b for b in fitting if (is_apt(b.firsts[0], slot) if is_apt else self.mixing)), None)
                 if buffer is None and is_apt is None:
                     buffer = Buffer("", slot.width, slot.side, slot.short, slot.fill, slot.dtype)
                     self.buffers.append(buffer)
                 if buffer is not None:
                     housemates = [other for other in program.slots if other.home == slot.home]
                     found |= dict.fromkeys(housemates, buffer)
-                    buffer.holds += housemates
+                    buffer.firsts.append(next((s for s in housemates if not s.temporary), slot))
                     taken.add(buffer)
         self._of[program] = found
 
@@ -106,9 +111,27 @@ class Scratch:
             buffer.offset, buffer.columns, at = at, columns, at + buffer.width
 
     def _name(self, names: TensorNames) -> None:
-        """After the value that it holds. One that holds several is a temporary."""
+        """Buffers of different columns can have one name. Otherwise a name that would fit several goes to none."""
+        wanted = {buffer: buffer.named_for for buffer in self.buffers}
+        for buffer, name in wanted.items():
+            others = (b for b in self.buffers if b is not buffer and any(s.name == name for s in b.firsts))
+            apart = all(wanted[b] == name and not any(c in buffer.columns for c in b.columns) for b in others)
+            buffer.is_temporary = not (buffer.fill or (name and apart))
+        given: dict[str, str] = {}
         for buffer in sorted(self.buffers, key=lambda buffer: buffer.is_temporary):
-            buffer.name = names.new(temporary(buffer.dtype) if buffer.is_temporary else buffer.holds[0].name)
+            if buffer.is_temporary or buffer.fill:
+                buffer.name = names.new(wanted[buffer] if buffer.fill else temporary(buffer.dtype))
+            else:
+                buffer.name = given[wanted[buffer]] = given.get(wanted[buffer]) or names.new(wanted[buffer])
+
+
+def plan_scratch(variants: Sequence[Variant], spare: Spare, reserved: Sequence[str]) -> Scratch:
+    """Each name has its own buffer where that takes no more of the UB."""
+    mixed, own = (Scratch(variants, spare, reserved, mixing) for mixing in (True, False))
+    same_bytes = all(
+        own.bytes(v.column, short) <= mixed.bytes(v.column, short) for v in variants for short in (False, True)
+    )
+    return own if same_bytes and len(own.buffers) <= len(mixed.buffers) + _MOST_EXTRA <= MAX_BUFFERS else mixed
 
 
 def _same_name(a: Slot, b: Slot) -> bool:

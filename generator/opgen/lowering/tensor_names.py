@@ -10,6 +10,7 @@ from opgen.lowering.program import Field, Number
 
 _TEMPORARIES = {"float32": "tmp", "float16": "tmpHalf", "bfloat16": "tmpBf16", "int64": "tmpLong", "mask": "mask"}
 _NUMBERS = {0: "zero", 1: "one", 2: "two", -1: "minusOne", -2: "minusTwo", 0.5: "oneHalf", 0.25: "quarter"}
+_MASKS: dict[float, str] = {-4096: "highBits", -(2**31): "signBit"}
 # What the templates declare around a stage.
 _OWN = ("count", "results", "countPadded", "resultsPadded", "offset", "tile", "at", "pass", "item", "assert")
 _LONGEST = 24
@@ -22,7 +23,16 @@ def temporary(dtype: str) -> str:
 def constant(value: Number | Field) -> str:
     if isinstance(value, Field):
         return value.name
+    if value.dtype == "int32" and value.value in _MASKS:
+        return _MASKS[value.value]
     return _NUMBERS.get(value.value, "constant" if "float" in value.dtype else "intConstant")
+
+
+def argument(function: str, position: int) -> str:
+    """For a value that has no name, and goes into a function such as ComputeErf."""
+    stem = re.sub(r"^Compute|Times|Rough|\d+$", "", function)
+    ending = "Factor" if position and "Times" in function else f"Arg{position + 1}" if position else "Arg"
+    return stem[0].lower() + stem[1:] + ending
 
 
 def of_value(name: str) -> str:

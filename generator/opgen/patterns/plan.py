@@ -14,7 +14,7 @@ from opgen.i18n import _
 from opgen.lowering.banks import BANK_GAP
 from opgen.lowering.bodies import Variant
 from opgen.lowering.host import HostTerms
-from opgen.lowering.scratch import Scratch
+from opgen.lowering.scratch import Scratch, plan_scratch
 from opgen.spec.model import Column, Input, Output, Spec
 from opgen.spec.rules import MAX_RANK
 from opgen.targets.dtypes import DTYPES
@@ -118,7 +118,7 @@ class KernelPlan(ABC):
         if has_bf16 and not all(variant.soc.bf16 for variant in self.variants):
             waste = math.inf  # a condition on the dtypes could not name bf16 for a SoC that has no such type
         reserved = [*self.results, *(f"{tensor.name}Sum" for tensor in self.sums)]
-        return Scratch(self.variants, lambda column, used: waste * (used + self.queue_bytes(column)), reserved)
+        return plan_scratch(self.variants, lambda column, used: waste * (used + self.queue_bytes(column)), reserved)
 
     @cached_property
     def step(self) -> int:

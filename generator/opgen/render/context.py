@@ -53,7 +53,7 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
     if spec.graph_only:
         return context
     direct = style.layout == "asc"
-    kernel = KernelView(make_plan(spec, direct), direct)
+    kernel = KernelView(make_plan(spec, direct), direct, style.lang)
     host, example = HostView(kernel), Example(spec)
     context.update(plan=kernel.plan, kernel=kernel, host=host, infer=host.infer, example=example)
     context["lean"] = style.layout == "project" and host.is_trivial

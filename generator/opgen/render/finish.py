@@ -1,4 +1,4 @@
-"""What is done to rendered files: the licence header and the repositories' formatting."""
+"""What is done to rendered files: long lines are broken, or a repository's header and formatting applied."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from opgen.cxx import tokens
+from opgen.cxx.wrapping import wrapped
 from opgen.render.style import Style
 from opgen.repository.formatting import CPP_SUFFIXES, formatted
 from opgen.storage.file import File
@@ -29,7 +30,8 @@ def with_header(path: str, file: File, style: Style) -> File:
 
 def finished(files: dict[str, File], style: Style) -> dict[str, File]:
     if not (style.repository or style.torch):
-        return files
+        code = {path: file for path, file in files.items() if path.endswith(CPP_SUFFIXES)}
+        return files | {path: replace(file, data=wrapped(file.data.decode()).encode()) for path, file in code.items()}
     headed = {path: with_header(path, file, style) for path, file in files.items()}
     texts = formatted({path: file.data for path, file in headed.items()}, style.checkout)
     return {path: replace(file, data=texts[path]) for path, file in headed.items()}

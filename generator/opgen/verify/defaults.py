@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from opgen.spec.binding import bind, nodes_of
 from opgen.verify.cases import CaseSource, Guess
+from opgen.verify.cases.data import Data
 from opgen.verify.cases.elementwise import ElementwiseCases
 from opgen.verify.cases.listed import ListedCases
 from opgen.verify.cases.reduction import ReductionCases
-from opgen.verify.data import Data
 from opgen.verify.operator.flags import given_attrs
 from opgen.verify.operator.meaning import has_formula
 from opgen.verify.oracles import NoValues, Oracle

@@ -18,7 +18,7 @@ from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.samples import attr_samples, column_attrs
 from opgen.targets.dtypes import DTYPES
-from opgen.verify.data import storage
+from opgen.verify.cases.data import storage
 from opgen.verify.operator.flags import given_attrs
 from opgen.verify.operator.meaning import (
     Operator,

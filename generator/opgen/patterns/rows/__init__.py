@@ -16,6 +16,7 @@ from opgen.patterns.rows.stages import Course, result_names, stages
 from opgen.spec.binding import bind, inserted_axes, nodes_of
 from opgen.spec.model import Column, Output, Spec
 from opgen.spec.shapes import shaping_inputs
+from opgen.targets.dtypes import DTYPES
 
 ROWS = Strategy(1, "ROWS", _("the last axis is reduced, so each row of a tile gives one result"))
 COLUMNS = Strategy(2, "COLUMNS", _("the last axis is kept, so each column of a tile gives one result"))
@@ -126,6 +127,11 @@ class RowsPlan(KernelPlan):
     @property
     def short_stores(self) -> tuple[Output, ...]:
         return tuple(tensor for tensor in self.stores if tensor not in self.whole_stores)
+
+    @property
+    def stores_wide_results(self) -> bool:
+        dtypes = (column.dtypes[t.name] for column in self.spec.all_columns() for t in self.stores)
+        return any(DTYPES[dtype].size == 8 for dtype in dtypes)
 
     @property
     def partial_sources(self) -> list[tuple[str, ...]]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
-from collections.abc import Container
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, replace
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
+from opgen.i18n import translate
 from opgen.lowering.program import (
     Arithmetic,
     Barrier,
@@ -25,6 +25,7 @@ from opgen.lowering.program import (
     Number,
     Operand,
     Option,
+    Place,
     Program,
     Single,
     Slot,
@@ -45,8 +46,9 @@ def cpp_type(dtype: str) -> str:
 
 
 def _renamed(program: Program, buffers: dict[Slot, Buffer]) -> tuple[Program, dict[Slot, Buffer]]:
-    """A temporary takes the name of its buffer, unless the stage has another use for that."""
-    new = {s: replace(s, name=b.name) for s, b in buffers.items() if s.temporary and b.offset is None}
+    """A temporary takes the name of a buffer that is one too, unless the stage has another use for that."""
+    own = {s: b for s, b in buffers.items() if s.temporary and b.is_temporary and b.offset is None}
+    new = {slot: replace(slot, name=buffer.name) for slot, buffer in own.items()}
     others = {o.place.name for o in program.operands if isinstance(o, Tensor) and o.place not in new}
     others |= {step.variable.name for step in program.instructions if isinstance(step, Let)}
     names = {slot.name for slot in new.values()}
@@ -62,21 +64,6 @@ def _renamed(program: Program, buffers: dict[Slot, Buffer]) -> tuple[Program, di
     return replace(program, instructions=tuple(steps)), {
         new.get(slot, slot): buffer for slot, buffer in buffers.items()
     }
-
-
-def wrapped(line: str) -> str:
-    """A long line of code, broken after commas."""
-    code = line.lstrip()
-    if len(line) <= 120 or "//" in code or '"' in code or code.startswith("#"):
-        return line
-    pad = line.removesuffix(code)
-    head, bracket, rest = code.partition("(") if code.startswith("__aicore__") else ("", "", code)
-    lines = [pad + head + bracket, pad + "    "] if bracket else [pad]
-    for piece in re.split(r"(?<=, )", rest):
-        if lines[-1].strip() and len(lines[-1] + piece.rstrip()) > 120:
-            lines.append(pad + "    ")
-        lines[-1] += piece
-    return "\n".join(part.rstrip() for part in lines)
 
 
 def operand(value: Operand, dependent: Container[str] = ()) -> str:
@@ -119,6 +106,8 @@ class Printer:
     scratch: Scratch
     results: Container[str]  # given tensors that have buffers of their own
     dependent: Container[str]
+    kinds: Collection[str]  # of the kernel's folds. A lone one needs no template argument
+    lang: str
 
     def lines(self, program: Program) -> tuple[str, ...]:
         program, buffers = _renamed(program, self.scratch.of(program))
@@ -126,16 +115,15 @@ class Printer:
         late = [slot for slot in buffers if slot.stands_for and slot.stands_for.name.endswith("Result")]
         used = [place for place in dict.fromkeys(tensors) if place not in late]
         lines = [
-            self._declaration(place, buffers[place])
+            self._declaration(place, buffers[place], used[: used.index(place)])
             if isinstance(place, Slot)
             else f"auto {place.name} = {place.name}Buf_.Get<float>();"
             for place in used
             if isinstance(place, Slot) or place.name in self.results
         ]
         padded = dict.fromkeys(o.of for o in program.operands if isinstance(o, Count) and o.padded)
-        lines += [
-            f"const uint32_t {of}Padded = ({of} + 127) / 128 * 128; // Compare works in whole repeats" for of in padded
-        ]
+        why = translate("Compare works in whole repeats", self.lang)
+        lines += [f"const uint32_t {of}Padded = ({of} + 127) / 128 * 128; // {why}" for of in padded]
         steps, depth = list(program.instructions), 0
         taking = [TAKE_OUTPUTS, *(self._declaration(slot, buffers[slot]) for slot in late)]
         if not any(isinstance(step, InPass) for step in steps):
@@ -147,8 +135,10 @@ class Printer:
             depth += isinstance(step, Branch | InPass) and step.part != "end"
         return tuple(lines)
 
-    @staticmethod
-    def _declaration(slot: Slot, buffer: Buffer) -> str:
+    def _declaration(self, slot: Slot, buffer: Buffer, before: Sequence[Place] = ()) -> str:
+        sharing = (p for p in before if isinstance(p, Slot) and (p.home, p.dtype) == (slot.home, slot.dtype))
+        if first := next(sharing, None):
+            return f"auto {slot.name} = {first.name}; // {translate('they take turns in one buffer', self.lang)}"
         if slot.stands_for:
             return f"LocalTensor<float> {slot.name} = InFloat({slot.stands_for.name}, {buffer.name}Buf_);"
         if buffer.offset is not None:
@@ -160,7 +150,7 @@ class Printer:
         match step:
             case Call(name, operands, kind):
                 arguments = ", ".join(operand(o, self.dependent) for o in operands)
-                return [f"{name}{f'<{kind}>' if kind else ''}({arguments});"]
+                return [f"{name}{f'<{kind}>' if kind and len(self.kinds) > 1 else ''}({arguments});"]
             case Barrier():
                 return [BARRIER]
             case Comment(text):

@@ -11,7 +11,7 @@ from opgen.formula.shapes import Dim, Expanded, Listed, Of, Reduced, Shape
 from opgen.lowering.host import HostTerms
 from opgen.patterns.plan import KernelPlan
 from opgen.render.views.types import choice
-from opgen.spec.binding import nodes_of
+from opgen.spec.binding import inserted_axes, nodes_of
 from opgen.spec.model import Input
 from opgen.spec.shapes import as_read, declared_shape, output_shapes, shaping_inputs, whole_shape
 from opgen.spec.signature import Port, Signature
@@ -62,6 +62,14 @@ class InferView:
     def read(self, tensor: Input) -> str:
         """An input's shape as the formula reads it."""
         return self._part(as_read(self.spec, tensor))
+
+    @property
+    def loaded(self) -> list[str]:
+        """The shapes of the inputs that the kernel copies in. An absent one stands as the whole shape."""
+        return [
+            f"!call.has{pascal_case(t.name)} ? call.shape : " * (t.kind == "optional") + self.read(t)
+            for t in self.plan.loads
+        ]
 
     def _part(self, shape: Shape) -> str:
         (part,) = shape
@@ -120,6 +128,12 @@ class InferView:
     def output(self, port: Port) -> str:
         return member(port) + "s" * self.plan.by_item
 
+    @property
+    def lone(self) -> str:
+        """The shape of the only input of a strided plan, which has nothing to broadcast with."""
+        is_lone = self.plan.strided and len(self.shaping) == 1 and not inserted_axes(self.spec)
+        return self.first(self.shaping[0]) if is_lone else ""
+
     @cached_property
     def checks(self) -> list[Check]:
         lead, *others = self.shaping
@@ -129,10 +143,10 @@ class InferView:
             checks.insert(0, Check(absent, f"{lead.name} must hold a tensor"))
         if self.plan.by_item:
             return checks + [check for tensor in others for check in self._item_by_item(tensor, lead)]
+        if self.lone:
+            return [*checks, Check(f"{self.lone}.size() > MAX_RANK", f"{lead.name} has over 8 axes")]
         if self.plan.strided:
-            message = (
-                "{} does not broadcast with the other inputs, or has over 8 axes" if others else "{} has over 8 axes"
-            )
+            message = "{} does not broadcast with the other inputs, or has over 8 axes"
             widen = "{}!Broadcast(call.shape, {})"
             return checks + [
                 Check(widen.format(if_there(t), self.read(t)), message.format(t.name)) for t in self.shaping

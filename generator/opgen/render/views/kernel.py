@@ -15,7 +15,7 @@ from opgen.lowering.bodies import Variant
 from opgen.lowering.expand import Function
 from opgen.lowering.program import Count, Program, Tensor
 from opgen.patterns.plan import KernelPlan
-from opgen.render.views.code import BARRIER, Printer, wrapped
+from opgen.render.views.code import BARRIER, Printer
 from opgen.render.views.memory import Memory
 from opgen.render.views.streams import Queue, Stream, queues_for
 from opgen.render.views.types import Types, any_of
@@ -51,7 +51,7 @@ def _branches(cases: Iterable[tuple[str, str, Body]]) -> tuple[Branch[Body], ...
 
 
 class KernelView:
-    def __init__(self, plan: KernelPlan, direct: bool = False) -> None:
+    def __init__(self, plan: KernelPlan, direct: bool = False, lang: str = "en") -> None:
         """`direct` is for a launch with <<<...>>>, where the host knows the dtypes as template parameters too."""
         self.spec, self.plan, self.direct = plan.spec, plan, direct
         self.socs = [entry.soc for entry in self.spec.socs]
@@ -77,7 +77,8 @@ class KernelView:
         self.programs = [p for v in plan.variants for p in (*v.stages.values(), *v.functions.values())]
         self.functions = list(dict.fromkeys(function for variant in plan.variants for function in variant.functions))
         dependent = [s.local for s in self.tiled if s.is_generic] + [f"{s.name}Sum" for s in self.sums]
-        self._lines = cache(Printer(plan.scratch, plan.results, dependent).lines)
+        kinds = {call.kind for program in self.programs for call in program.calls if call.kind}
+        self._lines = cache(Printer(plan.scratch, plan.results, dependent, kinds, lang).lines)
 
     @staticmethod
     def _address(port: Port) -> str:
@@ -185,9 +186,9 @@ class KernelView:
         return any(DTYPES[c.dtypes[stream.tensor.name]].size == 1 for c in self.types.columns for stream in self.loads)
 
     def finished(self, text: str) -> str:
-        """With long lines broken, and without barriers where vector calls keep their order by themselves."""
+        """Without barriers where vector calls keep their order by themselves."""
         in_order = all(soc.vector_in_order for soc in self.socs)
-        return "\n".join(wrapped(line) for line in text.split("\n") if not (in_order and line.strip() == BARRIER))
+        return "\n".join(line for line in text.split("\n") if not (in_order and line.strip() == BARRIER))
 
 
 def _is_soc(soc: Soc) -> str:

@@ -64,8 +64,12 @@ class Memory:
         """Runs with the same condition."""
         return [(test, list(run)) for test, run in itertools.groupby(self.allocations, lambda one: one.condition)]
 
+    def opposite(self, a: str, b: str) -> bool:
+        """Whether the kernel has just these two cases."""
+        return {a, b} == set(map(self.types.kernel_test, self.types.columns)) and a != b
+
     def buffer_lines(self, own: str) -> list[str]:
         """The TBufs' names, with the pattern's own, as many to a declaration as fit."""
         names = [one.member for one in self.allocations if not one.queue]
         names += [f"{name}Buf_" for name in self.plan.results] + own.split()
-        return [line.rstrip(",") for line in textwrap.wrap(", ".join(names), 88, break_long_words=False)]
+        return [line.rstrip(",") for line in textwrap.wrap(", ".join(dict.fromkeys(names)), 88, break_long_words=False)]

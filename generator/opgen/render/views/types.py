@@ -9,7 +9,7 @@ from typing import Any
 
 from opgen.cxx.naming import pascal_case
 from opgen.spec.model import Column, Spec
-from opgen.spec.signature import Port, Signature, column_label
+from opgen.spec.signature import Port, Signature
 from opgen.targets.dtypes import DTYPES
 
 
@@ -86,7 +86,11 @@ class Types:
     @cached_property
     def host_columns(self) -> dict[str, str]:
         """By that test, the name of a value of the host's `enum class Column`."""
-        return {self.host_test(column): pascal_case(column_label(column)) for column in self.columns}
+        columns = {self.host_test(column): column for column in self.columns}
+        return {
+            test: pascal_case("_".join(DTYPES[column.dtypes[p.port.name]].short for p in self.parameters) or "only")
+            for test, column in columns.items()
+        }
 
     def column_name(self, column: Column) -> str:
         return f"Column::{self.host_columns[self.host_test(column)]}"

@@ -18,7 +18,7 @@ from opgen.spec.binding import bind, nodes_of
 from opgen.spec.samples import Shape
 from opgen.spec.shapes import output_sizes
 from opgen.verify.cases import Case, Guess
-from opgen.verify.data import Data
+from opgen.verify.cases.data import Data
 
 PROBE_PER_CORE = 36_007  # a prime; several tiles of most kernels
 _MOST_IN_AN_OUTPUT = 4_000_000

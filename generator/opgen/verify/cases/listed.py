@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from opgen.verify.cases import Case
-from opgen.verify.data import Data
+from opgen.verify.cases.data import Data
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from opgen.spec.binding import nodes_of
 from opgen.spec.rules import allows
 from opgen.spec.samples import Shape
 from opgen.verify.cases import Case, Guess
+from opgen.verify.cases.data import Data
 from opgen.verify.cases.generated import GeneratedCases
-from opgen.verify.data import Data
 
 _SHAPES = [(1,), (7, 83), (100000, 3), (3, 200003), (5, 1, 129, 17), (0, 5), (2, 1, 3, 2, 1, 2, 3, 5)]
 # Elements before, along and after the reduced axis.
