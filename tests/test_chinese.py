@@ -1,5 +1,6 @@
 """--lang zh."""
 
+import ast
 import re
 import runpy
 from pathlib import Path
@@ -115,3 +116,21 @@ def test_an_operator_is_added_in_the_language_asked_for(cli, double, own_project
     assert [path.name for path in (folder / "op_kernel").iterdir() if CHINESE.search(path.read_text("utf-8"))] == [
         "abs.cpp"
     ]
+
+
+def test_no_local_name_hides_the_message_function():
+    scopes = (ast.FunctionDef, ast.Lambda, ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
+
+    def own_nodes(scope):
+        for child in ast.iter_child_nodes(scope):
+            yield from () if isinstance(child, scopes) else (child, *own_nodes(child))
+
+    hidden = [
+        f"{path.name}:{scope.lineno}"
+        for path in (ROOT / "generator").rglob("*.py")
+        for scope in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(scope, scopes)
+        and any(getattr(n, "arg", "") == "_" or (getattr(n, "id", "") == "_" and isinstance(n.ctx, ast.Store)) for n in own_nodes(scope))
+        and any(isinstance(n, ast.Call) and getattr(n.func, "id", "") == "_" for n in ast.walk(scope))
+    ]  # fmt: skip
+    assert not hidden

@@ -70,7 +70,7 @@ def test_hints_lead_from_the_blank_to_the_first_finding(cli, monkeypatch):
 
 def test_update_keeps_the_blanks(cli):
     folder = cli.new(*SINH, "--exercise", "--lang", "zh")
-    assert "Already up to date" in cli("update", folder).stdout
+    assert "Already up to date" in cli("update", folder, "--lang", "en").stdout
 
 
 @pytest.mark.parametrize("arguments", ["sinh --blank comput", "unknown --exercise", "sinh --exercise --layout ops-nn"])

@@ -17,6 +17,7 @@ from opgen.explain.trace import Trace
 from opgen.report.verdict import CaseResult, Report
 from opgen.targets.course import COURSE_SHAPE
 from opgen.targets.tolerances import TOLERANCES
+from opgen.verify.arrays import as_list
 from opgen.verify.judge import first_blank
 from opgen.verify.operator.meaning import (
     make_operator,
@@ -25,7 +26,7 @@ from opgen.verify.operator.meaning import (
 from opgen.verify.oracles import NoValues
 from opgen.verify.oracles.compare import ulp
 from opgen.verify.programs.single_file import SingleFile
-from opgen.verify.runners import Runner, as_list
+from opgen.verify.runners import Runner
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.settings import Settings
 from opgen.verify.trial import Run, Trial

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.i18n import _
 from opgen.spec.load import spec_paths
 from opgen.storage import writer
 from opgen.storage.file import File
@@ -64,13 +65,13 @@ def create(
             )
         return seen, Created(root, visible, replaced, removed)
 
-    _, created = look()
+    _seen, created = look()
     if dry_run:
         return created
     force = force or writer.was_creating(root, record)
     with writer.locked(root):
         backup, done = writer.backup_folder(root), Created(root, visible, ())
-        for _ in range(writer.ATTEMPTS):
+        for _attempt in range(writer.ATTEMPTS):
             seen, found = look()  # again, now that no other opgen can write
             force = True
             copies = {f"{backup}/{path}": File(seen[path] or b"") for path in (*found.replaced, *found.removed)}

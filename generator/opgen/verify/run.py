@@ -18,7 +18,7 @@ from opgen.report.verdict import CaseResult, Report
 from opgen.spec.model import Spec
 from opgen.spec.samples import attr_samples, column_attrs
 from opgen.targets.dtypes import DTYPES
-from opgen.verify.cases.data import storage
+from opgen.verify.arrays import as_list, storage
 from opgen.verify.operator.flags import given_attrs
 from opgen.verify.operator.meaning import (
     Operator,
@@ -26,7 +26,6 @@ from opgen.verify.operator.meaning import (
     specs_by_op,
     with_stored,
 )
-from opgen.verify.runners import as_list
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.runners.opdef import OpDefRunner
 

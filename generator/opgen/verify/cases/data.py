@@ -13,6 +13,7 @@ from opgen.formula.reference import Array, evaluate, numpy_dtype, settle
 from opgen.spec.model import Column, Input, Spec
 from opgen.spec.samples import Shape, input_shapes, least_rank
 from opgen.targets.dtypes import DTYPES, DType
+from opgen.verify.arrays import storage
 from opgen.verify.cases import Case
 
 Range = tuple[float, float]
@@ -20,10 +21,6 @@ _RANGES: list[Range] = [(-4, 4), (0.05, 4), (-0.95, 0.95), (0.05, 0.95), (1.05, 
 _SPECIAL = [0, 0.5, 1, 1.5, 2, 2.5, 3, 6, 11.09, 20, 88.9, 100, 1e-4, 1e-7, 1e-20, 65504, 1e10, 1e30, 3.3e38]
 _FACTORS = 2000  # of a product that are not 1 or -1. Their error bound is about an eighth of fp32's rtol
 _PERIOD = 65_521  # a prime. A long tensor repeats after this many values, which no tile or core offset can hide in
-
-
-def storage(dtype: DType) -> np.dtype[Any]:
-    return np.dtype((np.void, dtype.size)) if dtype.opaque else numpy_dtype(dtype.name)
 
 
 def _float_edges(dtype: DType, finite: bool) -> Array:

@@ -12,11 +12,7 @@ from opgen.spec.model import Column, Spec
 from opgen.spec.shapes import output_sizes, shaping_inputs
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Chip
-from opgen.verify.cases.data import storage
-
-
-def as_list(value: Any) -> list[Array]:
-    return [] if value is None else value if isinstance(value, list) else [value]
+from opgen.verify.arrays import as_list, storage
 
 
 class Runner(ABC):

@@ -12,8 +12,9 @@ from opgen.cpu.host import Host
 from opgen.cpu.request import Call, Kernel, Options, Reply, Shape
 from opgen.targets.dtypes import BY_CODE, DTYPES
 from opgen.targets.socs import Chip
+from opgen.verify.arrays import as_list
 from opgen.verify.operator.meaning import Operator, column_of
-from opgen.verify.runners import Runner, as_list
+from opgen.verify.runners import Runner
 
 
 class OpDefRunner(Runner):
