@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
+from opgen.base.files import read_source
 from opgen.cpu.diagnostics import is_users, user_warnings
 from opgen.cpu.findings import Finding, finding
 from opgen.i18n import _
@@ -13,6 +15,8 @@ _PLACE = re.compile(r"\[([^][]+?):(\d+):\d+(?: discrim \d+)?\] ")
 _DECLARATION = re.compile(r"^\s*((?:[\w:]+ )+?)([\w.]+);$")
 _CONVERSION = re.compile(r"([\w.]+) = \(([\w ]+)\) ([\w.]+)")
 _CALL = re.compile(r"(?:^|= )([\w:<>, *&~]+?) \(")
+_IMPLICIT = re.compile(r"conversion (from|to) .*'float'")
+_CAST = re.compile(r"static_cast|\(\s*[\w: ]+\s*\)\s*[\w(]|\b(float|u?int\d+_t|size_t|[A-Z]\w?|DTYPE_\w+)\s*\(")
 _LIBRARY = re.compile(
     r"(?:std::)?(?:(?:exp|exp2|expm1|log|log2|log10|log1p|pow|a?sinh?|a?cosh?|a?tanh?|atan2|erfc?|floor|ceil|round|fmod)f?"
     r"|malloc|calloc|free|rand)(?:<.*>)?|operator new.*|std::(?:vector|map|set|__cxx11::basic_string)<.*"
@@ -79,6 +83,18 @@ def from_gimple(dump: str, sources: str) -> Iterator[Finding]:
             file, number = callees.get(name) or next(iter(callees.values()))
             yield finding("recursion", name, file=file, line=number)
             return
+
+
+def without_implicit_casts(found: list[Finding], warnings: str, root: Path) -> list[Finding]:
+    """Only a written cast is refused: shipped kernels divide a float by a uint32_t (ops-nn, add_layer_norm_grad)."""
+    implicit = {(file, line) for file, line, text in user_warnings(warnings) if _IMPLICIT.search(text)}
+
+    def is_written(one: Finding) -> bool:
+        lines = read_source(root / one.file).split("\n") if (root / one.file).is_file() else []
+        statement = "".join(lines[one.line - 1 : one.line])
+        return (one.file, one.line) not in implicit and bool(_CAST.search(statement))
+
+    return [one for one in found if one.rule != "unsigned-float" or is_written(one)]
 
 
 def _defined_by_user(name: str, dump: str) -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from opgen.base.files import shipped_yaml
-from opgen.i18n import Text
+from opgen.i18n import Text, _
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Finding:
     rule: str = field(default="", compare=False)
     details: Sequence[str] = field(default=(), compare=False, repr=False)
     seen_with: str = field(default="", compare=False, repr=False)
+    callers: Sequence[str] = field(default=(), compare=False, repr=False)  # each a file:line, the nearest first
+    repeat: str = field(default="", compare=False, repr=False)  # the command that runs its case alone
 
     @property
     def is_error(self) -> bool:
@@ -36,6 +38,11 @@ class Finding:
         """The same details, by another rule."""
         return finding(rule, *self.details, file=self.file, line=self.line)
 
+    def called_from(self, lines: Sequence[tuple[str, int]]) -> Finding:
+        callers = [f"{file}:{line}" for file, line in lines[:6]]
+        message = _("{0} Called from {1}.", self.message, " < ".join(callers)) if callers else self.message
+        return replace(self, message=message, callers=callers)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "code": self.code,
@@ -43,6 +50,8 @@ class Finding:
             "file": self.file or None,
             "line": self.line or None,
             "message": self.message,
+            "callers": list(self.callers),
+            "repeat": self.repeat or None,
         }
 
 

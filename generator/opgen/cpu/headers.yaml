@@ -21,12 +21,14 @@ kernel:
     - lib/pad/broadcast.h
     - adv_api/math/{}.h
     - lib/math/{}.h
+  kernel/repository.h: [op_kernel/math_util.h, op_kernel/platform_util.h]
   model/template_keys.h: &keys
     - graph/c_types.h
     - ascendc/host_api/tiling/template_argument.h
     - tiling/template_argument.h
 host:
   model/template_keys.h: *keys
+  model/softmax_tiling.h: [kernel_tiling/kernel_tiling.h]
   host/cann_host.h:
     - register/op_def.h
     - register/op_def_registry.h

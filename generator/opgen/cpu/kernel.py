@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,14 +15,18 @@ from typing import Any
 from opgen.cpu import device_rules, keys
 from opgen.cpu.cache import cached
 from opgen.cpu.definition import Combination, Definition
-from opgen.cpu.dependencies import dependencies, to_stage
+from opgen.cpu.dependencies import dependencies
 from opgen.cpu.diagnostics import WRAPPER, first_error
 from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import Host
+from opgen.cpu.real import stand_ins
 from opgen.cpu.request import Kernel
 from opgen.cpu.runtime import include_folder, model_version
-from opgen.cpu.toolchain import SHARED, Compiler, compiler, find_compiler
+from opgen.cpu.staging import kernel_files
+from opgen.cpu.staging import staged as staged_files
+from opgen.cpu.toolchain import SHARED, Compiler, compiler, debug_flags, find_compiler
+from opgen.cxx import outline
 from opgen.cxx.naming import snake_case
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.formats import FORMATS
@@ -30,6 +35,8 @@ from opgen.targets.socs import Soc
 CUDA_FLAGS = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-fsyntax-only", "-w"]
 CUDA_FLAGS += ["-ferror-limit=0", "-Xclang", "-fcuda-allow-variadic-functions"]
 STRICT_FLAGS = ["-fno-builtin", "-fwrapv", "-ffp-contract=off", "-Werror=narrowing"]
+_NO_ASSERTS = "-DOPGEN_NO_ASSERTS"
+_OWN_BFLOAT16 = re.compile(rb"typedef\s+\w+\s+bfloat16_t\b|(?:using|struct)\s+bfloat16_t\s*[={]")
 
 
 @dataclass(frozen=True)
@@ -43,11 +50,12 @@ class KernelSource:
     tiling_structs: str
     files: Mapping[str, bytes] = field(default_factory=dict)
     system_files: tuple[object, ...] = ()
+    stand_ins: tuple[object, ...] = ()  # flags, for the real headers that the model lacks
 
 
 def _struct(row: dict[str, Any]) -> Iterator[str]:
     for member in row["fields"]:
-        if member["nested"]:
+        if member["nested"] and member["nested"]["name"] != "SoftMaxTiling":  # which the model's headers declare
             yield from _struct(member["nested"])
     members = "".join(f" {f['type']} {f['name']}{[f['length']] if f['length'] else ''};" for f in row["fields"])
     yield f"struct alignas(8) {row['name']} {{{members} }};\n"
@@ -62,10 +70,10 @@ def kernel_source(
 ) -> KernelSource:
     config = op.config_for(soc.name)
     name = config.kernel_file or snake_case(op.op)
-    source = folder.kernel_source(name, soc.npu_arch)
+    source = folder.kernel_source(name, soc)
     if source is None:
         raise Faulty(finding("no-kernel-file", op.op, name, file=op.file, line=op.line))
-    macros = soc_macros(soc)
+    macros = [*soc_macros(soc), *folder.flags(for_kernel=True).defines]
     for param, code, layout in zip(op.params, combination.dtypes, combination.formats, strict=True):
         if param.name not in absent:
             dtype, slot = BY_CODE[code], param.slot.upper()
@@ -85,9 +93,15 @@ def kernel_source(
 def _with_files(folder: Folder, source: KernelSource) -> KernelSource:
     flags = [*model_flags(source), "-include", "kernel_operator.h"]
     found = dependencies(folder, folder.root / source.file, flags)
-    files = to_stage(folder, found, [folder.root / "op_kernel"])
-    visible = {path: data for path, data in files.items() if path.startswith("op_kernel/")}
-    full = replace(source, files={**source.files, **visible}, system_files=found.others)
+    own = [folder.root / name for name in found.own if folder.relative(name).startswith("op_kernel/")]
+    scanned = kernel_files(folder, [folder.root / source.file, *own])
+    lacking = (header for header in scanned.unfound if not (include_folder("kernel") / header).is_file())
+    full = replace(
+        source,
+        files=staged_files(folder, scanned),
+        system_files=found.others,
+        stand_ins=tuple(stand_ins(lacking, ["kernel"])),
+    )
     return full if model_flags(full) == model_flags(source) else _with_files(folder, full)
 
 
@@ -115,12 +129,15 @@ def model_flags(source: KernelSource) -> list[object]:
     # With the vendor's CPU-debug macros set, kernels leave out their <<<...>>> launchers. Others build as for a device.
     launches = any(b"<<<" in data for data in source.files.values())
     macros = (*source.macros, "OPGEN_KERNEL", *(("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1") if launches else ()))
+    if any(_OWN_BFLOAT16.search(data) for data in source.files.values()):
+        macros += ("OPGEN_OWN_BFLOAT16",)
     return [
         "-std=c++17",
         "-isystem",
         include_folder("kernel"),
         "-Iop_kernel",
         "-fdiagnostics-color=never",
+        *source.stand_ins,
         *(f"-D{m}" for m in macros),
     ]
 
@@ -131,7 +148,7 @@ def scan_keys(source: KernelSource, staged: Path, combination: Combination, inpu
     (staged / WRAPPER).write_text(wrapper(source, {}))
     result = compiler().run([*model_flags(source), "-DOPGEN_SCAN", "-E", "-P", WRAPPER], cwd=staged)
     if result.returncode != 0:
-        raise Faulty(first_error(result.stderr, staged))
+        raise Faulty(first_error(result.stderr, staged, ["kernel"]))
     return keys.scan(result.stdout, combination.dtypes, inputs)
 
 
@@ -152,19 +169,23 @@ def qualifier_checker() -> Compiler | None:
 
 
 def compile_for_device(
-    name: str, staged: Path, flags: Sequence[object], build: Sequence[object], texts: str
+    name: str, staged: Path, flags: Sequence[object], build: Sequence[object], texts: str, folder: Folder
 ) -> list[Finding]:
     """Compiles a staged file, and gives what the device compiler would refuse in it. `texts` are its sources."""
+    build = [*build, *debug_flags(staged, folder.debug)]
     clang, dump = qualifier_checker(), staged / "gimple.txt"
-    dumping = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={dump.name}"]
+    dumping = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={dump.name}", "-Wconversion"]
     with ThreadPoolExecutor() as pool:
         checked = clang and pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", name], staged)
         result = compiler().run([*flags, *STRICT_FLAGS, *dumping, *build, name], staged)
     if result.returncode != 0:
-        raise Faulty(first_error(result.stderr, staged))
+        if re.search("(?i)assert", texts) and _NO_ASSERTS not in flags:  # a device build never reads their text
+            return compile_for_device(name, staged, [*flags, _NO_ASSERTS], build, texts, folder)
+        raise Faulty(first_error(result.stderr, folder.root, ["kernel"] if name == WRAPPER else ["kernel", "host"]))
     found = list(device_rules.from_warnings(result.stderr))
     if dump.exists():
         found += device_rules.from_gimple(dump.read_text(errors="replace"), texts)
+        found = device_rules.without_implicit_casts(found, result.stderr, folder.root)
         dump.unlink()
     found += device_rules.from_clang(checked.result().stderr) if checked else ()
     return list(dict.fromkeys(found))
@@ -186,16 +207,24 @@ def build_kernel(
         build += ["-Wno-user-defined-literals"] if compiler().is_clang else []
         texts = b"\n".join(source.files.values()).decode(errors="replace")
         try:
-            found = compile_for_device(WRAPPER, out, flags, [*build, "-o", "kernel.so"], texts)
+            found = compile_for_device(WRAPPER, out, flags, [*build, "-o", "kernel.so"], texts, folder)
         except Faulty as fault:
             (error,) = fault.findings
-            if error.rule == "in-wrapper":
+            heads = [found.head for found in outline.definitions(texts) if found.name == source.entry]
+            if (
+                error.rule == "in-wrapper"
+                and any(dispatch.values())
+                and heads
+                and not any("template" in h for h in heads)
+            ):
+                error = finding("entry-not-template", source.entry, file=source.file)
+            elif error.rule == "in-wrapper":
                 error = finding("entry-signature", source.entry, source.arguments, error.message, file=source.file)
             raise Faulty(error) from None
         (out / "built.json").write_text(json.dumps({"keys": list(dispatch), "findings": [asdict(f) for f in found]}))
         shutil.rmtree(out / "op_kernel")
 
-    out = cached("kernel", [model_version(), clang, source, combination.dtypes, RULES], make)
+    out = cached("kernel", [model_version(), clang, source, combination.dtypes, RULES, folder.debug], make)
     built = json.loads((out / "built.json").read_text())
     findings = tuple(replace(f, file=folder.relative(f.file)) for f in map(Finding.cached, built["findings"]))
     return Kernel(out / "kernel.so", combination, tuple(built["keys"]), findings)

@@ -9,6 +9,7 @@ import mmap
 import os
 import shutil
 import signal
+import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,8 +20,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from opgen.base.errors import CannotJudge, out_of_memory
+from opgen.cpu import debugger
 from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
+from opgen.cpu.frames import users_lines
 from opgen.cpu.processes import started
 from opgen.cpu.runtime import runtime_folder
 from opgen.cpu.words import as_message
@@ -34,6 +37,7 @@ PROGRAM_BYTES = 20_000_000  # a program chooses its own sizes, so it gets the ca
 BASE_SECONDS = 5
 BYTES_PER_SECOND = 400_000  # the slowest that a kernel is expected to get through its tensors
 BASE_MEMORY = 2 << 30
+_LOG_BYTES = 70_000  # a little more than a kernel may print
 _CAUSES_OF_GARBAGE = ("misaligned", "out-of-bounds", "partial-block")
 _SIGNAL_HINTS = {
     "SIGFPE": _("That is an integer division by zero, often by a size that is 0 for a small or empty tensor."),
@@ -56,6 +60,7 @@ class Options:
     flush_subnormals: bool = False
     saturate_float: bool = False
     trace: bool = False
+    debug: Path | None = None  # the operator's folder, for a run in a debugger
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class Call:
     inputs: Sequence[Sequence[Array | Shape]]
     outputs: Sequence[Sequence[Shape]]
     attrs: Mapping[str, Any]
-    shapes_known: bool  # otherwise the outputs get the shapes that InferShape gives, if it gives any
+    shapes_known: Sequence[bool]  # by output. The others get the shapes that InferShape gives, if it gives any
 
 
 @dataclass
@@ -83,6 +88,7 @@ class Reply:
     rows: list[dict[str, Any]] = field(default_factory=list)
     outputs: list[Array] | None = None  # flat and as bytes; None if the run was cut short
     log: str = ""
+    files: dict[str, bytes] = field(default_factory=dict)  # what a program wrote, and the inputs of its launch
 
     def get(self, key: str, default: Any = None) -> Any:
         return next((row[key] for row in self.rows if key in row and "rule" not in row), default)
@@ -176,17 +182,26 @@ def read_output(data: BinaryIO, size: int) -> Array:
 
 
 def execute(
-    program: Path, words: Sequence[object], folder: Path, size: int = 0, arguments: Sequence[str] = ()
+    program: Path,
+    words: Sequence[object],
+    folder: Path,
+    size: int = 0,
+    arguments: Sequence[str] = (),
+    debug: Path | None = None,
+    cwd: Path | None = None,
 ) -> tuple[Reply, int]:
     """Run a program that is linked to the model, and read what it reports into `folder`. Also its exit status."""
     request, log = folder / "request", folder / "log"
     request.write_text(" ".join(map(str, words)))
-    with request.open() as given, log.open("w+b") as printed:
+    with log.open("w+b") as printed:
         environment = os.environ | {"OPGEN_REQUEST": str(request)}
-        streams = {"stdin": given, "stdout": printed, "stderr": printed}
-        with started([program, *arguments], cwd=folder, env=environment, **streams) as process:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": printed, "stderr": printed}
+        if debug:
+            debugger.debug([program, *arguments], debug, cwd or folder, environment)
+            log.with_name("report").unlink(missing_ok=True)  # it may have been left at any point, so it runs again
+        with started([program, *arguments], cwd=cwd or folder, env=environment, **streams) as process:
             status = process.wait()
-        printed.seek(max(printed.tell() - 4000, 0))
+        printed.seek(max(printed.tell() - _LOG_BYTES, 0))
         reply = Reply(log=printed.read().decode(errors="replace").strip())
     _require_a_fair_run(folder, status)
     report = folder / "report"
@@ -195,18 +210,20 @@ def execute(
     )
     for row in reply.rows:
         place = {"file": os.path.normpath(row["file"]) if row.get("file") else "", "line": row.get("line", 0)}
+        lines = users_lines(row.get("frames", ()))
         if "rule" in row:
             said = _("It says: {0}", reply.log.splitlines()[-1][:300]) if reply.log else ""
-            reply.findings.append(finding(row["rule"], *map(as_message, row["details"]), said, **place))
+            found = finding(row["rule"], *map(as_message, row["details"]), said, **place)
+            reply.findings.append(found.called_from(lines[1:]))
         elif "signal" in row:
             name = signal.Signals(row["signal"]).name
             if name in ("SIGPROF", "SIGALRM"):
                 reply.findings.append(finding("timeout", row["phase"], seconds_for(size), **place))
             else:
-                after = _(" The line is that of the last API call before it.") if place["line"] else ""
-                reply.findings.append(
-                    finding("signal", row["phase"], name, _SIGNAL_HINTS.get(name, "") + after, **place)
-                )
+                after = _(" The line is that of the last API call before it.") if place["line"] and not lines else ""
+                place = {"file": lines[0][0], "line": lines[0][1]} if lines else place
+                found = finding("signal", row["phase"], name, _SIGNAL_HINTS.get(name, "") + after, **place)
+                reply.findings.append(found.called_from(lines[1:]))
     if any(found.rule == "out-of-memory" for found in reply.findings) and not _has_memory(memory_for(size)):
         raise out_of_memory()
     if any(found.is_error and found.code in _CAUSES_OF_GARBAGE for found in reply.findings):
@@ -214,8 +231,8 @@ def execute(
     return reply, status
 
 
-def _serve(words: Sequence[object], folder: Path, size: int = 0) -> Reply:
-    reply, status = execute(runtime_folder() / "runner", words, folder, size)
+def _serve(words: Sequence[object], folder: Path, size: int = 0, debug: Path | None = None) -> Reply:
+    reply, status = execute(runtime_folder() / "runner", words, folder, size, debug=debug)
     if not reply.get("ended") and not any(
         found.code in ("crash", "timeout", "compile-error") and found.is_error for found in reply.findings
     ):
@@ -264,9 +281,15 @@ def run(
                     if not isinstance(tensor, tuple):
                         data.write(np.ascontiguousarray(tensor).reshape(-1).view(np.uint8).data)
         words = settings(folder / "report", host, op.op, chip, options, [kernel] if kernel else [], size)
-        words += [int(stage), int(call.shapes_known), _text(folder / "inputs"), _text(folder / "outputs"), *ports]
+        words += [
+            int(stage),
+            *_counted([*map(int, call.shapes_known)]),
+            _text(folder / "inputs"),
+            _text(folder / "outputs"),
+            *ports,
+        ]
         words += [word for attr in op.attrs for word in _attr_words(attr.type, call.attrs[attr.name])]
-        reply = _serve(words, folder, size)
+        reply = _serve(words, folder, size, options.debug)
         if (shapes := reply.get("shapes")) is not None:
             dtypes = [
                 d

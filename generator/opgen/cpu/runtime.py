@@ -28,7 +28,7 @@ _GROUPS = (
     (
         ["-O0"],
         """report memories/pipe memories/queues launch trace settings describe platform operator arguments device
-        runner""",
+        runner library/rows""",
     ),
 )
 _FLAGS = [

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from opgen.base.files import read_source
-from opgen.cpu import request
+from opgen.cpu import cmake, request
+from opgen.cpu.build_flags import BuildFlags
 from opgen.cpu.cache import cached
 from opgen.cpu.dependencies import dependencies, to_stage
 from opgen.cpu.examples import api_object
@@ -19,6 +20,7 @@ from opgen.cpu.findings import Finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import link
 from opgen.cpu.kernel import RULES, compile_for_device, qualifier_checker, soc_macros
+from opgen.cpu.real import stand_ins
 from opgen.cpu.request import Array, Options, Reply
 from opgen.cpu.runtime import include_folder, model_version, runtime_folder
 from opgen.cxx import outline, tokens
@@ -26,12 +28,14 @@ from opgen.i18n import _
 from opgen.targets.socs import SOCS, Chip, Soc
 
 _LAUNCH = re.compile(r"((?:::)?(?:\w+\s*::\s*)*\w+(?:\s*<(?!<)[^;{}]*?>)?)\s*<<<([^;]*?)>>>\s*\(")
+_HOST_ONLY = re.compile(r"#[ \t]*if(?:ndef[ \t]+|[ \t]*![ \t]*defined[ \t(]*)__(?:NPU_ARCH|CCE_AICORE|NPU_DEVICE)__\)?")
 
 
 @dataclass(frozen=True)
 class Program:
     path: Path
     findings: tuple[Finding, ...]
+    files: Mapping[str, bytes | None] = field(default_factory=dict)  # what it finds in its working folder
 
 
 def single_files(path: Path) -> list[Path]:
@@ -92,18 +96,41 @@ def _device_lines(text: str) -> set[int]:
     }
 
 
-def build_program(source: Path, soc: Soc) -> Program:
-    folder, name, clang = Folder(source.parent.absolute()), source.name, qualifier_checker()
-    flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never"]
+def _with_main_in_view(source: str) -> str:
+    """The toolkit compiles the file once for each side, and the model once for both."""
+    code = outline.without_comments(source)
+    for guard in reversed(list(_HOST_ONLY.finditer(code))):
+        if re.search(r"\bmain\s*\(", re.split(r"#\s*(?:endif|else)", code[guard.end() :])[0]):
+            source = f"{source[: guard.start()]}#if 1{source[guard.end() :]}"
+    return source
+
+
+def _build_flags(source: Path) -> BuildFlags:
+    """Without those of the CMake targets that are built from other files."""
+    commands = cmake.commands(source.parent.absolute(), ())
+    made = [command for command in commands if command.name in ("add_executable", "add_library")]
+    own = {command.words[0] for command in made if any(Path(word).name == source.name for word in command.words)}
+    return cmake.flags_of([c for c in commands if not (own and c.name.startswith("target_") and c.words[0] not in own)])
+
+
+def build_program(source: Path, soc: Soc, given: BuildFlags | None = None, debug: bool = False) -> Program:
+    folder, name, clang = Folder(source.parent.absolute(), debug=debug), source.name, qualifier_checker()
+    own = (given or BuildFlags()).over(_build_flags(source))
+    flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never", *(f"-D{d}" for d in own.defines)]
+    flags += [f"-idirafter{folder.relative(place)}" for place in own.includes]
     read = dependencies(folder, folder.root / name, flags)
-    texts = {path: read_source(folder.root / path) for path in to_stage(folder, read, [folder.root])}
+    files, unfound = to_stage(folder, read, [folder.root, *own.includes])
+    flags += stand_ins(unfound, ["kernel", "host"])
+    texts = {path: read_source(folder.root / path) for path in files}
 
     def make(out: Path) -> None:
         staged = out.joinpath(*["up"] * (1 + max(path.count("../") for path in texts)))
         for path, text in texts.items():
             (staged / path).parent.mkdir(parents=True, exist_ok=True)
-            (staged / path).write_text(with_plain_launches(text), encoding="utf-8")
-        found = compile_for_device(name, staged, flags, ["-o", out / "main.o", "-xc++", "-c"], "".join(texts.values()))
+            (staged / path).write_text(with_plain_launches(_with_main_in_view(text)), encoding="utf-8")
+        found = compile_for_device(
+            name, staged, flags, ["-o", out / "main.o", "-xc++", "-c"], "".join(texts.values()), folder
+        )
         device_lines = {path: _device_lines(text) for path, text in texts.items()}
         placed = (replace(one, file=folder.relative(one.file)) for one in found)
         on_device = [asdict(one) for one in dict.fromkeys(placed) if one.line in device_lines.get(one.file, ())]
@@ -111,7 +138,9 @@ def build_program(source: Path, soc: Soc) -> Program:
 
     with ThreadPoolExecutor() as pool:
         parts = pool.submit(api_object), pool.submit(runtime_folder)
-        out = cached("single", [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT], make)
+        out = cached(
+            "single", [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT, flags, debug], make
+        )
     program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so"])
     return Program(program, tuple(map(Finding.cached, json.loads((out / "findings.json").read_text()))))
 
@@ -131,7 +160,16 @@ def run_program(
         words += [word for place, array in inputs for word in (place, array.nbytes, 1)]
         words += [word for place, count in outputs for word in (place, count, 0)]
         (folder / "inputs").write_bytes(b"".join(array.tobytes() for _, array in inputs))
-        reply, status = request.execute(program.path, words, folder, size, arguments)
+        here = folder / "work/here"
+        here.mkdir(parents=True)
+        for path, content in program.files.items():
+            (here / path if content is None else (here / path).parent).mkdir(parents=True, exist_ok=True)
+            if content is not None:
+                (here / path).write_bytes(content)
+        given = set(here.parent.rglob("*"))
+        reply, status = request.execute(program.path, words, folder, size, arguments, options.debug, here)
+        made = (path for path in (*folder.glob("argument*"), *here.parent.rglob("*")) if path not in given)
+        reply.files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in made if path.is_file()}
         if reply.get("substituted"):
             with (folder / "outputs").open("rb") as data:
                 reply.outputs = [request.read_output(data, count) for _, count in outputs]

@@ -23,6 +23,7 @@ from opgen.i18n import _
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILE_SECONDS = 300
 SHARED = ["-shared", "-fPIC", *(["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else [])]
+OWN = "/opgen-own"  # what debug information calls the operator's folder, wherever it was compiled
 _slots = threading.Semaphore(JOBS + 1)
 _CRASHES = (
     r"\S+: (?:fatal |internal compiler )?error: (?:.* signal terminated program|.* terminated with signal"
@@ -76,6 +77,11 @@ class Compiler:
         words = re.findall(r"(?:\\[ #]|[^ \t\n])+", text.replace("\\\n", " ").partition(":")[2])
         names = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words)
         return [name for name in dict.fromkeys([source, *names]) if os.path.isfile(cwd / name)]
+
+
+def debug_flags(folder: Path, for_debugger: bool) -> list[str]:
+    """Otherwise only line tables, for the callers of a finding. `folder` is where the compiler runs."""
+    return ["-g" if for_debugger else "-g1", "-gdwarf-4", f"-fdebug-prefix-map={folder.resolve()}={OWN}"]
 
 
 def broke_down(cause: str) -> CannotJudge:

@@ -24,7 +24,7 @@ Region* AllocationAt(const void* memory, size_t bytes = 0)
 // opgen judges the values by running the program again, with its own inputs in the first launch's pointer arguments.
 bool Substitute(const std::vector<Region*>& arguments)
 {
-    std::ifstream data("inputs", std::ios::binary);
+    std::ifstream data(BesideRequest("inputs"), std::ios::binary);
     for (const Substitution& given : settings.substitutions) {
         Region* region = given.argument < arguments.size() ? arguments[given.argument] : nullptr;
         if (region == nullptr || std::max<uint64_t>(given.bytes, 1) != region->bytes) {
@@ -40,7 +40,7 @@ bool Substitute(const std::vector<Region*>& arguments)
 
 void HandBackOutputs(const std::vector<Region*>& arguments)
 {
-    std::ofstream results("outputs", std::ios::binary);
+    std::ofstream results(BesideRequest("outputs"), std::ios::binary);
     for (const Substitution& wanted : settings.substitutions) {
         if (!wanted.isInput) {
             CheckOutput(*arguments[wanted.argument]);
@@ -123,6 +123,12 @@ bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, 
     const bool substitutes = !settings.substitutions.empty();
     if (substitutes && !Substitute(arguments)) {
         _exit(0);
+    }
+    for (size_t i = 0; i < arguments.size() && !substitutes && launches == 0; i++) {
+        if (arguments[i] != nullptr && arguments[i]->initialised) { // main's own values are a case too
+            std::ofstream(BesideRequest("argument" + std::to_string(i)), std::ios::binary)
+                .write(reinterpret_cast<char*>(arguments[i]->data), arguments[i]->bytes);
+        }
     }
     for (auto& [memory, region] : allocations) {
         AddRegion(std::move(region));

@@ -32,7 +32,7 @@ struct Grid : Launched {
     double lastArrival = 0, releasedAt = 0; // modelled, at the coming SyncAll and the one before
 };
 Grid* grid = nullptr;
-uint32_t blockCount = 0;
+int64_t blockIndex = 0, blockCount = 0;
 
 void HandBack(bool forGood)
 {
@@ -84,6 +84,7 @@ void Resume(Block& block, std::unique_ptr<Core>& spare)
 {
     std::unique_lock<std::mutex> held(grid->lock);
     grid->running = &block;
+    blockIndex = block.index;
     if (block.state == nullptr) {
         block.state = spare != nullptr ? std::move(spare) : std::make_unique<Core>();
         Prepare(*block.state, block.index);
@@ -132,6 +133,12 @@ bool Launch(const Launched& launched)
             grid->stopped = true;
         }
     }
+    Emit("{\"reach\":" +
+         JsonList(Regions(),
+                  [](const Region& r) {
+                      return "[" + Quote(r.name) + "," + std::to_string(r.reach) + "," + std::to_string(r.bytes) + "]";
+                  }) +
+         "}");
     for (const Region& region : Regions()) {
         if (region.isOutput && !grid->stopped) {
             CheckOutput(region);
@@ -159,8 +166,8 @@ void SyncAll(bool hardware, Site site)
     }
 }
 
-int64_t BlockIndex() { return core->index; }
-int64_t BlockCount() { return blockCount; }
+const int64_t& BlockIndex() { return blockIndex; }
+const int64_t& BlockCount() { return blockCount; }
 uint64_t TilingKey() { return grid->key; }
 uint8_t* UserWorkspace(uint8_t* given) { return grid->workspace != nullptr ? grid->workspace : given; }
 

@@ -9,6 +9,30 @@ std::string Bytes(const std::vector<T>& items)
     return std::string(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T));
 }
 
+struct {
+    bool watched, sawRank, oddRank;
+    size_t axes, rank; // the furthest axis that was read, and the rank of its shape
+} shapeUse;
+
+void NoteOddRank()
+{
+    if (!std::exchange(shapeUse.oddRank, true)) {
+        Emit("{\"odd_rank\":true}");
+    }
+}
+
+template <typename Function, typename Context>
+ge::graphStatus Watched(Function function, Context& context)
+{
+    shapeUse = {true, false, shapeUse.oddRank, 0, 0};
+    const ge::graphStatus status = function(&context);
+    if (!shapeUse.sawRank && shapeUse.axes < shapeUse.rank) {
+        NoteOddRank();
+    }
+    shapeUse.watched = false;
+    return status;
+}
+
 bool Succeeded(const char* function, ge::graphStatus status)
 {
     if (status != ge::GRAPH_SUCCESS) {
@@ -17,6 +41,18 @@ bool Succeeded(const char* function, ge::graphStatus status)
     return status == ge::GRAPH_SUCCESS;
 }
 } // namespace
+
+void NoteAxisRead(size_t axis, size_t rank)
+{
+    if (shapeUse.watched && axis >= rank) {
+        NoteOddRank();
+    } else if (axis >= shapeUse.axes) {
+        shapeUse.axes = axis + 1;
+        shapeUse.rank = rank;
+    }
+}
+
+void NoteRankRead() { shapeUse.sawRank = true; }
 
 Functions& FunctionsOf(const std::string& type)
 {
@@ -92,7 +128,7 @@ bool InferShapes(Call& call)
 {
     phase = "InferShape";
     gert::InferShapeContext context(call);
-    if (!Succeeded(phase, FunctionsOf(call.type).inferShape(&context))) {
+    if (!Succeeded(phase, Watched(FunctionsOf(call.type).inferShape, context))) {
         return false;
     }
     for (gert::Tensor& output : call.outputs) {
@@ -131,8 +167,12 @@ bool Tile(Call& call)
             return false;
         }
     }
+    if (functions.tiling == nullptr) {
+        Report("no-tiling", {}, {call.type});
+        return false;
+    }
     gert::TilingContext context(call);
-    if (!Succeeded(phase, functions.tiling(&context))) {
+    if (!Succeeded(phase, Watched(functions.tiling, context))) {
         return false;
     }
     if (call.tiling.GetDataSize() > call.tiling.GetCapacity()) {

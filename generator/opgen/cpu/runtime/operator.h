@@ -29,6 +29,7 @@ extern Settings settings;
 
 // settings.cpp
 std::string ReadText(std::istream& in);
+std::string BesideRequest(const std::string& name); // the path of a file that goes to or comes from opgen
 // Reads the part of a request that every run has, sets the limits, and loads the host library.
 void LoadSettings(std::istream& in);
 // For a program with its own main, which finds the request through OPGEN_REQUEST.

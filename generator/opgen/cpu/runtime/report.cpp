@@ -1,5 +1,7 @@
 // Findings and results, as JSON lines for opgen to read.
 #include "report.h"
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -17,12 +19,31 @@ const char* phase = "load";
 namespace {
 int reportFile = 1;
 
+// The stack, as a JSON list of binaries and offsets. It allocates nothing, so that a signal handler may call it.
+const char* Frames()
+{
+    static char text[1 << 15];
+    void* addresses[32];
+    char* at = text;
+    *at++ = '[';
+    for (int i = 0, count = backtrace(addresses, 32); i < count; i++) {
+        Dl_info in;
+        if (dladdr(addresses[i], &in) != 0 && in.dli_fname != nullptr && !std::strpbrk(in.dli_fname, "\"\\")) {
+            // A return address is that of the instruction after the call.
+            const long offset = static_cast<char*>(addresses[i]) - static_cast<char*>(in.dli_fbase) - 1;
+            at += std::snprintf(at, 1000, "%s[\"%.900s\",%ld]", at == text + 1 ? "" : ",", in.dli_fname, offset);
+        }
+    }
+    std::strcpy(at, "]");
+    return text;
+}
+
 void OnSignal(int signal)
 {
-    char line[1024];
-    const int length =
-        std::snprintf(line, sizeof(line), "{\"signal\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d}\n", signal,
-                      phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line);
+    static char line[1 << 16];
+    const int length = std::snprintf(
+        line, sizeof(line), "{\"signal\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d,\"frames\":%s}\n", signal,
+        phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line, Frames());
     _exit(write(reportFile, line, length) == length ? 70 : 71);
 }
 } // namespace
@@ -61,7 +82,8 @@ void Report(const char* rule, Site site, std::initializer_list<Text> details)
         list += (list.empty() ? "" : ",") + Quote(detail.value);
     }
     Emit("{\"rule\":" + Quote(rule) + ",\"file\":" + Quote(site.file) + ",\"line\":" + std::to_string(site.line) +
-         ",\"details\":[" + list + "]}");
+         ",\"details\":[" + list + "],\"frames\":" + (site.line == lastSite.line && site.line != 0 ? Frames() : "[]") +
+         "}");
 }
 
 void Fail(const char* rule, Site site, std::initializer_list<Text> details)
@@ -81,6 +103,7 @@ void CatchSignals(int seconds)
     if (seconds == 0) {
         return;
     }
+    Frames(); // its first call loads the unwinder
     struct sigaction action = {};
     action.sa_handler = OnSignal;
     action.sa_flags = SA_ONSTACK;
@@ -99,6 +122,9 @@ void AssertFailed(const char* condition, Site site) { Report("assertion", site, 
 void Print(const char* format, ...)
 {
     static int printed = 0;
+    if (printed == 0) {
+        Emit("{\"prints\":true}");
+    }
     if (printed < 1 << 16) {
         va_list values;
         va_start(values, format);

@@ -50,12 +50,14 @@ void ReadAttrs(std::istream& in, Call& call)
 std::string Shapes(const std::vector<gert::Tensor>& tensors)
 {
     return JsonList(tensors, [](const gert::Tensor& t) {
-        return JsonList(SizesOf(t.GetOriginShape()), [](int64_t n) { return std::to_string(n); });
+        return t.GetOriginShape().isUnset_ ?
+                   "null" :
+                   JsonList(SizesOf(t.GetOriginShape()), [](int64_t n) { return std::to_string(n); });
     });
 }
 
 // The caller allocates the outputs. If it does not know their shapes, they are what InferShape says.
-bool Infer(Call& call, bool shapesGiven)
+bool Infer(Call& call, const std::vector<int64_t>& shapesGiven)
 {
     const std::vector<gert::Tensor> given = call.outputs;
     if (FunctionsOf(call.type).inferDataType != nullptr) {
@@ -66,17 +68,22 @@ bool Infer(Call& call, bool shapesGiven)
         call.outputs = given;
     }
     if (FunctionsOf(call.type).inferShape != nullptr) {
-        for (gert::Tensor& output : call.outputs) output.shape = {};
+        for (gert::Tensor& output : call.outputs) {
+            output.shape = {};
+            output.shape.MutableOriginShape().isUnset_ = true;
+        }
         if (!InferShapes(call)) return false;
         Emit("{\"inferred_shapes\":" + Shapes(call.outputs) + "}");
     }
-    const bool unknown = std::any_of(call.outputs.begin(), call.outputs.end(), [](const gert::Tensor& t) {
-        const std::vector<int64_t> sizes = SizesOf(t.GetOriginShape());
-        return t.GetOriginShape().GetDimNum() > gert::Shape::kMaxDimNum ||
-               std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; });
-    });
-    if (shapesGiven || unknown) {
-        call.outputs = given;
+    for (size_t port = 0; port < call.outputPorts.size(); port++) {
+        for (size_t i = call.outputPorts[port].start, left = call.outputPorts[port].count; left-- > 0; i++) {
+            const gert::Shape& shape = call.outputs[i].GetOriginShape();
+            const std::vector<int64_t> sizes = SizesOf(shape);
+            if (shapesGiven[port] || shape.isUnset_ || shape.GetDimNum() > gert::Shape::kMaxDimNum ||
+                std::any_of(sizes.begin(), sizes.end(), [](int64_t size) { return size < 0; })) {
+                call.outputs[i] = given[i];
+            }
+        }
     }
     return true;
 }
@@ -98,8 +105,7 @@ void Serve(std::istream& in)
     if (in >> stage && stage == DESCRIBE) {
         return Describe();
     }
-    bool shapesGiven = false;
-    in >> shapesGiven;
+    const std::vector<int64_t> shapesGiven = ReadSizes(in);
     std::ifstream data(ReadText(in), std::ios::binary);
     std::ofstream results(ReadText(in), std::ios::binary);
     Call call;
@@ -133,7 +139,8 @@ void Serve(std::istream& in)
 
 extern "C" int opgen_main()
 {
-    opgen::Serve(std::cin);
+    std::ifstream request(opgen::BesideRequest("request"));
+    opgen::Serve(request);
     opgen::Emit("{\"ended\":true}");
     return 0;
 }

@@ -49,6 +49,12 @@ std::string ReadText(std::istream& in)
     return text;
 }
 
+std::string BesideRequest(const std::string& name)
+{
+    const std::string request = std::getenv("OPGEN_REQUEST");
+    return request.substr(0, request.rfind('/') + 1) + name;
+}
+
 void LoadSettings(std::istream& in)
 {
     OpenReport(ReadText(in).c_str());
@@ -80,7 +86,7 @@ void LoadSettings(std::istream& in)
     prctl(PR_SET_PDEATHSIG, SIGKILL); // for when opgen is killed and cannot end this itself
 #endif
     std::set_terminate(OnException);
-    CatchSignals(settings.seconds);
+    CatchSignals(std::getenv("OPGEN_DEBUG") != nullptr ? 0 : settings.seconds);
     setvbuf(stdout, nullptr, _IOLBF, 0);
     phase = "OpDef";
     if (!host.empty() && dlopen(host.c_str(), RTLD_NOW) == nullptr) {

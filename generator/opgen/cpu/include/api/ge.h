@@ -19,24 +19,6 @@ private:
     std::string text_;
 };
 
-class Shape {
-public:
-    Shape() {}
-    explicit Shape(const std::vector<int64_t>& dims) : dims_(dims) {}
-    std::vector<int64_t> GetDims() const { return dims_; }
-    size_t GetDimNum() const { return dims_.size(); }
-    int64_t GetDim(size_t axis) const { return axis < dims_.size() ? dims_[axis] : 0; }
-    int64_t GetShapeSize() const
-    {
-        int64_t size = dims_.empty() ? 0 : 1;
-        for (int64_t dim : dims_) size *= dim;
-        return size;
-    }
-
-private:
-    std::vector<int64_t> dims_;
-};
-
 enum Placement { kPlacementHost, kPlacementDevice };
 
 class TensorDesc {

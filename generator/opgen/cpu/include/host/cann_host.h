@@ -20,3 +20,5 @@
 #include "parts/op_def.h"
 #include "parts/tiling_data.h"
 #include "parts/platform.h"
+#include "parts/library_tiling.h"
+#include "parts/maths_tiling.h"

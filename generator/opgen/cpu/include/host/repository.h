@@ -1,28 +1,10 @@
 // The logging, arithmetic and shape utilities that operators in ops-math and ops-nn use.
 #pragma once
-#include <cinttypes>
-#include <cstdio>
 #include <functional>
 #include <numeric>
 #include "cann_host.h"
-
-#define OP_LOGE(who, ...) (std::fprintf(stderr, __VA_ARGS__), std::fputc('\n', stderr))
-#define OP_LOGW(who, ...) static_cast<void>(0)
-#define OP_LOGI(who, ...) static_cast<void>(0)
-#define OP_LOGD(who, ...) static_cast<void>(0)
-#define OP_CHECK_IF(failed, log, ...) \
-    do {                              \
-        if (failed) {                 \
-            log;                      \
-            __VA_ARGS__;              \
-        }                             \
-    } while (0)
-#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
-    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
-#ifndef likely
-#define likely(x) __builtin_expect(!!(x), 1)
-#define unlikely(x) __builtin_expect(!!(x), 0)
-#endif
+#include "parts/constants.h"
+#include "parts/log.h"
 
 namespace Ops {
 namespace Base {
@@ -73,6 +55,11 @@ uint32_t GetVRegSize(Context*)
 
 inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape({-2}); }
 inline void SetUnknownRank(gert::Shape& shape) { shape = {-2}; }
+inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
+{
+    if (rank >= 0) shape.SetScalar();
+    while (rank-- > 0) shape.AppendDim(-1);
+}
 inline bool IsUnknownShape(const gert::Shape& shape)
 {
     return std::count(&shape[0], &shape[0] + shape.GetDimNum(), -1) > 0;
@@ -145,6 +132,20 @@ template <typename T>
 ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axes, int32_t count, gert::Shape* reduced)
 {
     return ReduceDims(shape, axes, count, false, reduced);
+}
+
+// The second input has the axes, and the first attribute says whether to keep them.
+inline ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context)
+{
+    const gert::Tensor* axes = context->GetInputTensor(1);
+    const bool* keep = context->GetAttrs()->GetBool(0);
+    if (axes == nullptr || keep == nullptr || (axes->GetAddr() == nullptr && axes->GetShapeSize() > 0)) {
+        return ge::GRAPH_FAILED;
+    }
+    const gert::Shape* shape = context->GetInputShape(0);
+    return axes->GetDataType() == ge::DT_INT32 ?
+               ReduceDims(shape, axes->GetData<int32_t>(), axes->GetShapeSize(), *keep, context->GetOutputShape(0)) :
+               ReduceDims(shape, axes->GetData<int64_t>(), axes->GetShapeSize(), *keep, context->GetOutputShape(0));
 }
 
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)

@@ -16,7 +16,13 @@
 #define __aicore__
 #endif
 
+// The compilers of ascend910 and ascend310p have no bfloat16_t, so a kernel may declare its own.
+#if defined(OPGEN_OWN_BFLOAT16) && __CCE_AICORE__ <= 200
+#define bfloat16_t OpgenBfloat16
+#endif
+
 #include "../model/abi.h"
+#include "../model/softmax_tiling.h"
 #include "parts/numbers.h"
 #include "parts/basics.h"
 #include "parts/positions.h"
@@ -28,7 +34,9 @@
 #include "parts/reduce.h"
 #include "parts/rearrange.h"
 #include "parts/library.h"
+#include "parts/rows.h"
 #include "parts/entry.h"
+#undef bfloat16_t
 
 #ifdef OPGEN_CHECK_QUALIFIERS
 #pragma clang force_cuda_host_device end

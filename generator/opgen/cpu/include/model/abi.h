@@ -105,6 +105,8 @@ void Copy(const CopyCall& call, Site site);
 void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site);
 void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site);
 uint8_t* ExposeLocal(Local tensor);
+const uint8_t* Peek(Local tensor, uint64_t& bytes); // for DumpTensor; it cuts `bytes` to what is there
+const uint8_t* Peek(Global tensor, uint64_t& bytes);
 void SetMask(uint64_t high, uint64_t low);
 void SetMaskCounts(bool counts);
 void SetAtomic(char op, Type type, Site site);
@@ -113,6 +115,15 @@ uint64_t Accumulator();
 
 void Maths(const VectorCall& call, Site site);
 void Broadcast(Type type, Matrix to, Matrix from, Local scratch, Site site);
+// Rows of `pitch` elements, of which the first `cols` count.
+struct Rows {
+    Operand tensor;
+    uint64_t rows, cols, pitch;
+};
+void SoftMax(Local to, Operand sum, Operand max, Rows from, Local scratch, Site site);
+void FoldMatrix(const char* api, Local to, Rows from, bool alongRows, Local scratch, Site site);
+void TransposeBlocks(Type type, const Local* to, const Local* from, bool toHigh, bool fromHigh, Site site);
+Local LocalAt(uint64_t pointer); // the reverse of GetPhyAddr
 void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site);
 
 void OpenPipe(void* pipe, Site site);
@@ -136,8 +147,8 @@ int EventId(Unit from, Unit to, bool reserve);
 void ReleaseEventId(Unit from, Unit to, int id);
 void SyncAll(bool hardware, Site site);
 
-int64_t BlockIndex();
-int64_t BlockCount();
+const int64_t& BlockIndex();
+const int64_t& BlockCount();
 uint64_t TilingKey();
 uint8_t* UserWorkspace(uint8_t* given);
 void ReadTiling(void* to, const uint8_t* from, size_t bytes, Site site);

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace ge {
 enum DataType {
@@ -56,6 +57,24 @@ constexpr graphStatus GRAPH_SUCCESS = 0, SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF, FAILED = 0xFFFFFFFF;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
+
+class Shape {
+public:
+    Shape() {}
+    explicit Shape(const std::vector<int64_t>& dims) : dims_(dims) {}
+    std::vector<int64_t> GetDims() const { return dims_; }
+    size_t GetDimNum() const { return dims_.size(); }
+    int64_t GetDim(size_t axis) const { return axis < dims_.size() ? dims_[axis] : 0; }
+    int64_t GetShapeSize() const
+    {
+        int64_t size = dims_.empty() ? 0 : 1;
+        for (int64_t dim : dims_) size *= dim;
+        return size;
+    }
+
+private:
+    std::vector<int64_t> dims_;
+};
 
 inline int GetSizeByDataType(DataType type)
 {

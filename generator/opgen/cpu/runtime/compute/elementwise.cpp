@@ -19,6 +19,7 @@ public:
         compares = name.substr(0, 7) == "Compare";
         selects = name == "Select";
         casts = name == "Cast";
+        shifts = name.substr(0, 5) == "Shift";
         bitwise = name == "And" || name == "Or" || name == "Not" || name == "Copy";
         widest = compares ? SizeOf(type) : std::max(SizeOf(type), SizeOf(call.dst.type));
     }
@@ -61,7 +62,9 @@ private:
             return Report(count < 0 ? "negative-count" : "empty-copy", site, {call.api, soc.name, count});
         }
         if (compares && count % perRepeat != 0 && soc.arch != 3510) {
-            Report("compare-rounds-down", site, {call.api, count, count * size, perRepeat});
+            // 310b's library masks its last repeat (asc-devkit, dav_m300/kernel_operator_vec_cmpsel_impl.h).
+            Report(soc.arch == 3002 ? "compare-not-whole" : "compare-rounds-down", site,
+                   {call.api, count, count * size, perRepeat});
         }
         const uint64_t bitBytes = ((ReusesBits() ? std::min<int64_t>(count, perRepeat) : count) + 7) / 8;
         bool exists = Touch(call.api, VECTOR, call.dst.tensor, 0, DstBytes(count), true, site);
@@ -164,6 +167,9 @@ private:
             }
             return;
         }
+        if (shifts) { // the garbage moves with the bits
+            return Perform({garbage.dst, garbage.a, values.b, nullptr, values.count});
+        }
         uint8_t spoilt[CHUNK] = {};
         for (uint32_t i = 0; i < values.count; i++) {
             bool a = AnyGarbage(garbage.a + i * size, size), b = AnyGarbage(garbage.b + i * size, size);
@@ -189,7 +195,7 @@ private:
     const Operation& operation;
     const Type type;
     uint32_t widest;
-    bool compares, selects, casts, bitwise;
+    bool compares, selects, casts, bitwise, shifts;
     alignas(8) uint8_t scalars[CHUNK * 8];
 };
 } // namespace

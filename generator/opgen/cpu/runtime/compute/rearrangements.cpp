@@ -1,4 +1,4 @@
-// Brcb, Gather, GatherMask, Transpose and CreateVecIndex.
+// Brcb, Gather, GatherMask, the transposes and CreateVecIndex.
 #include <cstring>
 #include <string_view>
 #include "../library/footprint.h"
@@ -118,6 +118,36 @@ private:
     const uint32_t size;
 };
 } // namespace
+
+// Each source block is a row. A column of 8-bit values fills half a block, one of 32-bit values two.
+void TransposeBlocks(Type type, const Local* to, const Local* from, bool toHigh, bool fromHigh, Site site)
+{
+    const char* api = "TransDataTo5HD";
+    const Instruction instruction(VECTOR, site);
+    Supported(api, type, site);
+    const uint32_t size = SizeOf(type);
+    uint8_t bytes[16][BLOCK], garbage[16][BLOCK];
+    SiteId source = 0;
+    for (int row = 0; row < 16; row++) {
+        Aligned(api, from[row], BLOCK, site);
+        Aligned(api, to[row], BLOCK, site);
+        const Cursor block = Reach(api, VECTOR, from[row], 0, BLOCK, false, site);
+        source = source != 0 ? source : block.GarbageSource(BLOCK, site);
+        std::memcpy(bytes[row], block.Bytes(), BLOCK);
+        std::memcpy(garbage[row], block.Garbage(), BLOCK);
+    }
+    for (uint32_t i = 0; i < 16; i++) {
+        const uint32_t count = size == 4 ? 8 : 16, firstRow = size == 4 ? i % 2 * 8 : 0;
+        const uint32_t column = size == 4 ? i / 2 : size == 1 && fromHigh ? i + 16 : i;
+        const Cursor block = Reach(api, VECTOR, to[i], size == 1 && toHigh ? 16 : 0, count * size, true, site);
+        for (uint32_t k = 0; k < count; k++) {
+            std::memcpy(block.Bytes() + k * size, &bytes[firstRow + k][column * size], size);
+            std::memcpy(block.Garbage() + k * size, &garbage[firstRow + k][column * size], size);
+        }
+        block.NoteGarbageSource(count * size, source);
+    }
+    ChargeVector(2);
+}
 
 uint64_t Rearrange(const VectorCall& call, Site site)
 {

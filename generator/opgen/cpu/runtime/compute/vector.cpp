@@ -59,6 +59,11 @@ void Vector(const VectorCall& given, Site site)
         Report("wide-bitwise", site, {call.api});
         call.dst.type = call.src[0].type = call.src[1].type = Type::U16;
     }
+    static bool approximates = false;
+    if ((name == "Reciprocal" || name == "Rsqrt") && !std::exchange(approximates, true)) {
+        Emit("{\"approximate\":" + Quote(call.api) + ",\"file\":" + Quote(site.file) +
+             ",\"line\":" + std::to_string(site.line) + "}");
+    }
     const Instruction instruction(VECTOR, site);
     name == "Cast" ? CheckCast(call, site) : CheckSupport(call, site);
     RunElementwise(OperationFor(call.api), call, site);

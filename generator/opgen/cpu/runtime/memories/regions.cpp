@@ -65,6 +65,7 @@ Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes
     Region* region = nearest(pointer.base);
     offset += reinterpret_cast<uintptr_t>(pointer.at) - reinterpret_cast<uintptr_t>(region->data);
     const uint64_t end = offset + bytes, rounded = RoundUp(region->bytes, BLOCK);
+    region->reach = std::max(region->reach, end);
     if (end < offset || end > (write || rounded == 0 ? rounded : rounded + soc.mallocExtra)) {
         Report("past-tensor", site,
                {api, write ? "writes" : "reads", static_cast<int64_t>(offset), static_cast<int64_t>(end), region->name,

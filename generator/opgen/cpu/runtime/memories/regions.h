@@ -24,6 +24,7 @@ struct Region {
     bool initialised, isOutput;
     bool isTensor = false, wasRead = false; // a tensor is an input or output, as opposed to workspace or tiling data
     Type type = Type::Other;                // where only the kernel's copies tell it
+    uint64_t reach = 0;                     // the end of the furthest access
     Spans written;
     std::map<std::pair<uint64_t, int>, SiteId> scalarLines; // by cache line and core, since the last SyncAll
 };

@@ -41,6 +41,30 @@ void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site si
     }
 }
 
+const uint8_t* Peek(Local tensor, uint64_t& bytes)
+{
+    const uint64_t end = std::min<uint64_t>(tensor.end, MEMORIES[tensor.memory].extent);
+    bytes = std::min(bytes, end - std::min(tensor.address, end));
+    return At(tensor).Bytes();
+}
+
+const uint8_t* Peek(Global tensor, uint64_t& bytes)
+{
+    uint64_t left = 0;
+    for (const Region& region : Regions()) {
+        const uint8_t* end = region.data + region.bytes;
+        left = tensor.at >= region.data && tensor.at < end ? end - tensor.at : left;
+    }
+    bytes = std::min(bytes, left);
+    return tensor.at;
+}
+
+Local LocalAt(uint64_t pointer)
+{
+    const Memory& ub = core->memories[UB];
+    return {pointer - reinterpret_cast<uintptr_t>(ub.bytes), ub.Capacity(), RAW_BUFFER, UB};
+}
+
 // Accesses through a pointer cannot be followed, so the tensor counts as written from here on.
 uint8_t* ExposeLocal(Local tensor)
 {

@@ -5,6 +5,14 @@ namespace fe {
 class PlatFormInfos {};
 } // namespace fe
 
+namespace opgen {
+template <typename Items>
+auto At(Items& items, size_t index) -> decltype(&items[0])
+{
+    return index < items.size() ? &items[index] : nullptr;
+}
+} // namespace opgen
+
 namespace gert {
 class TilingData {
 public:
@@ -31,15 +39,30 @@ private:
     std::vector<uint64_t> words_;
     size_t capacity_ = 0, size_ = 0;
 };
+
+struct ComputeNodeInfo {
+    const char* GetNodeName() const { return type.c_str(); }
+    const char* GetNodeType() const { return type.c_str(); }
+    size_t GetInputsNum() const { return inputs.size(); }
+    size_t GetOutputsNum() const { return outputs.size(); }
+    size_t GetIrInputsNum() const { return inputPorts.size(); }
+    size_t GetIrOutputsNum() const { return outputPorts.size(); }
+    const AnchorInstanceInfo* GetInputInstanceInfo(size_t port) const { return opgen::At(inputPorts, port); }
+    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t port) const { return opgen::At(outputPorts, port); }
+    const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return opgen::At(inputs, index); }
+    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return opgen::At(outputs, index); }
+    const RuntimeAttrs* GetAttrs() const { return &attrs; }
+
+    std::string type;
+    // Tensors are stored flat: an absent optional one takes no place, and a dynamic one takes several.
+    std::vector<Tensor> inputs, outputs;
+    std::vector<AnchorInstanceInfo> inputPorts, outputPorts;
+    RuntimeAttrs attrs;
+};
 } // namespace gert
 
 namespace opgen {
-// Tensors are stored flat: an absent optional one takes no place, and a dynamic one takes several.
-struct Call {
-    std::string type;
-    std::vector<gert::Tensor> inputs, outputs;
-    std::vector<gert::AnchorInstanceInfo> inputPorts, outputPorts;
-    gert::RuntimeAttrs attrs;
+struct Call : gert::ComputeNodeInfo {
     fe::PlatFormInfos platform;
     void* compileInfo = nullptr;
     gert::TilingData tiling;
@@ -56,14 +79,15 @@ inline const gert::Shape* OriginShape(const gert::Tensor* tensor)
 {
     return tensor ? &tensor->GetOriginShape() : nullptr;
 }
+inline std::nullptr_t Nothing(const gert::Tensor*) { return nullptr; }
 inline ge::DataType DataTypeOf(const gert::Tensor* tensor) { return tensor ? tensor->dtype : ge::DT_UNDEFINED; }
 } // namespace opgen
 
 // An input by flat index, and by its place in the definition.
-#define OPGEN_INPUT_GETTERS(Result, What, view)                                                 \
-    Result GetInput##What(size_t index) const { return opgen::view(At(call_->inputs, index)); } \
-    Result GetRequiredInput##What(size_t port) const { return opgen::view(Instance(port, 0)); } \
-    Result GetOptionalInput##What(size_t port) const { return opgen::view(Instance(port, 0)); } \
+#define OPGEN_INPUT_GETTERS(Result, What, view)                                                        \
+    Result GetInput##What(size_t index) const { return opgen::view(opgen::At(call_->inputs, index)); } \
+    Result GetRequiredInput##What(size_t port) const { return opgen::view(Instance(port, 0)); }        \
+    Result GetOptionalInput##What(size_t port) const { return opgen::view(Instance(port, 0)); }        \
     Result GetDynamicInput##What(size_t port, size_t item) const { return opgen::view(Instance(port, item)); }
 
 namespace gert {
@@ -71,11 +95,10 @@ class ExtendedKernelContext {
 public:
     explicit ExtendedKernelContext(opgen::Call& call) : call_(&call) {}
     OPGEN_INPUT_GETTERS(const CompileTimeTensorDesc*, Desc, Itself)
-    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return At(call_->outputs, index); }
-    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t port) const { return At(call_->inputPorts, port); }
-    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t port) const { return At(call_->outputPorts, port); }
-    const AnchorInstanceInfo* GetInputInstanceInfo(size_t port) const { return GetIrInputInstanceInfo(port); }
-    const ExtendedKernelContext* GetComputeNodeInfo() const { return this; }
+    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return opgen::At(call_->outputs, index); }
+    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t port) const { return opgen::At(call_->inputPorts, port); }
+    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t port) const { return opgen::At(call_->outputPorts, port); }
+    const ComputeNodeInfo* GetComputeNodeInfo() const { return call_; }
     size_t GetComputeNodeInputNum() const { return call_->inputs.size(); }
     size_t GetComputeNodeOutputNum() const { return call_->outputs.size(); }
     const char* GetNodeName() const { return call_->type.c_str(); }
@@ -83,11 +106,6 @@ public:
     const RuntimeAttrs* GetAttrs() const { return &call_->attrs; }
 
 protected:
-    template <typename T>
-    static T* At(std::vector<T>& items, size_t index)
-    {
-        return index < items.size() ? &items[index] : nullptr;
-    }
     const Tensor* Instance(size_t port, size_t item) const
     {
         const AnchorInstanceInfo* place = GetIrInputInstanceInfo(port);
@@ -117,14 +135,36 @@ class InferDataTypeContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
     OPGEN_INPUT_GETTERS(ge::DataType, DataType, DataTypeOf)
-    ge::DataType GetOutputDataType(size_t index) const { return opgen::DataTypeOf(At(call_->outputs, index)); }
+    ge::DataType GetOutputDataType(size_t index) const { return opgen::DataTypeOf(opgen::At(call_->outputs, index)); }
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType dtype)
     {
         return index < call_->outputs.size() ? Set(call_->outputs[index].dtype, dtype) : ge::GRAPH_FAILED;
     }
 };
 
-class InferShapeRangeContext;
+// Only a graph's compiler infers ranges, so such a function is built and never run.
+template <typename T>
+class Range {
+public:
+    Range(T* least = nullptr, T* most = nullptr) : min_(least), max_(most) {}
+    T* GetMin() { return min_; }
+    T* GetMax() { return max_; }
+    const T* GetMin() const { return min_; }
+    const T* GetMax() const { return max_; }
+    void SetMin(T* least) { min_ = least; }
+    void SetMax(T* most) { max_ = most; }
+
+private:
+    T *min_, *max_;
+};
+using TensorRange = Range<Tensor>;
+
+class InferShapeRangeContext : public ExtendedKernelContext {
+public:
+    OPGEN_INPUT_GETTERS(const Range<Shape>*, ShapeRange, Nothing)
+    OPGEN_INPUT_GETTERS(const TensorRange*, TensorRange, Nothing)
+    Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
+};
 
 class TilingParseContext : public ExtendedKernelContext {
 public:
@@ -143,7 +183,10 @@ public:
     using ExtendedKernelContext::ExtendedKernelContext;
     OPGEN_INPUT_GETTERS(const StorageShape*, Shape, BothShapes)
     OPGEN_INPUT_GETTERS(const Tensor*, Tensor, Itself)
-    const StorageShape* GetOutputShape(size_t index) const { return opgen::BothShapes(At(call_->outputs, index)); }
+    const StorageShape* GetOutputShape(size_t index) const
+    {
+        return opgen::BothShapes(opgen::At(call_->outputs, index));
+    }
     fe::PlatFormInfos* GetPlatformInfo() const { return &call_->platform; }
     const void* GetCompileInfo() const { return call_->compileInfo; }
     template <typename T>

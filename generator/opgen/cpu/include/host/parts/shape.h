@@ -1,6 +1,12 @@
 // Shapes, tensors and attributes as infer and tiling functions see them.
 #pragma once
 
+namespace opgen {
+// How the host code looks at shapes shows whether it is written for one rank.
+void NoteAxisRead(size_t axis, size_t rank);
+void NoteRankRead();
+} // namespace opgen
+
 namespace gert {
 class Shape {
 public:
@@ -11,22 +17,27 @@ public:
     {
         for (int64_t size : sizes) AppendDim(size);
     }
-    size_t GetDimNum() const { return rank_; }
-    void SetDimNum(size_t rank) { rank_ = rank; }
-    int64_t GetDim(size_t axis) const { return axis < kMaxDimNum ? dims_[axis] : INT64_MIN; }
+    size_t GetDimNum() const { return opgen::NoteRankRead(), rank_; }
+    void SetDimNum(size_t rank) { rank_ = rank, isUnset_ = false; }
+    int64_t GetDim(size_t axis) const
+    {
+        return opgen::NoteAxisRead(axis, rank_), axis < kMaxDimNum ? dims_[axis] : INT64_MIN;
+    }
     void SetDim(size_t axis, int64_t size)
     {
         if (axis < kMaxDimNum) {
             dims_[axis] = size;
+            isUnset_ = false;
             rank_ = rank_ < axis ? axis : rank_; // not axis + 1: CANN's does the same
         }
     }
     Shape& AppendDim(int64_t size)
     {
         if (rank_ < kMaxDimNum) dims_[rank_++] = size;
+        isUnset_ = false;
         return *this;
     }
-    const int64_t& operator[](size_t axis) const { return dims_[axis]; }
+    const int64_t& operator[](size_t axis) const { return opgen::NoteAxisRead(axis, rank_), dims_[axis]; }
     int64_t& operator[](size_t axis) { return dims_[axis]; }
     bool operator==(const Shape& other) const
     {
@@ -34,15 +45,18 @@ public:
     }
     bool operator!=(const Shape& other) const { return !(*this == other); }
     bool IsScalar() const { return rank_ == 0; }
-    void SetScalar() { rank_ = 0; }
+    void SetScalar() { SetDimNum(0); }
     int64_t GetShapeSize() const
     {
         int64_t size = 1;
+        opgen::NoteRankRead();
         for (size_t axis = 0; axis < rank_; axis++) {
             if (__builtin_mul_overflow(size, dims_[axis], &size)) return INT64_MIN;
         }
         return size;
     }
+
+    bool isUnset_ = false; // for the model: InferShape has not touched it
 
 private:
     size_t rank_ = 0;

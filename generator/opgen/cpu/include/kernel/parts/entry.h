@@ -36,27 +36,42 @@ void PRINTF(const char* format, const Values&... values)
     opgen::Print(format, Printable(values)...);
 }
 template <typename Tensor>
-void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, OPGEN_SITE)
+void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const ShapeInfo& = {})
 {
-    opgen::Print("DumpTensor %u:", label);
-    const auto* values =
-        reinterpret_cast<const typename Tensor::PrimType*>(reinterpret_cast<uintptr_t>(tensor.GetPhyAddr()));
-    for (uint32_t i = 0; i < count; i++) {
-        opgen::Print(" %g", static_cast<double>(static_cast<float>(values[i])));
+    using T = typename Tensor::PrimType;
+    uint64_t bytes = uint64_t{count} * sizeof(T);
+    const T* values = reinterpret_cast<const T*>(opgen::Peek(tensor.place, bytes));
+    opgen::Print("DumpTensor %u, block %d:", label, static_cast<int>(GetBlockIdx()));
+    for (uint32_t i = 0; i < bytes / sizeof(T); i++) {
+        if constexpr (std::is_integral_v<T>)
+            opgen::Print(" %lld", static_cast<long long>(values[i]));
+        else
+            opgen::Print(" %g", static_cast<double>(static_cast<float>(values[i])));
     }
     opgen::Print("\n");
 }
 } // namespace AscendC
 
+// The compiler's own spellings.
+static const int64_t& block_idx = opgen::BlockIndex();
+static const int64_t& block_num = opgen::BlockCount();
+inline int64_t get_block_idx() { return opgen::BlockIndex(); }
+inline int64_t get_block_num() { return opgen::BlockCount(); }
+
 #define OPGEN_HERE opgen::Site(__FILE__, __LINE__)
 // A device build drops these. They still state what the author relies on, so the model tells when one is false.
+#ifdef OPGEN_NO_ASSERTS
+#define ASSERT(...)
+#else
 #define ASSERT(condition) ((condition) ? void() : opgen::AssertFailed(#condition, OPGEN_HERE))
+#endif
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
 #define ascendc_assert(condition, ...) ASSERT(condition)
 #ifndef assert
 #define assert(condition, ...) ASSERT(condition)
 #endif
 #define KERNEL_LOG(...)
+#define ENABLE_PRINTF()
 
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,
@@ -82,6 +97,13 @@ enum KernelMetaType {
 #define GET_TILING_DATA(name, from) GET_TILING_DATA_WITH_STRUCT(OpgenTilingData, name, from)
 #define GET_TILING_DATA_MEMBER(Type, member, name, from) \
     GET_TILING_DATA_WITH_STRUCT(Type, name##Whole, from) auto name = name##Whole.member;
+#define __tiling_data_ptr__ __gm__
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, from) \
+    GET_TILING_DATA_WITH_STRUCT(Type, name##Whole, from)  \
+    __gm__ Type* name = reinterpret_cast<__gm__ Type*>(reinterpret_cast<uintptr_t>(&name##Whole));
+#define COPY_TILING_WITH_STRUCT(Type, from, name)                                  \
+    Type name##Copy = *reinterpret_cast<Type*>(reinterpret_cast<uintptr_t>(from)); \
+    Type* name = &name##Copy;
 
 #define TILING_KEY_VAR opgen::TilingKey()
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))

@@ -48,16 +48,56 @@ void Transpose(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_SITE)
     opgen::Rearrange(opgen::Unary("Transpose", opgen::Count(256), opgen::Of(dst), opgen::Of(src)), site);
 }
 
+struct TransDataTo5HDParams {
+    TransDataTo5HDParams() {}
+    TransDataTo5HDParams(bool toHigh, bool fromHigh, uint8_t repeats, uint16_t dstRepeat, uint16_t srcRepeat)
+        : dstHighHalf(toHigh),
+          srcHighHalf(fromHigh),
+          repeatTimes(repeats),
+          dstRepStride(dstRepeat),
+          srcRepStride(srcRepeat)
+    {
+    }
+    bool dstHighHalf = false, srcHighHalf = false;
+    uint8_t repeatTimes = 1;
+    uint16_t dstRepStride = 0, srcRepStride = 0;
+};
+
+template <typename T>
+void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams& p,
+                    OPGEN_SITE)
+{
+    for (int repeat = 0; repeat < p.repeatTimes; repeat++) {
+        const int steps = p.repeatTimes == 1 ? 1 : repeat; // a lone repeat starts one stride in
+        opgen::Local to[16], from[16];
+        for (int i = 0; i < 16; i++) {
+            to[i] = dst[i][steps * p.dstRepStride * (32 / sizeof(T))].place;
+            from[i] = src[i][steps * p.srcRepStride * (32 / sizeof(T))].place;
+        }
+        opgen::TransposeBlocks(opgen::TypeOf<T>(), to, from, p.dstHighHalf, p.srcHighHalf, site);
+    }
+}
+template <typename T>
+void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& p, OPGEN_SITE)
+{
+    LocalTensor<T> to[16], from[16];
+    for (int i = 0; i < 16; i++) {
+        to[i] = LocalTensor<T>(opgen::LocalAt(dst[i]));
+        from[i] = LocalTensor<T>(opgen::LocalAt(src[i]));
+    }
+    TransDataTo5HD(to, from, p, site);
+}
+
 // `pattern` is a tensor of bits, or the number of a built-in pattern.
-template <typename T, typename Pattern>
-void GatherMask(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const Pattern& pattern, bool counts, uint32_t count,
+template <typename T, typename Kept>
+void GatherMask(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const Kept& pattern, bool counts, uint32_t count,
                 const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
 {
     const opgen::Lanes lanes{
         opgen::Lanes::COUNT, counts ? count : static_cast<uint32_t>(256 / sizeof(T)), {}, p.repeatTimes};
     opgen::VectorCall call{
         "GatherMask", lanes, opgen::Of(dst), {opgen::Of(src, p.src0BlockStride, p.src0RepeatStride)}, 1};
-    if constexpr (std::is_integral_v<Pattern>) {
+    if constexpr (std::is_integral_v<Kept>) {
         call.mode = pattern;
     } else {
         call.extra = opgen::Of(pattern, 1, p.src1RepeatStride);

@@ -25,9 +25,34 @@ struct Element {
     Element& operator=(const Element& other) { return *this = static_cast<T>(other); }
     Element& operator+=(T value) { return *this = static_cast<T>(*this) + value; }
 };
+
+// What `a * b` is for two tensors. Assigning it computes the whole destination.
+struct Pending {
+    const char* api;
+    Operand a, b;
+    Site site;
+};
+template <typename Tensor>
+struct Placed { // an operator cannot have a default argument either
+    Placed(const Tensor& given, OPGEN_SITE) : place(given.place), site(site) {}
+    Local place;
+    Site site;
+};
 } // namespace opgen
 
+#define OPGEN_OPERATOR(symbol, api)                                                       \
+    opgen::Pending operator symbol(opgen::Placed<LocalTensor> b) const                    \
+    {                                                                                     \
+        return {api, {place, opgen::TypeOf<T>()}, {b.place, opgen::TypeOf<T>()}, b.site}; \
+    }
+
 namespace AscendC {
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+struct ShapeInfo {
+    ShapeInfo() {}
+    ShapeInfo(uint8_t, const uint32_t*, DataFormat = DataFormat::ND) {}
+};
+
 template <typename T>
 class LocalTensor {
 public:
@@ -58,6 +83,17 @@ public:
         opgen::AccessLocal((*this)[index].place, &value, sizeof(T), true, site);
     }
     opgen::Element<LocalTensor, T> operator()(opgen::Index index) const { return {*this, index}; }
+    OPGEN_OPERATOR(+, "Add")
+    OPGEN_OPERATOR(-, "Sub")
+    OPGEN_OPERATOR(*, "Mul")
+    OPGEN_OPERATOR(/, "Div")
+    OPGEN_OPERATOR(&, "And")
+    OPGEN_OPERATOR(|, "Or")
+    void operator=(const opgen::Pending& value)
+    {
+        const opgen::Lanes lanes{opgen::Lanes::COUNT, GetSize()};
+        opgen::Vector({value.api, lanes, {place, opgen::TypeOf<T>()}, {value.a, value.b}, 2}, value.site);
+    }
     template <typename U>
     LocalTensor<U> ReinterpretCast() const
     {

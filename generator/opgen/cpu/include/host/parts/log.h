@@ -1,0 +1,64 @@
+// The logging and checking macros of ops-math and ops-nn. Errors go to standard error, where a finding quotes them.
+#pragma once
+#include <cinttypes>
+#include <cstdio>
+
+#define OP_LOGE(who, ...) (std::fprintf(stderr, __VA_ARGS__), std::fputc('\n', stderr))
+#define OP_LOGW(who, ...) static_cast<void>(0)
+#define OP_LOGI(who, ...) static_cast<void>(0)
+#define OP_LOGD(who, ...) static_cast<void>(0)
+#define OP_CHECK_IF(failed, log, ...) \
+    do {                              \
+        if (failed) {                 \
+            log;                      \
+            __VA_ARGS__;              \
+        }                             \
+    } while (0)
+#define OP_CHECK_NULL_WITH_CONTEXT(context, pointer) \
+    OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), return ge::GRAPH_FAILED)
+#ifndef likely
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#endif
+
+// These report a named kind of error. Their arguments, as written, say enough.
+#define OPGEN_INVALID(who, ...) std::fprintf(stderr, "invalid: %s\n", #__VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPE OPGEN_INVALID
+#define OP_LOGE_WITH_INVALID_ATTR OPGEN_INVALID
+#define OP_LOGE_WITH_INVALID_ATTR_SIZE OPGEN_INVALID
+#define OP_LOGE_WITH_INVALID_INPUT OPGEN_INVALID
+#define OP_LOGE_WITH_INVALID_INPUT_SHAPESIZE OPGEN_INVALID
+#define OP_LOGE_WITH_INVALID_INPUT_FORMAT OPGEN_INVALID
+#define OP_LOGE_WITH_INVALID_INPUT_DTYPE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPE_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPEDIM OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPEDIM_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPEDIMS_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPESIZE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPESIZE_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPESIZES_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_FORMAT OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_FORMAT_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_FORMATS_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_DTYPE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_DTYPE_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_DTYPES_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_TENSORNUM OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_VALUE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_LISTSIZE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_STRIDE OPGEN_INVALID
+#define OP_LOGE_FOR_FILE_PATH OPGEN_INVALID
+#define OP_LOGE_FOR_FILE_OPEN OPGEN_INVALID
+#define OP_LOGE_FOR_FILE_PARSE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_CONFIG OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_GRAPH_NODE OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON OPGEN_INVALID
+#define OP_LOGE_WITHOUT_REPORT OP_LOGE
