@@ -39,3 +39,8 @@ def unused(name: str, taken: set[str]) -> str:
     found = next(candidate for i in range(len(taken) + 1) if (candidate := f"{name}{i or ''}") not in taken)
     taken.add(found)
     return found
+
+
+def plain(name: str) -> str:
+    """keepDim, keep_dim and keepdim are one name."""
+    return re.sub(r"[\W_]", "", name).lower()

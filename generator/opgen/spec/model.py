@@ -124,6 +124,15 @@ class Tiling(Model):
     fields: tuple[TilingField, ...] = ()
 
 
+class CaseSpec(Model):
+    """One call that `opgen test` makes."""
+
+    shapes: dict[str, Any] = Field({}, description="By tensor: its sizes, a list of those, or null to leave it out.")
+    ranges: dict[str, tuple[float, float]] = Field({}, description="By input: its least and its greatest value.")
+    attrs: dict[str, Any] = {}
+    dtype: DTypeName | dict[str, DTypeName] | None = Field(None, description="The first input's, or by tensor.")
+
+
 class SocConfig(Model):
     """The flags of OpAICoreConfig. The defaults are those of AddConfig with one argument."""
 
@@ -178,6 +187,8 @@ class Spec(Model):
     broadcast: bool = Field(False, description="NumPy broadcasting. Otherwise tiling refuses unequal shapes.")
     formula: str | None = Field(None, description="Without one, Compute is left to you.")
     elementwise: bool = Field(False, description="Without a formula: the skeleton is that of an elementwise operator.")
+    reference: str | None = Field(None, description="FILE.py:FUNCTION, beside the spec, that gives the right outputs.")
+    cases: tuple[CaseSpec, ...] = Field((), description="The calls to test.")
     tiling: Tiling = Field(default_factory=Tiling)
     graph_only: bool = Field(False, description="It has no SoC, tiling or kernel, and may have `dtypes: all`.")
     subgraphs: tuple[Subgraph, ...] = Field((), description="For a graph-only operator.")

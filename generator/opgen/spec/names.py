@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
+from pathlib import Path
 
 from opgen.cxx.naming import KEYWORDS, camel_case, is_reserved, pascal_case, snake_case
 from opgen.i18n import _
@@ -75,3 +76,10 @@ def parameter_problem(name: str, is_attr: bool) -> str | None:
     if not is_attr and name.endswith("_ref"):
         return _("'{0}' is reserved: CANN reads _ref as in place. For that, name the output like the input.", name)
     return None
+
+
+def split_reference(text: str) -> tuple[Path, str]:
+    """FILE.py or FILE.py:FUNCTION."""
+    found = re.fullmatch(r"(.*?)(?:[:：]\s*(\w+))?", text.strip(), re.DOTALL)
+    assert found
+    return Path(found[1].strip()), found[2] or ""

@@ -44,7 +44,7 @@ def declared_shape(tensor: Input | Output) -> Shape | None:
 def shaping_inputs(spec: Spec) -> list[Input]:
     """Those that together give the whole shape, one that is always there first."""
     shaping = [tensor for tensor in spec.inputs if not (tensor.single or tensor.value_depend)]
-    return sorted(shaping, key=lambda tensor: tensor.kind == "optional") or [spec.inputs[0]]
+    return sorted(shaping, key=lambda tensor: tensor.kind == "optional") or list(spec.inputs[:1])
 
 
 def as_read(spec: Spec, tensor: Input) -> Shape:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +10,13 @@ from pathlib import Path
 from opgen.base.errors import InputError, suggest
 from opgen.i18n import _
 from opgen.patterns import make_plan
-from opgen.spec import document, prototype
+from opgen.spec import bench, document, prototype
 from opgen.spec.attach import attach_catalogue, attach_formula
 from opgen.spec.document import Document
 from opgen.spec.flags import Request, as_requested, overridden
 from opgen.spec.load import revalidated, validate
 from opgen.spec.model import Spec
+from opgen.spec.names import split_reference
 
 Chooser = Callable[[list[str]], str]
 _UNREAD = {
@@ -40,8 +42,10 @@ def import_spec(
 ) -> tuple[Spec, list[str]]:
     """The spec, and notes on what was assumed or left out. `choose` picks among several operators."""
     source = _read(path)
+    if bench.is_bench(source.data):
+        return _from_bench(path, bench.as_spec(source), request)
     if not prototype.is_prototype(source.data):
-        spec = validate(overridden(source, request))
+        spec = _with_reference_found(validate(overridden(source, request)), path.parent)
         if op not in (None, spec.op):
             raise InputError.at(path, _("there is no operator '{0}'; the file describes {1}.", op, spec.op))
         return as_requested(spec, request), []
@@ -71,6 +75,24 @@ def import_spec(
             )
         )
     return spec, notes
+
+
+def _with_reference_found(spec: Spec, beside: Path) -> Spec:
+    """By its full path, from where `new` copies it into the folder."""
+    file, function = split_reference(spec.reference or "")
+    if spec.reference is None or not (beside / file).is_file():
+        return spec
+    return spec.model_copy(update={"reference": f"{(beside / file).absolute()}{':' * bool(function)}{function}"})
+
+
+def _from_bench(path: Path, source: Document, request: Request) -> tuple[Spec, list[str]]:
+    """Its golden function is the meaning, so the catalogue is not asked."""
+    spec = validate(overridden(source, replace(request, formula=None)))
+    if request.formula is not None:
+        spec = revalidated(attach_formula(spec, request.formula, "--formula"), "--formula")
+    files = (shlex.quote(str(path.with_name(name))) for name in ("golden.py", "cases.yaml"))
+    note = _("To test it on the task, add --reference {0} --cases {1} to `opgen test`.", *files)
+    return (spec if request.formula else as_requested(spec, request)), [note]
 
 
 def _with_catalogue_formula(spec: Spec) -> tuple[Spec, str]:

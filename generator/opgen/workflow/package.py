@@ -10,6 +10,7 @@ from opgen import catalogue
 from opgen.base.errors import InputError
 from opgen.base.files import read_source
 from opgen.cpu.folder import Folder
+from opgen.cpu.includes import in_folders, scan
 from opgen.cxx.naming import snake_case
 from opgen.cxx.outline import without_comments
 from opgen.i18n import _
@@ -40,9 +41,8 @@ def _host_file(folder: Folder, name: str | None) -> Path:
 
 def _files(folder: Folder, host: Path, op: str) -> ExamFiles:
     """The tiling header is the one that the host file includes, and where it lies tells the style."""
-    included = [
-        name for name in folder.closure([host], [folder.root / "op_kernel"]) if re.search(r"tiling.*\.h$", name)
-    ]
+    read = scan([host], in_folders([folder.root / "op_kernel"])).files
+    included = [name for name in map(folder.relative, read) if re.search(r"tiling.*\.h$", name)]
     named = [f"{side}/{snake_case(op)}_tiling.h" for side in ("op_kernel", "op_host")]
     present = [name for name in (*named, *included) if (folder.root / name).is_file() and "tiling_key" not in name]
     present = [name for name in present if re.fullmatch(r"op_(host|kernel)/[\w.-]+", name)]

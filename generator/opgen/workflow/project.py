@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.base.files import read_bytes
 from opgen.cxx.naming import snake_case
 from opgen.i18n import _
 from opgen.render.layouts import SPEC_FILE, generated_files, spec_files
@@ -13,6 +14,7 @@ from opgen.render.style import Style
 from opgen.spec.binding import broadcasts
 from opgen.spec.load import stored_specs
 from opgen.spec.model import Spec
+from opgen.spec.names import split_reference
 from opgen.spec.package_build import build_problems
 from opgen.storage import writer
 from opgen.storage.create import Created, create
@@ -35,10 +37,14 @@ def write_project(
     root: Path, spec: Spec, style: Style, force: bool = False, dry_run: bool = False, beside_others: bool = False
 ) -> Created:
     """With `beside_others` the folder may hold other files, as long as none is replaced."""
+    file, function = split_reference(spec.reference or "")
+    copied = {file.name: File(read_bytes(file))} if file.is_absolute() and file.is_file() else {}
+    if copied:
+        spec = spec.model_copy(update={"reference": f"{file.name}{':' * bool(function)}{function}"})
     specs = {SPEC_FILE: _as_written(spec, style)}
     files = generated_files(specs, style)
     record = Record.of(files, style.recorded())
-    return create(root, files | spec_files(specs, style), record, force, dry_run, beside_others)
+    return create(root, copied | files | spec_files(specs, style), record, force, dry_run, beside_others)
 
 
 def fill_package(root: Path, spec: Spec, style: Style, dry_run: bool = False) -> Created:
