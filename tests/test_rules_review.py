@@ -39,7 +39,8 @@ See [the OpDef](op_host/twice_def.cpp).
 }
 # rule: a file, some of its text, and what takes its place. None removes the file.
 FAULTS = {
-    "missing-file": ("op_kernel/twice_tiling_key.h", "", None),
+    "missing-file": (CMAKE, "", None),
+    "unusual-files": ("op_kernel/twice_tiling_key.h", "", None),
     "no-header": (DEF, "// Its second line.\n", ""),
     "unformatted": ("op_host/twice_tiling.cpp", "tile = 1", "tile=1"),
     "trailing-space": (README, "cpp).", "cpp). "),

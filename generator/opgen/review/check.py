@@ -43,6 +43,7 @@ class Checked:
 
     report: Report
     gates: dict[str, bool] = field(default_factory=dict)
+    warned: set[str] = field(default_factory=set)  # the gates that passed with warnings
     compiled: dict[str, bool] = field(default_factory=dict)
     kernel_unchecked: bool = False
 
@@ -115,6 +116,7 @@ def check(
             found = list(gate())
             checked.report.findings += found
             checked.gates[name] = not any(one.is_error for one in found)
+            checked.warned |= {name} if found else set()
     elif toolkit is None:
         raise CannotJudge(
             _("no CANN toolkit given. Use --cann PATH or set ASCEND_HOME_PATH; `opgen test` needs neither.")

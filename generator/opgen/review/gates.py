@@ -23,6 +23,7 @@ _TEXT = (*_WITH_HEADER, ".md", ".json", ".ini")
 _NOT_COMMITTED = ("build", "build_out", "__pycache__")
 _STANDARD_FILES = """CMakeLists.txt README.md tests/ut op_host/**/{0}_def.cpp op_host/**/{0}_tiling*.cpp
     op_kernel/**/{0}*.cpp op_kernel/**/{0}*.h op_kernel/**/{0}_tiling_data.h op_kernel/**/{0}_tiling_key.h"""
+_BUILT = ("CMakeLists.txt", "_def.cpp", "_proto.h")
 _GRAPH_FILES = "CMakeLists.txt README.md tests/ut op_graph/{0}_proto.h op_host/{0}_infershape.cpp"
 
 
@@ -68,7 +69,7 @@ class Review:
             loose = self.root.glob(pattern)
             if not any(path for path in loose if not (pattern.endswith("*.h") and "_tiling_" in path.name)):
                 name = pattern.replace("**/", "").replace("*", "")
-                yield finding("missing-file", name, file=name)
+                yield finding("missing-file" if name.endswith(_BUILT) else "unusual-files", name, file=name)
         if self.checkout and self.root.resolve().name != self.stem:
             yield finding("folder-name", self.stem)
 

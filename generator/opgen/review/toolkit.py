@@ -80,7 +80,7 @@ class Toolkit:
     def _check(self, arguments: list[object], cwd: Path) -> list[Finding]:
         result = compiler().run([*_QUIET, *arguments], cwd=cwd)
         if result.returncode != 0:
-            error = first_error(result.stderr, cwd, on_model=False)
+            error = first_error(result.stderr, cwd)
             in_toolkit = not error.file and error.rule != "in-wrapper"
             return [finding("toolkit-headers", error.message) if in_toolkit else error]
         # The only sign of some missing calls is a deprecation warning.
@@ -93,8 +93,10 @@ class Toolkit:
 
     def check_host(self, folder: Folder, source: Path) -> list[Finding]:
         standard = "-std=c++17" if folder.in_repository else "-std=c++11"
+        own = [f"-idirafter{folder.relative(place)}" for place in folder.host_search]
+        own += [f"-D{define}" for define in folder.flags(for_kernel=False).defines]
         return self._check(
-            [standard, *self._includes(*_HOST_INCLUDES.split()), "-Iop_host", folder.relative(source)], folder.root
+            [standard, *self._includes(*_HOST_INCLUDES.split()), *own, folder.relative(source)], folder.root
         )
 
     def check_example(self, folder: Folder, source: Path, aclnn_folder: Path) -> list[Finding]:
