@@ -91,7 +91,7 @@ def worst_errors(name, socs, folder):
         ]
         for options in (Options(), *harsh):
             attrs = {attr.name: attr.default for attr in operator.spec.attrs}
-            ((_, y),) = runner.arrays(runner.call({"x": x}, attrs, options))
+            ((_, y),) = runner.arrays(runner.call({"x": x}, attrs, options, {}))
             errors = np.nan_to_num(ulps(y, exact, digits, least) / bound, nan=np.inf)
             key = runner.chip.soc.name, dtype
             worst[key] = max(worst.get(key, (0, 0)), (float(errors.max()), float(wide[errors.argmax()])))

@@ -35,7 +35,9 @@ def test_each_new_command_writes_a_working_operator(cli, arguments):
 
 
 def holding(text):
-    (path,) = (path for path in Path().glob("*/op_*/*") if text in path.read_text("utf-8"))
+    """In the operator that was generated last."""
+    folder = max(Path().glob("*/opgen.yaml"), key=lambda spec: spec.stat().st_mtime_ns).parent
+    (path,) = (path for path in folder.glob("op_*/*") if text in path.read_text("utf-8"))
     return path
 
 
@@ -55,6 +57,8 @@ def test_a_reader_can_follow_the_page(cli, monkeypatch, page):
         elif kind == "cpp":
             marker = f"// TODO({text.split()[1]})"
             edit(holding(marker), marker, f"{text}//")
+        elif kind == "python":
+            Path(text.split()[1]).write_text(text)
         elif kind == "diff":
             old, new = ("\n".join(re.findall(rf"(?m)^{sign}(.*)", text)) for sign in ("-", r"\+"))
             edit(holding(old), old, new)

@@ -23,7 +23,7 @@ needs_clang = pytest.mark.skipif(not shutil.which("clang++"), reason="needs clan
 # rule: replacements that cause it, and replacements much like them that are right.
 CASES = {
     "compile-error": ((ADD, "Muls(b, a, 2.0, n);" + HERE), (ADD, "Muls(b, a, 2.0f, n);")),
-    "unsigned-float": ((ADD, "using U = uint64_t; U k = n / n; Muls(b, a, 2.0f * k, n);" + HERE), (ADD, "Muls(b, a, 2.0f * float(int32_t(n / n)), n);")),
+    "unsigned-float": ((ADD, "using U = uint64_t; U k = n / n; Muls(b, a, 2.0f * float(k), n);" + HERE), (ADD, "Muls(b, a, 2.0f * float(int32_t(n / n)), n);")),
     "double": ((ADD, "float k = 4; Muls(b, a, float(k * 0.5 + 0.0001), n);" + HERE), (ADD, "Muls(b, a, float(4 * 0.5), n);")),
     "half-arithmetic": ((ADD, "half k = 1; Muls(b, a, float(k + k), n);" + HERE), (ADD, "half k = 2.0h; Muls(b, a, float(k), n);")),
     "host-function": (("// file hook", "#include <cmath>", ADD, "float k = 0; Muls(b, a, 1 + std::exp(k), n);" + HERE), (ADD, "float k = 4; Muls(b, a, sqrt(k), n);")),

@@ -63,7 +63,7 @@ def test_both_tiling_styles_pass_with_their_examples(cli, style):
 def test_tiling_counts_past_32_bits(cli):
     host = build_host(Folder.find(cli.new("sinh", "--dtype", "fp16")))
     op, shape = host.operators[0], (2**20 + 1, 2**13 + 3)
-    call = request.Call(op.configs["ascend910b"].combinations[0], [[shape]], [[shape]], {}, True)
+    call = request.Call(op.configs["ascend910b"].combinations[0], [[shape]], [[shape]], {}, [True])
     reply = request.run(host.library, op, SOCS["ascend910b"].chip(), None, call, request.Options(), request.Stage.TILE)
     total, tile = struct.unpack_from("<QI", bytes(reply.get("tiling")))
     assert total == shape[0] * shape[1] > 2**33

@@ -24,7 +24,7 @@ from opgen.verify.cases import Case
 from opgen.verify.operator.meaning import make_operator
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.settings import Settings
-from opgen.verify.trial import Trial
+from opgen.verify.task import Task
 
 FLOATS, INTS = ["float16", "bfloat16", "float32"], ["int8", "uint8", "int16", "int32"]
 UNARY = [name for name in language.FLOAT_FUNCTIONS if language.FUNCTIONS[name] == 1] + [
@@ -124,7 +124,7 @@ def check_kernels(seed):
     built = BuiltFolder.open(folder)
     (runner,) = built.runners(make_operator(built.host.operators[0], spec, None), (), ())
     assert runner.kernel().findings == ()
-    trial = Trial.of(runner, Settings(seed=seed))
+    trial = Task(runner.spec, Settings(seed=seed)).trial(runner)
     for values in ("ordinary", "edges", "ordinary"):
         whole = (8191,) if values == "edges" else tuple(rng.choice([1, 2, 3, 17, 40]) for _ in range(rng.randint(0, 4)))
         narrowed = {

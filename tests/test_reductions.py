@@ -88,7 +88,7 @@ def test_infer_shape_passes_unknown_sizes_through(cli):
 
     def infer(shape, axes, keep):
         call = request.Call(
-            op.configs["ascend910b"].combinations[0], [[shape]], [[()]], {"axes": axes, "keep_dims": keep}, False
+            op.configs["ascend910b"].combinations[0], [[shape]], [[()]], {"axes": axes, "keep_dims": keep}, [False]
         )
         reply = request.run(
             host.library, op, SOCS["ascend910b"].chip(), None, call, request.Options(), request.Stage.INFER

@@ -108,16 +108,16 @@ def test_the_notice_is_added_once_the_folder_is_in_a_checkout(cli):
     assert "notice is still to be added" in cli("new", "relu", "--layout", "ops-math").stdout
     assert "warning [licence]" in cli("check", "relu").stdout
     folder = shutil.move("relu", make_checkout("ops-math") / "experimental/misc")
-    assert "error [licence]" in cli("check", folder, status=1).stdout
+    assert "It lacks: the copyright" in cli("check", folder).stdout
     cli("update", folder)
-    cli("check", folder)
+    assert "[licence]" not in cli("check", folder).stdout
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "words"),
     [
-        ("op_kernel/relu_tiling_key.h", None, None, "requires op_kernel/relu_tiling_key.h"),
-        ("op_kernel/relu.h", None, None, "requires op_kernel/relu.h"),
+        ("op_kernel/relu_tiling_key.h", None, None, "op_kernel/relu_tiling_key.h"),
+        ("op_kernel/relu.h", None, None, "op_kernel/relu.h"),
         ("CMakeLists.txt", "# Its second line.\n", "", "It lacks: Its second line."),
         ("CMakeLists.txt", "OPTYPE relu", "OPTYPE Relu", "OPTYPE must be relu"),
         ("op_kernel/relu.cpp", "op.Process();", "op . Process();", "clang-format"),
@@ -135,7 +135,8 @@ def test_each_gate_can_fail(cli, file, old, new, words):
     cli("new", "relu", "--into", make_checkout("ops-math"), "--category", "misc")
     path = Path("repo/experimental/misc/relu", file)
     edit(path, old, new) if old else path.unlink()
-    assert words in " ".join(cli("check", "repo/experimental/misc/relu", status=1).stdout.split())
+    breaks_the_build = "OPTYPE" in words or file.endswith("_def.cpp")
+    assert words in " ".join(cli("check", "repo/experimental/misc/relu", status=int(breaks_the_build)).stdout.split())
 
 
 def test_the_readme_is_filled_from_the_spec_and_keeps_its_text_as_text(cli):

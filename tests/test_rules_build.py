@@ -65,7 +65,7 @@ def test_the_socs_of_the_build_files(tmp_path, rule):
 
 
 def test_refusing_a_guessed_shape_is_only_a_warning(tmp_path):
-    folder = copy_of_double(tmp_path, "// host hook", "if (size != 100) return ge::GRAPH_FAILED;")
+    folder = copy_of_double(tmp_path, "// host hook", "if (size % 2 == 1) return ge::GRAPH_FAILED;")
     report = opgen.test(folder)
     assert {(found.rule, found.severity) for found in report.findings} == {("host-refuses-guess", "warning")}
     assert rules_of(opgen.test(folder, shape=[101]).findings) == ["host-refuses"]

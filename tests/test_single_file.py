@@ -49,7 +49,7 @@ def test_our_main_is_known_by_how_it_reads_its_arguments_and_not_by_a_name(cli):
 
 def test_a_learners_file_passes_however_it_is_saved(cli):
     Path("练习.ASC").write_bytes(b"\xef\xbb\xbf// \xd6\xd0\xce\xc4\r\n" + NEGATE.replace("\n", "\r\n").encode())
-    assert "catalogue's `y = -x`" in cli.passes(".")["notes"][0]
+    assert "catalogue's `y = -x`" in " ".join(cli.passes(".")["notes"])
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ READS_FURTHER = ("(__gm__ DTYPE_X*)x", "(__gm__ DTYPE_X*)w + data.size")
 REFUSES = ("// host hook", "if (context->GetInputTensor(1)->GetShapeSize() != 2 * size) return ge::GRAPH_FAILED;")
 
 
-@pytest.mark.parametrize(("fault", "rule"), [(READS_FURTHER, "equal-shapes-guessed"), (REFUSES, "host-refuses-guess")])
+@pytest.mark.parametrize(("fault", "rule"), [(READS_FURTHER, "guessed-shapes"), (REFUSES, "host-refuses-guess")])
 @pytest.mark.parametrize(
     ("how", "status"), [({}, 3), ({"spec": "elementwise: true"}, 1), ({"record": {}}, 1)], ids=["open", "said", "old"]
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,28 +52,32 @@ def test(
     dtypes: str | Sequence[str] = (),
     attrs: Mapping[str, Any] | None = None,
     formula: str | None = None,
-    shape: Sequence[int] | None = None,
+    shape: Sequence[int] | Mapping[str, Any] | None = None,
     seed: int = 0,
     auto_sync: bool = True,
     examples: bool = False,
+    shapes: Mapping[str, Any] | None = None,
+    ranges: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
+    reference: PathLike | Callable[..., Any] | None = None,
+    cases: PathLike | Sequence[Mapping[str, Any]] | None = None,
+    defines: Sequence[str] = (),
+    includes: Sequence[PathLike] = (),
+    op: str | None = None,
 ) -> Report:
     """Judge an operator folder on the CPU model, as `opgen test` does. A wrong operator is no exception."""
+    from opgen.cpu.build_flags import BuildFlags
+    from opgen.verify.given.flags import asked_in_python
     from opgen.verify.judge import judge
     from opgen.verify.settings import Settings
 
     texts = [f"{name}={value}" for name, value in (attrs or {}).items()]
-    whole = None if shape is None else tuple(shape)
-    settings = Settings(
-        _words(socs),
-        _words(dtypes),
-        texts,
-        formula=formula,
-        shape=whole,
-        seed=seed,
-        auto_sync=auto_sync,
-        examples=examples,
-    )
     with system_errors():
+        settings = Settings(
+            _words(socs), _words(dtypes), texts, op, formula, seed=seed, auto_sync=auto_sync, examples=examples,
+            reference=os.fspath(reference) if isinstance(reference, os.PathLike) else reference,
+            cases=Path(cases) if isinstance(cases, str | os.PathLike) else cases,
+            build=BuildFlags.given(defines, map(Path, includes)), **vars(asked_in_python(shape, shapes, ranges)),
+        )  # fmt: skip
         return judge(Path(folder), settings)
 
 

@@ -29,7 +29,7 @@ def command(
     with verdict.progress() as show:
         checked = check(directory, cann, split_list(socs), split_list(dtypes), show)
     for name, passed in (checked.gates | checked.compiled).items():
-        typer.echo(f"{'ok    ' if passed else 'failed'} {say(name)}")
+        typer.echo(f"{'failed' if not passed else 'warned' if name in checked.warned else 'ok    '} {say(name)}")
     verdict.show_findings(worded(checked.report, lang))
     if checked.report.has_faults:
         typer.secho(say("FAIL: see above."), fg="red", bold=True)

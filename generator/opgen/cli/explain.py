@@ -13,19 +13,25 @@ from opgen.cli.speech import say
 
 def command(
     directory: options.Directory = Path(),
-    shape: Annotated[str | None, typer.Option("--shape", help="The shape to run. Default: 8,2048.")] = None,
+    shapes: options.Shapes = None,
     socs: options.Socs = None,
     dtypes: options.DTypes = None,
     attrs: options.AttrValues = None,
     op: options.Operator = None,
     formula: options.Formula = None,
-    span: options.Span = None,
+    span: options.Ranges = None,
+    values: options.Values = None,
+    reference: options.Reference = None,
+    cases: options.Cases = None,
+    only_case: options.OnlyCase = None,
+    defines: options.Defines = None,
+    includes: options.Includes = None,
     seed: options.Seed = 0,
     html: Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a page with charts.")] = None,
     language: options.Language = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show what a kernel does in one run: its tiling, buffers, pipeline and modelled cost."""
+    """Show what a kernel does in one run, by default on 8,2048: its tiling, buffers, pipeline and modelled cost."""
     from opgen.explain.run import explain
     from opgen.explain.summary import summary
     from opgen.report.wording import worded
@@ -35,7 +41,8 @@ def command(
     lang = speech.choose(language, directory)
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula,
-        shape=options.parse_shape(shape), span=options.parse_range(span), seed=seed,
+        seed=seed, reference=reference, cases=cases, only_case=only_case,
+        **options.asked(shapes, span, values, defines, includes),
     )  # fmt: skip
     options.check_writable(html)
     explanation = explain(directory, settings, with_errors=html is not None)

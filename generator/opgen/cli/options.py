@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
-import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -45,27 +43,20 @@ def check_pack(pack: Path | None) -> None:
         typer.echo(f"{typer.style('warning:', fg='yellow', bold=True)} {say(problem.text)}", err=True)
 
 
-def parse_shape(text: str | None) -> tuple[int, ...] | None:
-    if text is None:
-        return None
-    words = [word for word in re.split(r"[,，xX×*\s]+", text.strip(" ()[]（）")) if word]
-    if len(words) > 8 or not all(re.fullmatch(r"[0-9]{1,18}", word) for word in words):
-        raise InputError.at("--shape", _("'{0}' is not a shape. Write up to 8 sizes, as in 8,2048.", text))
-    return tuple(map(int, words))
+def asked(
+    shapes: list[str] | None,
+    ranges: list[str] | None,
+    values: list[str] | None,
+    defines: list[str] | None,
+    includes: list[Path] | None,
+) -> dict[str, Any]:
+    """The fields of Settings that these flags give."""
+    from opgen.cpu.build_flags import BuildFlags
+    from opgen.verify.given.flags import asked_by
 
-
-def parse_range(text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    try:
-        low, high = map(float, re.split("[,，]", text.strip(" ()[]")))
-    except ValueError:
-        low = high = math.nan
-    if not -1e300 < low <= high < 1e300:
-        raise InputError.at(
-            "--range", _("'{0}' is not a range. Write the least and the greatest value, as in -3,3.", text)
-        )
-    return low, high
+    return vars(asked_by(shapes or (), ranges or (), values or ())) | {
+        "build": BuildFlags.given(defines or (), includes or ())
+    }
 
 
 Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The operator's folder.")]
@@ -82,7 +73,26 @@ Broadcast = Annotated[bool, typer.Option("--broadcast", help="Inputs broadcast b
 Elementwise = Annotated[
     bool, typer.Option("--elementwise", help="Without a formula: a skeleton whose tensors all have one shape.")
 ]
-Span = Annotated[str | None, typer.Option("--range", metavar="LO,HI", help="Only values in this range.")]
+Shapes = Annotated[
+    list[str] | None,
+    typer.Option("--shape", metavar="[NAME=]SIZES", help="The inputs' shape, such as 8,2048, or one tensor's."),
+]
+Ranges = Annotated[
+    list[str] | None, typer.Option("--range", metavar="[NAME=]LO,HI", help="The inputs' values, or one input's.")
+]
+Values = Annotated[
+    list[str] | None,
+    typer.Option("--values", metavar="NAME=1,2,3", help="One input's very values. Or bare: small, edges or every."),
+]
+Reference = Annotated[
+    str | None, typer.Option("--reference", metavar="FILE.py[:FUNCTION]", help="A function that gives the outputs.")
+]
+Cases = Annotated[
+    Path | None, typer.Option("--cases", metavar="FILE", help="A list of cases: opgen's, cann-bench's or msopst's.")
+]
+OnlyCase = Annotated[str | None, typer.Option("--case", metavar="N", help="Only this one of the listed cases.")]
+Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME[=VALUE]", help="A macro for the build.")]
+Includes = Annotated[list[Path] | None, typer.Option("-I", metavar="DIR", help="A folder of headers for the build.")]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="For the input values.")]
 Language = Annotated[str | None, typer.Option("--lang", help="en or zh. Default: zh for a Chinese folder or locale.")]
 Blanks = Annotated[list[str] | None, typer.Option("--blank", help="Only these blanks, such as compute,tiling.")]

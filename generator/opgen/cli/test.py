@@ -25,8 +25,15 @@ def command(
     op: options.Operator = None,
     formula: options.Formula = None,
     broadcast: options.Broadcast = False,
-    shape: Annotated[str | None, typer.Option("--shape", help="Only this shape, such as 8,2048.")] = None,
-    span: options.Span = None,
+    shapes: options.Shapes = None,
+    span: options.Ranges = None,
+    values: options.Values = None,
+    reference: options.Reference = None,
+    cases: options.Cases = None,
+    only_case: options.OnlyCase = None,
+    defines: options.Defines = None,
+    includes: options.Includes = None,
+    debug: Annotated[bool, typer.Option("--debug", help="Open one case in gdb or lldb.")] = False,
     seed: options.Seed = 0,
     no_auto_sync: options.NoAutoSync = False,
     harsh: Annotated[
@@ -45,7 +52,7 @@ def command(
     language: options.Language = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Build any operator folder on the CPU model, run it and judge it. Its C++ runs with your rights."""
+    """Build any operator folder on the CPU model, run it and judge it. Its C++ and Python run with your rights."""
     from opgen.exam.local_check import judge_exam
     from opgen.report.accuracy_table import accuracy_table
     from opgen.report.junit import junit
@@ -58,8 +65,10 @@ def command(
     paths = list(dict.fromkeys(directories or [Path()]))
     lang = speech.choose(language, *paths)
     settings = Settings(
-        split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast, options.parse_shape(shape),
-        options.parse_range(span), seed, not no_auto_sync, harsh, examples, unit_tests, table is not None,
+        split_list(socs), split_list(dtypes), attrs or (), op, formula, broadcast, seed=seed,
+        auto_sync=not no_auto_sync, harsh=harsh, examples=examples, unit_tests=unit_tests, measure=table is not None,
+        reference=reference, cases=cases, only_case=only_case, debug=debug,
+        **options.asked(shapes, span, values, defines, includes),
     )  # fmt: skip
     options.check_writable(table)
     options.check_writable(junit_file)

@@ -63,7 +63,8 @@ def show_finding(found: Finding, root: Path) -> None:
         lines = (root / found.file).read_text(encoding="utf-8", errors="replace").split("\n")
         typer.echo(f"  {found.line:>4} | {''.join(lines[found.line - 1 : found.line]).strip()[:160]}")
     wrapped = textwrap.fill(found.message, 118, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
-    typer.echo(f"{wrapped}\n" if found.message.isascii() else f"  {found.message}\n")
+    typer.echo(wrapped if found.message.isascii() else f"  {found.message}")
+    typer.echo(f"  {say('To run this case alone:')} {found.repeat}\n" if found.repeat and found.is_error else "")
 
 
 def show_findings(report: Report) -> None:
@@ -79,6 +80,8 @@ def show_verdict(report: Report) -> None:
     warnings = _(", {0} warning(s)", len(report.findings) - errors) if len(report.findings) > errors else ""
     if report.ok:
         unchecked = "" if any(case.values_checked for case in ran) else _("; values not checked")
+        skipped = sum(case.is_skipped and not case.ran for case in report.cases)
+        unchecked += _("; {0} skipped", skipped) if skipped else ""
         socs = ", ".join(dict.fromkeys(case.soc for case in ran))
         text, colour = (
             _("PASS: {0} case(s) on the CPU model of {1}{2}{3}.", len(ran), socs, warnings, unchecked),
@@ -89,12 +92,7 @@ def show_verdict(report: Report) -> None:
         where = _("; {0} of {1} case(s) failed", failed, len(report.cases)) if failed else ""
         text, colour = _("FAIL: {0} error(s){1} on the CPU model{2}.", errors, warnings, where), "red"
     else:
-        why = (
-            _("see above")
-            if errors or any(not case.skipped for case in ran) or report.has_doubts
-            else _("the host refused every case; give --shape and --attr values that it accepts")
-        )
-        text, colour = _("NOT JUDGED: {0}.", why), "yellow"
+        text, colour = _("NOT JUDGED: {0}.", _("see above")), "yellow"
     typer.secho(say(text), fg=colour, bold=True)
 
 

@@ -28,14 +28,14 @@ from opgen.verify.judge import judge
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
 from opgen.verify.operator.flags import named_chips
 from opgen.verify.operator.meaning import (
-    make_operator,
     specs_by_op,
 )
+from opgen.verify.oracles import Unanswered
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.runners.opdef import OpDefRunner
 from opgen.verify.settings import Settings
 from opgen.verify.sweep import Progress
-from opgen.verify.trial import Trial
+from opgen.verify.task import Task, operator_for
 
 LIMIT = 1e-3  # on an absolute error, on a relative one, and on the share of elements that may pass each
 RANGES: dict[str, Range] = {"sinh": (1, 10), "sigmoid": (-3, 3)}
@@ -73,10 +73,13 @@ def _broken_rules(folder: Folder, ops: list[str]) -> Iterator[Finding]:
             yield finding("banned-api", api, file=folder.relative(path), line=outline.line_at(text, call.start()))
 
 
-def _local_check(runner: OpDefRunner, settings: Settings) -> CaseResult:
-    trial = Trial.of(runner, settings)
+def _local_check(runner: OpDefRunner, task: Task) -> CaseResult:
+    trial = task.trial(runner)
     (case,) = trial.source.cases()
-    run = trial.run(case, Options(settings.auto_sync))
+    try:
+        run = trial.run(case, Options(task.settings.auto_sync))
+    except Unanswered as unanswered:
+        return trial.unrun(case, unanswered.finding)
     reply, expected = run.reply, run.expected
     found = [f for f in (*runner.kernel().findings, *reply.findings) if f.rule not in _SEEN_IN_VALUES]
     for (_name, actual), item in zip(runner.arrays(reply), expected, strict=False):
@@ -103,8 +106,8 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
     report.add(_broken_rules(folder, [other.op for other in built.host.operators]))
     if any(map(prevents_a_run, faults)):
         return
-    operator = make_operator(op, specs_by_op(folder.root).get(op.op), settings.formula, settings.broadcast)
-    if operator.spec.formula is None:
+    operator = operator_for(op, specs_by_op(folder.root).get(op.op), settings)
+    if operator.spec.formula is None and operator.spec.reference is None and settings.reference is None:
         raise InputError.at("--exam", _("the check needs the maths of {0}. Give it with --formula.", op.op))
     entry = catalogue.find(op.op)
     span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), COURSE_SHAPE)
@@ -113,7 +116,7 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
     report.note(_("The exam's check ran on shape {0}, with values from {1}.", shape, values))
     runners = built.runners(operator, settings.socs, settings.dtypes)
     halves = [runner for runner in runners if settings.dtypes or "float16" in runner.column.dtypes.values()]
-    as_in_exam = replace(settings, shape=shape, span=span, cases=None)
+    as_in_exam = Task(operator.spec, replace(settings, shape=shape, span=span, cases=None, only_case=None), folder.root)
     for result in (_local_check(runner, as_in_exam) for runner in halves or runners):
         report.cases.append(result)
         report.add(result.findings, result)
@@ -122,13 +125,13 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
 def judge_exam(path: Path, settings: Settings, progress: Progress = lambda _: None) -> ExamReport:
     if single_files(path):
         raise InputError.at("--exam", _("the exam is sat on a project with op_host and op_kernel. Leave --exam out."))
-    usual = judge(path, replace(settings, shape=None, span=None), progress)
+    usual = judge(path, replace(settings, shape=None, span=None, debug=False), progress)
     report = ExamReport(usual.root, every_shape=usual)
     if any(found.rule == "open-blank" for found in usual.findings):
         report.add(usual.findings)
         return report
     try:
-        _sit(BuiltFolder(Folder(usual.root)), settings, report)
+        _sit(BuiltFolder(Folder(usual.root, settings.build)), settings, report)
     except Faulty as fault:
         report.add(fault.findings)
     return report

@@ -8,27 +8,31 @@ from typing import Any
 
 import numpy as np
 
+from opgen.base.errors import InputError
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Array, Options
 from opgen.cpu.single_file import locate
 from opgen.explain.cost import Cost
 from opgen.explain.trace import Trace
+from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
+from opgen.spec.model import Spec
 from opgen.targets.course import COURSE_SHAPE
 from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.arrays import as_list
+from opgen.verify.blame import Seen, verdict
 from opgen.verify.judge import first_blank
 from opgen.verify.operator.meaning import (
-    make_operator,
     specs_by_op,
 )
-from opgen.verify.oracles import NoValues
+from opgen.verify.oracles import Oracle, Unanswered
 from opgen.verify.oracles.compare import ulp
 from opgen.verify.programs.single_file import SingleFile
 from opgen.verify.runners import Runner
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.settings import Settings
+from opgen.verify.task import Task, operator_for
 from opgen.verify.trial import Run, Trial
 
 _BINS, _SAMPLES = 160, 1 << 20
@@ -65,7 +69,8 @@ class Explanation:
 
 
 def _errors(runner: Runner, run: Run) -> Errors | None:
-    item, (port, actual) = run.expected[0], runner.arrays(run.reply)[0]
+    item = run.expected[0]
+    port, actual = next(pair for pair in runner.arrays(run.reply) if pair[0] == item.port)
     dtype, step = runner.column.dtypes[port], actual.size // _SAMPLES | 1
     inputs = {**run.inputs, **item.operands}  # an operand is as the oracle read it, perhaps broadcast
     alike = ((name, a) for name, value in inputs.items() for a in as_list(value) if a.shape == actual.shape)
@@ -86,16 +91,24 @@ def _errors(runner: Runner, run: Run) -> Errors | None:
     return Errors(item.name, against, "ULP" if dtype in TOLERANCES else "absolute", *kept)
 
 
-def _runner_of_folder(folder: Folder, settings: Settings, report: Report) -> Runner:
-    built = BuiltFolder(folder)
+def _trial_of_folder(root: Path, settings: Settings, report: Report) -> Trial:
+    built = BuiltFolder(Folder(root, settings.build))
     op = built.runnable_operator(settings.op)
-    operator = make_operator(op, specs_by_op(folder.root).get(op.op), settings.formula, settings.broadcast)
-    runner = built.some_runners(operator, settings.socs, settings.dtypes)[0]
+    operator = operator_for(op, specs_by_op(root).get(op.op), settings)
+    task = Task(operator.spec, _on_one_shape(settings, operator.spec), root)
+    runners = built.some_runners(operator, settings.socs, settings.dtypes)
+    if (runner := next(filter(task.fitting, runners), None)) is None:
+        raise InputError.at(task.given[0].where, _("{0} has no column with the dtypes of this case.", op.op))
     report.add(runner.kernel().findings)
-    return runner
+    return task.trial(runner)
 
 
-def _explain_file(source: Path, settings: Settings, report: Report) -> Runner | Explanation:
+def _on_one_shape(settings: Settings, spec: Spec | None) -> Settings:
+    is_named = settings.names_a_shape or settings.cases or (spec and spec.cases)
+    return settings if is_named else replace(settings, shape=COURSE_SHAPE)
+
+
+def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | Explanation:
     file = SingleFile(source, settings, report)
     chip = file.chips[0]
     if (program := file.build(chip)) is None:
@@ -103,34 +116,36 @@ def _explain_file(source: Path, settings: Settings, report: Report) -> Runner | 
     main = file.run_main(program, chip, Options(trace=True))
     if main.get("trace") is None:
         return Explanation(report)
-    as_it_is = Explanation(report, Cost(chip, Trace.read(main.get("trace")), report.root))
-    return next(file.runners(program, chip, main), as_it_is)
+    if file.takes_shapes:
+        file.settings = _on_one_shape(settings, file.stored)
+    task, runners = file.task_and_runners(program, chip, main)
+    if task and (runner := next(filter(task.fitting, runners), None)):
+        return task.trial(runner)
+    return Explanation(report, Cost(chip, Trace.read(main.get("trace")), report.root))
 
 
 def explain(path: Path, settings: Settings, with_errors: bool = False, checks_values: bool = True) -> Explanation:
-    """On the first SoC and dtype column that the settings leave."""
+    """The first case, on the first SoC and dtype column that the settings leave."""
     root, sources = locate(path)
     report = Report(root)
     try:
         if blank := first_blank(report.root, sources):
             raise Faulty(*blank)
-        runner = (
-            _explain_file(sources[0], settings, report)
-            if sources
-            else _runner_of_folder(Folder(report.root), settings, report)
-        )
+        trial = _explain_file(sources[0], settings, report) if sources else _trial_of_folder(root, settings, report)
+        if isinstance(trial, Explanation):
+            return trial
+        trial = trial if checks_values else replace(trial, oracle_for=lambda _case: Oracle())
+        run = trial.run(next(iter(trial.source.cases())), Options(settings.auto_sync, trace=True))
     except Faulty as fault:
         report.add(fault.findings)
         return Explanation(report)
-    if isinstance(runner, Explanation):
-        return runner
-    shape = COURSE_SHAPE if settings.shape is None else settings.shape
-    trial = Trial.of(runner, replace(settings, shape=shape))
-    trial = trial if checks_values else replace(trial, oracle=NoValues())
-    run = trial.run(next(iter(trial.source.cases())), Options(settings.auto_sync, trace=True))
-    report.cases.append(trial.judged(run))
+    except Unanswered as unanswered:
+        report.add([unanswered.finding])
+        return Explanation(report)
+    seen = Seen.of(trial.runner, run, trial.judged(run))
+    report.cases.append(verdict(seen, trial.runner.described, lambda: [seen]))
     report.add(report.cases[-1].findings)
     if (trace := run.reply.get("trace")) is None:
         return Explanation(report)
-    errors = _errors(runner, run) if with_errors and run.expected else None
-    return Explanation(report, Cost(runner.chip, Trace.read(trace), report.root), errors)
+    errors = _errors(trial.runner, run) if with_errors and run.expected else None
+    return Explanation(report, Cost(trial.runner.chip, Trace.read(trace), report.root), errors)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -12,7 +13,7 @@ from opgen.cpu.findings import Finding, same_fault
 from opgen.i18n import _
 from opgen.targets.dtypes import DTYPES
 
-_NOT_JUDGED = ("not-modelled", "ill-conditioned", "guessed-shapes")
+_NOT_JUDGED = ("not-modelled", "ill-conditioned", "guessed", "reference")
 
 
 def is_fault(found: Finding) -> bool:
@@ -47,46 +48,46 @@ class CaseResult:
     counts: Mapping[str, float] = field(default_factory=dict)
     measured: tuple[Measured, ...] = ()
     skipped: bool = False  # its outputs are all empty, so CANN would not launch it
+    source: str = "given"  # or derived or guessed
+    origin: str = ""  # the flag or the file that named it
+    left_out: str = ""  # why it has no verdict: refused, no-answer, no-column, too-large or after-timeout
+    compared: int = 0  # elements
+    bench_rule: bool | None = None  # whether it passes cann-bench's accuracy rule
+    printed: str = ""
+    repeat: str = ""  # the command that runs it alone
 
     @property
     def ok(self) -> bool:
-        return not any(found.is_error for found in self.findings)
+        return not any(found.is_error for found in self.findings) or bool(self.left_out)
 
     def __str__(self) -> str:
         return str(self.text)
 
     @property
+    def shapes_text(self) -> str:
+        each = dict.fromkeys(_("absent") if shape is None else str(shape) for shape in self.shapes.values())
+        return reduce(lambda a, b: _("{0} and {1}", a, b), each) if each else ""
+
+    @property
     def text(self) -> str:
         dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in self.dtypes.values()))
-        each = dict.fromkeys(_("absent") if shape is None else str(shape) for shape in self.shapes.values())
-        shapes = reduce(lambda a, b: _("{0} and {1}", a, b), each) if each else ""
         attrs = "".join(
             f", {name}={value:g}" if isinstance(value, float) else f", {name}={value}"
             for name, value in self.attrs.items()
         )
-        return _("{0}, {1}, shape {2}{3}", self.soc, dtypes, shapes, attrs)
+        return _("{0}, {1}, shape {2}{3}", self.soc, dtypes, self.shapes_text, attrs)
 
     def as_json(self) -> dict[str, Any]:
-        keys = (
-            "op",
-            "soc",
-            "dtypes",
-            "shapes",
-            "ok",
-            "attrs",
-            "values",
-            "ran",
-            "values_checked",
-            "tiling_key",
-            "blocks",
-            "skipped",
-        )
-        row = {key: getattr(self, key) for key in keys}
-        return row | {
-            "attrs": {
-                k: str(v) if isinstance(v, float) and abs(v) == float("inf") else v for k, v in self.attrs.items()
-            }
-        }
+        keys = "op soc dtypes shapes ok attrs values ran values_checked tiling_key blocks skipped source"
+        row = {key: getattr(self, key) for key in keys.split()}
+        row |= {key: getattr(self, key) or None for key in ("origin", "left_out", "repeat")}
+        attrs = {k: str(v) if isinstance(v, float) and not math.isfinite(v) else v for k, v in self.attrs.items()}
+        bench = {} if self.bench_rule is None else {"cann_bench_ok": self.bench_rule}
+        return row | bench | {"attrs": attrs, "skipped": self.is_skipped}
+
+    @property
+    def is_skipped(self) -> bool:
+        return self.skipped or self.left_out in ("too-large", "no-column")
 
 
 @dataclass
@@ -99,13 +100,16 @@ class Report:
     notes: list[str] = field(default_factory=list)
 
     def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
-        """One fault is kept once, with the first case that showed it."""
+        """One fault is kept once, with the first case that showed it, or the first in which it is an error."""
+        repeat = seen_with.repeat if isinstance(seen_with, CaseResult) else ""
         seen_with = seen_with.text if isinstance(seen_with, CaseResult) else seen_with
         for found in findings:
-            if not any(same_fault(found, known) for known in self.findings):
-                message = _("{0} Seen with {1}.", found.message, seen_with)
-                self.findings.append(replace(found, message=message, seen_with=str(seen_with)) if seen_with else found)
-        if any(found.rule == "wrong-result" for found in self.findings):
+            same = [known for known in self.findings if same_fault(found, known)]
+            if not same or (found.is_error and not same[0].is_error):
+                message = _("{0} Seen with {1}.", found.message, seen_with) if seen_with else found.message
+                self.findings = [known for known in self.findings if known not in same]
+                self.findings.append(replace(found, message=message, seen_with=str(seen_with), repeat=repeat))
+        if any(found.rule == "wrong-result" and found.is_error for found in self.findings):
             self.findings = [found for found in self.findings if found.rule != "imprecise"]
 
     def take(self, other: Report) -> None:

@@ -16,10 +16,12 @@ from opgen.cpu.toolchain import JOBS, compiler
 from opgen.cxx.naming import pascal_case
 from opgen.exercise.blanks import open_blanks
 from opgen.i18n import Text, _
-from opgen.report.verdict import Report
+from opgen.report.verdict import CaseResult, Report
+from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS
+from opgen.verify.given.learned import learn
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
-from opgen.verify.operator.meaning import Operator, has_formula, is_modelled, make_operator, specs_by_op
+from opgen.verify.operator.meaning import Operator, has_formula, is_modelled, specs_by_op
 from opgen.verify.operator.skeleton import name_skeleton_file, name_skeleton_operator
 from opgen.verify.programs.examples import run_examples
 from opgen.verify.programs.single_file import SingleFile
@@ -27,7 +29,9 @@ from opgen.verify.programs.unit_tests import run_unit_tests
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.runners.opdef import OpDefRunner
 from opgen.verify.settings import Settings
+from opgen.verify.summing_up import sum_up
 from opgen.verify.sweep import Progress, Sweep
+from opgen.verify.task import Task, given_cases, operator_for
 
 
 def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -> Report:
@@ -36,11 +40,13 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     report.add(blank := first_blank(report.root, sources))
     for source in sources:
         own = Report(root)
-        SingleFile(source, settings, own).judge(Sweep(settings, own, progress).test, progress, bool(blank))
+        SingleFile(source, settings, own).judge(
+            Sweep(path / source.name if path.is_dir() else path, settings, own, progress), bool(blank)
+        )
         name_skeleton_file(own, source)
         report.take(own)
     if not sources:
-        _judge_folder(Folder(report.root), settings, report, progress, bool(blank))
+        _judge_folder(path, settings, report, progress, bool(blank))
     if any(case.ran for case in report.cases):
         if qualifier_checker() is None:
             report.note(_("__gm__ and __aicore__ went unchecked; that needs clang++."))
@@ -63,7 +69,9 @@ def first_blank(root: Path, sources: list[Path]) -> list[Finding]:
     ]
 
 
-def _judge_folder(folder: Folder, settings: Settings, report: Report, progress: Progress, only_build: bool) -> None:
+def _judge_folder(path: Path, settings: Settings, report: Report, progress: Progress, only_build: bool) -> None:
+    folder = Folder(report.root, settings.build, settings.debug)
+    named = {case.op for case in given_cases(settings)}
     stored = specs_by_op(folder.root)
     progress(_("building the host code"))
     try:
@@ -72,15 +80,17 @@ def _judge_folder(folder: Folder, settings: Settings, report: Report, progress: 
         return report.add(fault.findings)
     if folder.graph_only:
         return _judge_graph_only(built, settings, report)
-    for op in built.operators(settings.op) if settings.formula is None else [built.only_operator(settings.op)]:
+    name = settings.op or next((op.op for op in built.host.operators if {op.op} == named), None)
+    is_for_one = settings.formula is not None or settings.reference is not None or settings.tensors or named
+    for op in [built.only_operator(name)] if is_for_one else built.operators(name):
         faults = list(definition_findings(op, folder, built.host.operators))
         report.add(faults)
         if any(map(prevents_a_run, faults)):
             continue
-        operator = make_operator(op, stored.get(op.op), settings.formula, settings.broadcast)
+        operator = operator_for(op, stored.get(op.op), settings)
         own = Report(folder.root)
         try:
-            _Judge(built, operator, settings, own, progress).run(only_build)
+            _Judge(built, operator, Sweep(path, settings, own, progress)).run(only_build)
         except Faulty as fault:
             own.add(fault.findings)
         name_skeleton_operator(own, op, built.host.operators)
@@ -101,17 +111,19 @@ def _judge_graph_only(built: BuiltFolder, settings: Settings, report: Report) ->
 
 
 class _Judge:
-    def __init__(
-        self, built: BuiltFolder, operator: Operator, settings: Settings, report: Report, progress: Progress
-    ) -> None:
-        self.built, self.operator, self.settings = built, operator, settings
-        self.report, self.progress = report, progress
+    def __init__(self, built: BuiltFolder, operator: Operator, sweep: Sweep) -> None:
+        self.built, self.operator, self.sweep = built, operator, sweep
+        self.settings, self.report, self.progress = sweep.settings, sweep.report, sweep.progress
+        root = built.folder.root
+        is_others = not operator.has_spec and len(built.host.operators) == 1
+        self.task = Task(operator.spec, self.settings, root, lambda: learn(root, operator.spec) if is_others else [])
 
     def run(self, only_build: bool) -> None:
         op, report, settings = self.operator.definition, self.report, self.settings
         runners = self.built.runners(self.operator, settings.socs, settings.dtypes)
         if not runners:
             report.add([finding("not-modelled", _("the SoCs or dtypes of {0}", op.op), file=op.file, line=op.line)])
+        runners = self._wanted(runners)[: 1 if settings.debug else None]
         self.progress(_("building {0} kernel(s) of {1}", len(runners), op.op))
         with ThreadPoolExecutor(JOBS) as pool:
             ready = [runner for runner, ok in zip(runners, pool.map(self._build, runners), strict=True) if ok]
@@ -119,14 +131,12 @@ class _Judge:
             return
         for text in self._notes(runners):
             report.note(text)
-        sweep = Sweep(settings, report, self.progress)
         for runner in ready:
-            sweep.test(runner)
-        if report.cases and all(case.skipped for case in report.cases):
-            report.note(_("The outputs are all empty, so as on a device, neither tiling nor the kernel ran."))
-        if settings.shape is None and any(len(runner.kernel().keys) > 1 for runner in ready):
+            self.sweep.test(self.task.trial(runner))
+        sum_up(report, self.task, self.operator.notes)
+        if not self.task.only and any(len(runner.kernel().keys) > 1 for runner in ready):
             report.note(self._keys_reached(ready))
-        if not ready or sweep.hung:
+        if not ready or self.sweep.hung:
             return
         if settings.examples:
             self.progress(_("building the examples"))
@@ -135,6 +145,20 @@ class _Judge:
         for chip in dict.fromkeys(runner.chip for runner in ready if settings.unit_tests):
             self.progress(_("building the unit tests"))
             run_unit_tests(self.built, op.op, chip, Options(settings.auto_sync), report)
+
+    def _wanted(self, runners: list[OpDefRunner]) -> list[OpDefRunner]:
+        """Where the user's cases name dtypes, the columns that have them."""
+        task, op = self.task, self.operator.name
+        if not task.only or all(case.is_learned for case in task.given):
+            return runners
+        fitting = [task.fitting(runner) for runner in runners]
+        lacking = [case for case in task.given if not any(case is one for own in fitting for one in own)]
+        for case in () if self.settings.dtypes and any(fitting) else lacking:
+            dtypes = {str(name): tensor.dtype for name, tensor in case.tensors.items() if tensor.dtype}
+            self.sweep.add(CaseResult(op, "", dtypes, {}, {}, "", (), origin=case.where, left_out="no-column"))
+            listing = ", ".join(f"{name} {DTYPES[dtype].short}" for name, dtype in dtypes.items())
+            self.report.add([finding("no-column", op, listing, case.where)])
+        return [runner for runner, own in zip(runners, fitting, strict=True) if own]
 
     def _keys_reached(self, ready: list[OpDefRunner]) -> str:
         op = self.operator.name
@@ -145,14 +169,16 @@ class _Judge:
 
     def _notes(self, runners: list[OpDefRunner]) -> Iterator[str]:
         op = self.operator.definition
-        by_formula = self.settings.oracle is None
-        yield from self.operator.notes if by_formula else ()
         for soc in dict.fromkeys(runner.chip.soc.name for runner in runners if runner.chip.soc.name not in op.configs):
             yield _("{0} does not name {1} in AddConfig; it was run as if it did.", op.op, soc)
         if not all(is_modelled(c) for config in op.configs.values() for c in config.combinations):
             yield _("The columns of {0} with sub-byte or 8-bit float dtypes were not run.", op.op)
         spec = self.operator.spec
-        if by_formula and spec.formula is not None and not all(has_formula(spec, r.column) for r in runners):
+        if (
+            self.task.reference is None
+            and spec.formula is not None
+            and not all(has_formula(spec, r.column) for r in runners)
+        ):
             yield _("The values of {0} were not checked in columns whose dtypes formulas do not have.", op.op)
 
     def _build(self, runner: OpDefRunner) -> bool:

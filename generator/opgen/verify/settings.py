@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from opgen.base.errors import InputError
+from opgen.cpu.build_flags import BuildFlags
 from opgen.i18n import _
-from opgen.verify.cases import CaseSource
-from opgen.verify.oracles import Oracle
-from opgen.verify.runners import Runner
+from opgen.verify.cases.named import GivenTensor
 
 MAX_ELEMENTS = 2**28
 
@@ -31,9 +32,21 @@ class Settings:
     examples: bool = False
     unit_tests: bool = False
     measure: bool = False  # keep each case's errors, for the accuracy table
-    oracle: Callable[[Runner], Oracle] | None = None  # instead of the formula
-    cases: Callable[[Runner], CaseSource] | None = None  # instead of those that opgen makes up
+    tensors: Mapping[str, GivenTensor] = field(default_factory=dict)  # what flags say of single tensors
+    values: str = "ordinary"
+    reference: str | Callable[..., Any] | None = None
+    cases: Path | Sequence[Mapping[str, Any]] | None = None
+    only_case: str | None = None
+    build: BuildFlags = field(default_factory=BuildFlags)
+    debug: bool = False
 
     def __post_init__(self) -> None:
-        if self.shape is not None and math.prod(max(size, 1) for size in self.shape) > MAX_ELEMENTS:
+        shapes = [self.shape or (), *(shape for tensor in self.tensors.values() for shape in tensor.shapes or ())]
+        if any(math.prod(max(size, 1) for size in shape) > MAX_ELEMENTS for shape in shapes):
             raise InputError.at("--shape", _("the limit is {0:,} elements.", MAX_ELEMENTS))
+        if self.debug and not (self.names_a_shape or self.only_case):
+            raise InputError.at("--debug", _("this opens one case. Name it with --shape or --case."))
+
+    @property
+    def names_a_shape(self) -> bool:
+        return self.shape is not None or any(tensor.shapes is not None for tensor in self.tensors.values())

@@ -2,73 +2,112 @@
 
 from __future__ import annotations
 
+import math
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 from opgen.cpu.request import Options
 from opgen.cpu.toolchain import JOBS
 from opgen.i18n import joined
 from opgen.report.verdict import CaseResult, Report
+from opgen.verify.blame import Seen, verdict
 from opgen.verify.cases import Case
-from opgen.verify.runners import Runner
-from opgen.verify.settings import Settings
+from opgen.verify.oracles import Unanswered
+from opgen.verify.repeat import repeat_command
+from opgen.verify.settings import MAX_ELEMENTS, Settings
 from opgen.verify.trial import Trial
 
 Progress = Callable[[str], None]
+_BYTES_AN_ELEMENT = 48  # of the inputs: their float64 copies, the reference's own arrays, and the comparison's
+_SMALL = 1 << 20
+
+
+def _is_too_large(trial: Trial, case: Case) -> bool:
+    shapes = [shape for tensor in trial.runner.spec.inputs for shape in case.shapes_of(tensor)]
+    sizes = [math.prod(shape) for shape in (*shapes, *(s for own in case.outputs.values() for s in own))]
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(sizes, default=0) > MAX_ELEMENTS or sum(sizes) * _BYTES_AN_ELEMENT > memory
 
 
 class Sweep:
-    def __init__(self, settings: Settings, report: Report, progress: Progress) -> None:
-        self.settings, self.report, self.progress = settings, report, progress
+    def __init__(self, path: Path, settings: Settings, report: Report, progress: Progress) -> None:
+        self.path, self.settings, self.report, self.progress = path, settings, report, progress
         self.hung = False
+        self.usual = Options(settings.auto_sync)
 
-    def test(self, runner: Runner) -> None:
+    def test(self, trial: Trial) -> None:
         pool = ThreadPoolExecutor(JOBS)
         try:
-            results = self._results(Trial.of(runner, self.settings), pool)
+            runs = self._results(trial, pool)
         finally:
             pool.shutdown(cancel_futures=True)
-        for result in results:
-            self.report.cases.append(result)
-            self.report.add(result.findings, result)
+        witnesses = cache(lambda: [self._attempt(trial, case, self.usual) for case in trial.source.witnesses()])
+        for seen in runs:
+            result = verdict(seen, trial.runner.described, witnesses)
+            self.add(replace(result, repeat=repeat_command(self.path, trial.runner, seen.case, self.settings)))
 
-    def _results(self, trial: Trial, pool: ThreadPoolExecutor) -> list[CaseResult]:
+    def add(self, result: CaseResult) -> None:
+        self.report.cases.append(result)
+        self.report.add(() if result.left_out else result.findings, result)
+
+    def _results(self, trial: Trial, pool: ThreadPoolExecutor) -> list[Seen]:
         cores = trial.runner.chip.cores
         case = trial.source.probe(cores)
-        probe = case and pool.submit(self._run, trial, case, Options(self.settings.auto_sync))
-        results = self._run_all(trial, pool, trial.source.cases())
+        probe = case and pool.submit(self._run, trial, case, self.usual)
+        runs = self._run_all(trial, pool, trial.source.cases())
         if probe and (large := probe.result()):
-            tile = int(large.counts.get("largest_copy", 4096)) or 4096
-            around = trial.source.around(tile, min(max(large.blocks, 1), cores))
-            results = [*self._run_all(trial, pool, around), *results, large]
-        return results
+            tile = int(large.result.counts.get("largest_copy", 4096)) or 4096
+            around = trial.source.around(tile, min(max(large.result.blocks, 1), cores))
+            runs = [*self._run_all(trial, pool, around), *runs, large]
+        if all(seen.is_refused or seen.result.skipped or seen.result.left_out for seen in runs):
+            runs += self._run_all(trial, pool, trial.source.others())
+        return sorted(runs, key=lambda seen: seen.case.origin is None)
 
-    def _run_all(self, trial: Trial, pool: ThreadPoolExecutor, cases: Iterable[Case]) -> list[CaseResult]:
-        jobs = [
-            pool.submit(self._run, trial, case, options)
-            for i, case in enumerate(cases)
-            for options in self._options(trial, i, case)
-        ]
-        results = []
-        for job in jobs:
-            if result := job.result():
-                self.progress(joined(": ", (result.op, result.text)))
-                results.append(result)
-        return results
+    def _run_all(self, trial: Trial, pool: ThreadPoolExecutor, cases: Iterable[Case]) -> list[Seen]:
+        """Large named cases, and those in a debugger, take turns."""
+        work = [(case, options) for i, case in enumerate(cases) for options in self._options(trial, i, case)]
+        if self.settings.debug:
+            return [self._run(trial, case, replace(options, debug=self.report.root)) for case, options in work[:1]]
+        jobs = [None if c.origin and c.size > 16 * _SMALL else pool.submit(self._run, trial, c, o) for c, o in work]
+        runs = []
+        for job, (case, options) in zip(jobs, work, strict=True):
+            runs.append(job.result() if job else self._run(trial, case, options))
+            self.progress(joined(": ", (runs[-1].result.op, runs[-1].result.text)))
+        return runs
 
     def _options(self, trial: Trial, index: int, case: Case) -> list[Options]:
         """Cores run in both orders. Harsher arithmetic changes only values, so it skips the cases about shapes."""
-        usual = Options(self.settings.auto_sync, reverse_blocks=index % 2 == 1)
-        if not self.settings.harsh or (case.values == "ordinary" and not 500 < case.size < 2000):
+        usual = replace(self.usual, reverse_blocks=index % 2 == 1 and case.origin is None)
+        if not self.settings.harsh or (case.values == "ordinary" and not 500 < case.size < 2000 and not case.origin):
             return [usual]
         modes = (False, True) if trial.runner.chip.soc.saturates else (False,)
         harsh = replace(usual, flush_subnormals=True)
         return [usual, *(replace(harsh, ulp_error=step, saturate_float=mode) for step in (1, -1) for mode in modes)]
 
-    def _run(self, trial: Trial, case: Case, options: Options) -> CaseResult | None:
-        if self.hung:  # every further case would wait as long
-            return None
-        result = trial.judged(trial.run(case, options), self.settings.measure)
-        self.hung |= any(found.rule == "timeout" for found in result.findings)
-        return result
+    def _run(self, trial: Trial, case: Case, options: Options) -> Seen:
+        if self.hung:  # every further case might wait as long
+            return Seen(case, trial.unrun(case, why="after-timeout"), {}, False, {})
+        seen = self._attempt(trial, case, options)
+        self.hung |= any(found.rule == "timeout" for found in seen.result.findings)
+        if case.origin and seen.result.ok and seen.result.blocks > 1 and case.size < 4 * _SMALL and not options.debug:
+            again = self._attempt(trial, case, replace(options, reverse_blocks=True))
+            return seen if again.result.ok else again
+        return seen
+
+    def _attempt(self, trial: Trial, case: Case, options: Options) -> Seen:
+        try:
+            if case.origin and _is_too_large(trial, case):
+                raise MemoryError
+            run = trial.run(case, options)
+            return Seen.of(trial.runner, run, trial.judged(run, self.settings.measure))
+        except Unanswered as unanswered:
+            result = trial.unrun(case, unanswered.finding, why="" if case.is_demanded else "no-answer")
+        except MemoryError:
+            if not (case.origin and case.origin.name):
+                raise
+            result = trial.unrun(case, why="too-large")
+        return Seen(case, result, {}, False, {})

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from opgen.base.errors import InputError
 from opgen.cpu.findings import Finding, finding
-from opgen.cpu.request import Options, Reply
+from opgen.cpu.request import Array, Options, Reply, Shape
 from opgen.i18n import _
-from opgen.report.verdict import CaseResult
+from opgen.report.verdict import CaseResult, Measured
+from opgen.verify.arrays import as_list
 from opgen.verify.cases import Case, CaseSource, Guess
-from opgen.verify.defaults import default_cases, default_oracle
-from opgen.verify.oracles import Expected, Oracle
+from opgen.verify.cases.data import RANGES, Data
+from opgen.verify.oracles import Expected, Oracle, Unanswered
 from opgen.verify.oracles.compare import Comparison
 from opgen.verify.runners import Runner
-from opgen.verify.settings import Settings
-
-# What a right kernel does when it takes one input's size from another input's shape.
-_FROM_WRONG_SHAPES = ("past-tensor", "unwritten-output", "garbage-in-output", "negative-count")
 
 
 @dataclass(frozen=True)
@@ -28,65 +27,120 @@ class Run:
 
     case: Case
     options: Options
+    oracle: Oracle
     inputs: dict[str, Any]
     expected: Sequence[Expected]
     reply: Reply
 
 
-def _allowing_for(guess: Guess, findings: list[Finding]) -> list[Finding]:
-    """What a wrong guess would explain is no fault of the operator."""
+def _strays(expected: Sequence[Expected]) -> int:
+    return sum(int(np.sum(~np.isfinite(item.result))) for item in expected)
 
-    def allowed(found: Finding) -> Iterator[Finding]:
-        if guess is not Guess.NONE and found.rule == "host-refuses":
-            yield found.under("host-refuses-guess")
-        elif guess is Guess.EQUAL_SHAPES and found.is_error and found.rule in _FROM_WRONG_SHAPES:
-            yield from (replace(found, severity="warning"), finding("equal-shapes-guessed"))
-        else:
-            yield found
 
-    return [one for found in findings for one in allowed(found)]
+def _with_cause(found: Finding, reply: Reply) -> Finding:
+    """A call that is only an approximation is the first suspect."""
+    row = next((row for row in reply.rows if "approximate" in row), None)
+    if row is None or found.code != "wrong-result":
+        return found
+    cause = _(" {0} on this line is an approximation, good to about 3 digits. Use Div and Sqrt.", row["approximate"])
+    return finding(found.rule, found.message + cause, file=row["file"], line=row["line"])
 
 
 @dataclass(frozen=True)
 class Trial:
     runner: Runner
-    oracle: Oracle
+    oracle_for: Callable[[Case], Oracle]
     source: CaseSource
+    data: Data
     seed: int = 0
 
-    @classmethod
-    def of(cls, runner: Runner, settings: Settings) -> Trial:
-        oracle = settings.oracle(runner) if settings.oracle else default_oracle(runner)
-        source = settings.cases(runner) if settings.cases else default_cases(runner, settings)
-        return cls(runner, oracle, source, settings.seed)
-
-    def run(self, case: Case, options: Options) -> Run:
+    def run(self, case: Case, options: Options, inputs: dict[str, Any] | None = None) -> Run:
+        """It raises Unanswered if the oracle has no answer."""
+        oracle = self.oracle_for(case)
         try:
-            inputs = self.source.inputs(case, self.seed)
-            expected = self.oracle.expected(inputs, case.attrs)
+            if inputs is None:
+                inputs, expected = self._drawn(case, oracle)
+            else:
+                expected = oracle.expected(inputs, case.attrs, case.outputs)
         except (ValueError, IndexError) as error:
-            raise InputError.at(
-                "--shape", _("the formula has no value for the shapes {0}: {1}.", dict(case.shapes), error)
-            ) from None
-        reply = self.runner.call(inputs, case.attrs, options, [item.result.shape for item in expected])
-        return Run(case, options, inputs, expected, reply)
+            where = case.origin.where if case.origin else "--shape"
+            why = _("the formula has no value for the shapes {0}: {1}.", dict(case.shapes), error)
+            raise InputError.at(where, why) from None
+        known: dict[str, tuple[Shape, ...]] = {}
+        for item in expected if oracle.states_shapes else ():
+            known[item.port] = (*known.get(item.port, ()), item.result.shape)
+        stated = case.outputs if case.is_demanded or not known else {}
+        reply = self.runner.call(inputs, case.attrs, options, {**known, **stated})
+        return Run(case, options, oracle, inputs, expected, reply)
+
+    def _drawn(self, case: Case, oracle: Oracle) -> tuple[dict[str, Any], Sequence[Expected]]:
+        """A function's domain is not known, so this takes the first range that keeps its results finite."""
+        is_free = oracle.chooses_range and not self.data.given and any(name not in case.draws for name in case.shapes)
+        best: tuple[dict[str, Any], Sequence[Expected]] | None = None
+        for span in (None, *RANGES[1:]) if is_free else (None,):
+            inputs = oracle.prepared(self.data.inputs(case, self.seed, span), case.attrs)
+            expected = oracle.expected(inputs, case.attrs, case.outputs if case.is_demanded else {})
+            if best is None or _strays(expected) < _strays(best[1]):
+                best = inputs, expected
+            if not (is_free and _strays(best[1])):
+                break
+        assert best
+        return best
+
+    def pairs(self, run: Run) -> list[tuple[Expected, Array]]:
+        """Each expected output, with what the kernel wrote for it."""
+        arrays: dict[str, list[Array]] = {}
+        for port, array in self.runner.arrays(run.reply):
+            arrays.setdefault(port, []).append(array)
+        wanted, got = [], []
+        for item in run.expected:
+            actual = arrays[item.port].pop(0)
+            if actual.size != item.result.size:
+                raise Unanswered(finding("other-size", item.name, item.result.size, actual.shape))
+            if not run.oracle.states_shapes:
+                item = replace(item, result=item.result.reshape(actual.shape))
+            wanted.append(item)
+            got.append(actual.reshape(item.result.shape))
+        return run.oracle.pairs(wanted, got)
+
+    def _comparisons(self, run: Run, pairs: Sequence[tuple[Expected, Array]]) -> Iterator[tuple[Comparison, Array]]:
+        column, saturates = self.runner.column, self.runner.chip.soc.saturates
+        for item, actual in pairs:
+            yield Comparison(item, column.dtypes[item.port], saturates, run.options.saturate_float), actual
 
     def judged(self, run: Run, measure: bool = False) -> CaseResult:
-        runner, case, expected, reply = self.runner, run.case, run.expected, run.reply
-        found = [*reply.findings, *runner.inferred_wrongly(reply, {item.name: item.result.shape for item in expected})]
-        checked = bool(expected) and reply.outputs is not None and not any(f.is_error for f in found)
-        found, measured = _allowing_for(case.guess, found), []
-        for (port, actual), item in zip(runner.arrays(reply), expected if checked else (), strict=False):
-            dtype, ordinary = runner.column.dtypes[port], case.values == "ordinary"
-            comparison = Comparison(item, dtype, runner.chip.soc.saturates, run.options.saturate_float)
-            found += comparison.judge(actual, ordinary)
+        """As if every guess were right."""
+        case, reply, ordinary = run.case, run.reply, run.case.values == "ordinary"
+        right = {item.name: item.result.shape for item in run.expected if run.oracle.states_shapes}
+        found = [*reply.findings, *self.runner.inferred_wrongly(reply, right)]
+        pairs: list[tuple[Expected, Array]] = []
+        try:
+            if run.expected and reply.outputs is not None and not any(one.is_error for one in found):
+                pairs = self.pairs(run)
+        except Unanswered as unanswered:
+            found.append(unanswered.finding)
+        measured: list[Measured] = []
+        for comparison, actual in self._comparisons(run, pairs):
+            found += (_with_cause(one, reply) for one in comparison.judge(actual, ordinary))
             measured += [comparison.measure(actual, ordinary)] if measure else []
         shapes = {
-            name: None if value is None else [a.shape for a in value] if isinstance(value, list) else value.shape
+            name: [a.shape for a in value] if isinstance(value, list) else next((a.shape for a in as_list(value)), None)
             for name, value in run.inputs.items()
         }
+        return replace(
+            self.unrun(case, *found), shapes=shapes, ran=reply.outputs is not None, values_checked=bool(pairs),
+            compared=sum(actual.size for _item, actual in pairs), tiling_key=reply.get("key"),
+            blocks=reply.get("blocks", 0), counts=reply.get("counts", {}), measured=tuple(measured),
+            skipped=reply.get("skipped", False), printed=reply.log,
+            bench_rule=run.oracle.second_opinion(pairs) if pairs else None,
+        )  # fmt: skip
+
+    def unrun(self, case: Case, *found: Finding, why: str = "") -> CaseResult:
+        runner = self.runner
+        shapes = {name: None if name in case.absent else case.lists.get(name, s) for name, s in case.shapes.items()}
+        is_guessed = any(kind not in (Guess.OUTPUTS, Guess.RANK) for kind in case.guesses)
         return CaseResult(
-            runner.spec.op, runner.chip.soc.name, runner.column.dtypes, shapes, case.attrs, case.values, tuple(found),
-            reply.outputs is not None, checked, reply.get("key"), reply.get("blocks", 0), reply.get("counts", {}),
-            tuple(measured), reply.get("skipped", False),
+            runner.spec.op, runner.chip.soc.name, runner.column.dtypes, shapes, case.attrs, case.values, found,
+            source="guessed" if is_guessed else "given" if case.origin else "derived",
+            origin=case.origin.where if case.origin else "", left_out=why,
         )  # fmt: skip

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
 
+from opgen.spec.model import Input
 from opgen.spec.samples import Shape
+from opgen.verify.cases.draw import Draw
+from opgen.verify.cases.named import GivenCase
 
 
 class Guess(Enum):
     """What a case assumes that nobody stated."""
 
-    NONE = auto()
-    ACCEPTED = auto()  # that the operator takes these shapes and attributes
-    EQUAL_SHAPES = auto()  # that too, and that its inputs have one shape
+    SHAPES = auto()  # how the shapes of several inputs relate
+    OUTPUTS = auto()  # an output's shape
+    RANK = auto()  # that the operator takes this number of axes
+    ATTRS = auto()  # the value of an attribute with no default
+    INDICES = auto()  # the values of an input that may hold indices or sizes
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,26 @@ class Case:
     attrs: Mapping[str, Any]
     values: str = "ordinary"  # or small, edges or every
     absent: frozenset[str] = frozenset()
-    items: tuple[Shape, ...] = ()  # for lists that are mapped item by item
-    list_length: int = 3
-    given: Mapping[str, list[int]] = field(default_factory=dict)  # the values of inputs that hold axes
-    guess: Guess = Guess.NONE
+    lists: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)  # the items of dynamic tensors
+    draws: Mapping[str, Draw] = field(default_factory=dict)
+    outputs: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)  # the shapes that were stated
+    guesses: Mapping[Guess, Sequence[str]] = field(default_factory=dict)  # each with the names that it is about
+    origin: GivenCase | None = None
+
+    def shapes_of(self, tensor: Input) -> tuple[Shape, ...]:
+        if tensor.name in self.absent:
+            return ()
+        return self.lists.get(tensor.name, (self.shapes[tensor.name],) * (3 if tensor.kind == "dynamic" else 1))
+
+    @property
+    def is_demanded(self) -> bool:
+        """Whether the user gave its shapes, so that the operator must take them."""
+        return self.origin is not None and not self.origin.is_learned
 
     @property
     def size(self) -> int:
-        return max((math.prod(shape) for shape in (*self.shapes.values(), *self.items)), default=0)
+        items = (shape for shapes in self.lists.values() for shape in shapes)
+        return max(map(math.prod, (*self.shapes.values(), *items)), default=0)
 
 
 class CaseSource(Protocol):
@@ -46,5 +63,8 @@ class CaseSource(Protocol):
     def around(self, tile: int, cores: int) -> Iterable[Case]:
         """Those cases, given the tile length and the cores that the probe ran with."""
 
-    def inputs(self, case: Case, seed: int) -> dict[str, Any]:
-        """By name: an array, a list of arrays, or None."""
+    def others(self) -> Iterable[Case]:
+        """What to try when the host has refused all the rest."""
+
+    def witnesses(self) -> Iterable[Case]:
+        """Plain cases on the same guesses, which may show that those are right."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from opgen.verify.arrays import storage
 from opgen.verify.cases import Case
 
 Range = tuple[float, float]
-_RANGES: list[Range] = [(-4, 4), (0.05, 4), (-0.95, 0.95), (0.05, 0.95), (1.05, 6), (-4, -0.05)]
+RANGES: list[Range] = [(-4, 4), (0.05, 4), (-0.95, 0.95), (0.05, 0.95), (1.05, 6), (-4, -0.05)]
 _SPECIAL = [0, 0.5, 1, 1.5, 2, 2.5, 3, 6, 11.09, 20, 88.9, 100, 1e-4, 1e-7, 1e-20, 65504, 1e10, 1e30, 3.3e38]
 _FACTORS = 2000  # of a product that are not 1 or -1. Their error bound is about an eighth of fp32's rtol
 _PERIOD = 65_521  # a prime. A long tensor repeats after this many values, which no tile or core offset can hide in
@@ -37,58 +38,60 @@ def _int_edges(dtype: DType) -> Array:
     )
 
 
+@dataclass
 class Data:
-    def __init__(self, spec: Spec, column: Column, roots: list[Node], finite: bool, given: Range | None) -> None:
-        """`finite` leaves out infinities and NaN, which a saturating SoC does not define."""
-        self.spec, self.column, self.roots, self.finite, self.given = spec, column, roots, finite, given
-        self.multiplies = any(n.op == "reduce" and n.value.kind == "prod" for n in walk(roots))
+    spec: Spec
+    column: Column
+    roots: list[Node]
+    finite: bool  # leaves out infinities and NaN, which a saturating SoC does not define
+    given: Range | None
+    indices: Collection[str] = ()  # integer inputs that get small values, since they may be indices or sizes
+    divisors: Collection[str] = ()  # integer inputs that must not be 0
+
+    def __post_init__(self) -> None:
+        self.multiplies = any(n.op == "reduce" and n.value.kind == "prod" for n in walk(self.roots))
         self._ranges: dict[str, dict[str, Range]] = {}
 
-    def inputs(self, case: Case, seed: int) -> dict[str, Any]:
+    def inputs(self, case: Case, seed: int, span: Range | None = None) -> dict[str, Any]:
         """By name: an array, a list of arrays, or None."""
-        return self._draw(case, self._domain(case), np.random.default_rng([seed, case.size]))
+        ranges = {tensor.name: span for tensor in self.spec.inputs} if span else self._domain(case)
+        return self._draw(case, ranges, np.random.default_rng([seed, case.size]))
 
     def _draw(self, case: Case, ranges: Mapping[str, Range], rng: np.random.Generator) -> dict[str, Any]:
         values: dict[str, Any] = {}
         tensors = [tensor.name for tensor in self.spec.inputs if not tensor.single]
         for tensor in self.spec.inputs:
             turn = tensors.index(tensor.name) if tensor.name in tensors else -1
-            shapes = (
-                (case.items or (case.shapes[tensor.name],) * case.list_length)
-                if tensor.kind == "dynamic"
-                else (case.shapes[tensor.name],)
-            )
+            dtype, draw = DTYPES[self.column.dtypes[tensor.name]], case.draws.get(tensor.name)
             arrays = [
-                self._array(tensor, shape, case.values if turn >= 0 else "ordinary", turn, ranges[tensor.name], rng)
-                for shape in shapes
+                draw.array(dtype, shape, rng)
+                if draw and not dtype.opaque
+                else self._array(
+                    tensor, shape, case.values if turn >= 0 else "ordinary", turn, ranges[tensor.name], rng
+                )
+                for shape in case.shapes_of(tensor)
             ]
-            if tensor.name in case.given:
-                arrays = [np.array(case.given[tensor.name], arrays[0].dtype)]
-            values[tensor.name] = (
-                None if tensor.name in case.absent else arrays if tensor.kind == "dynamic" else arrays[0]
-            )
+            values[tensor.name] = arrays if tensor.kind == "dynamic" else arrays[0] if arrays else None
         return values
 
     def _domain(self, case: Case) -> dict[str, Range]:
         """For each input, the first range that keeps the results finite."""
         names = [tensor.name for tensor in self.spec.inputs]
         if self.given or not self.roots:
-            return dict.fromkeys(names, self.given or _RANGES[0])
+            return dict.fromkeys(names, self.given or RANGES[0])
         key = repr((sorted(case.absent), [(k, v) for k, v in case.attrs.items() if not isinstance(v, list)]))
         if key not in self._ranges:
             rank = max(least_rank(self.spec), *map(len, case.shapes.values()), 1)
             shapes = input_shapes(self.spec, (1,) * (rank - 1) + (64,))
-            small = Case(
-                {n: tuple(min(s, 64) for s in shapes[n]) for n in names},
-                case.attrs,
-                absent=case.absent,
-                list_length=1,
-                given=case.given,
-            )
-            best = min((dict.fromkeys(names, r) for r in _RANGES), key=lambda ranges: self._strays(small, ranges))
+            sizes = {name: tuple(min(size, 64) for size in shapes[name]) for name in names}
+            axes = [t.name for t in self.spec.inputs if t.value_depend and t.name in case.draws]
+            sizes |= {name: case.shapes[name] for name in axes}
+            draws = {name: draw for name, draw in case.draws.items() if draw.values is None or name in axes}
+            small = Case(sizes, case.attrs, "ordinary", case.absent, {n: (sizes[n],) for n in names}, draws)
+            best = min((dict.fromkeys(names, r) for r in RANGES), key=lambda ranges: self._strays(small, ranges))
             for name in names if self._strays(small, best) else ():
                 best = min(
-                    (best | {name: r} for r in (best[name], *_RANGES)), key=lambda ranges: self._strays(small, ranges)
+                    (best | {name: r} for r in (best[name], *RANGES)), key=lambda ranges: self._strays(small, ranges)
                 )
             self._ranges[key] = best
         return self._ranges[key]
@@ -125,9 +128,8 @@ class Data:
             values = self._edges(dtype, count, turn, rng)
         elif dtype.is_int:
             scale = 1 if self.given or kind == "small" else 25
-            low, high = (
-                (math.ceil(span[0] * scale), math.floor(span[1] * scale)) if self.roots or self.given else (1, 3)
-            )
+            is_free = self.given or tensor.name not in self.indices
+            low, high = (math.ceil(span[0] * scale), math.floor(span[1] * scale)) if is_free else (1, 3)
             low, high = (min(max(bound, dtype.limits[0]), dtype.limits[1]) for bound in (low, high))
             values = rng.integers(low, max(high, low), count, dtype=storage(dtype), endpoint=True)
         elif self.multiplies and not self.given:  # mostly 1 or -1, so that a long product stays in range and accurate
@@ -136,6 +138,9 @@ class Data:
             values = np.exp(rng.uniform(-spread, spread, count) * others) * rng.choice([-1, 1], count)
         else:
             values = rng.uniform(*span, count) * (1e-3 if kind == "small" and span[0] < 1 else 1)
+        if dtype.is_int and self.divisors and not self.given:  # neither 1 / 0 nor MIN / -1 has a defined result
+            undefined = (values == dtype.limits[0]) & (values != 0) | (values == 0) & (tensor.name in self.divisors)
+            values = np.where(undefined, values.dtype.type(1), values)
         with np.errstate(over="ignore"):
             return np.resize(values.astype(storage(dtype)), shape)
 

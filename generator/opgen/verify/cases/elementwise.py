@@ -48,7 +48,8 @@ class ElementwiseCases(GeneratedCases):
         yield from self.value_cases()
         yield from self.variations(self.at((5, 211)))
         if any(tensor.kind == "dynamic" for tensor in self.spec.inputs):
-            yield replace(self.at((300,)), list_length=1, items=((300,),) * self.by_item)
+            case = self.at((300,))
+            yield replace(case, lists={name: (shape,) for name, shape in case.shapes.items()})
         if broadcasts(self.spec) and set(self.column.formats.values()) <= PLAIN_FORMATS:
             yield from self.broadcast_cases()
 

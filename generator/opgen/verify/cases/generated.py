@@ -6,9 +6,11 @@ import itertools
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from opgen.formula.graph import leaves
 from opgen.formula.reference import evaluate
@@ -17,8 +19,10 @@ from opgen.spec import samples
 from opgen.spec.binding import bind, nodes_of
 from opgen.spec.samples import Shape
 from opgen.spec.shapes import output_sizes
+from opgen.targets.course import COURSE_SHAPE
 from opgen.verify.cases import Case, Guess
 from opgen.verify.cases.data import Data
+from opgen.verify.cases.draw import Draw
 
 PROBE_PER_CORE = 36_007  # a prime; several tiles of most kernels
 _MOST_IN_AN_OUTPUT = 4_000_000
@@ -30,13 +34,25 @@ _PAIRS = [
 ]  # fmt: skip
 
 
+@dataclass(frozen=True)
+class Ground:
+    """What all of a source's cases share."""
+
+    attrs: Mapping[str, Any]  # those that do not vary
+    draws: Mapping[str, Draw]
+    guesses: Mapping[Guess, Sequence[str]]
+    described: bool  # an opgen.yaml gave the formula
+    only_ordinary: bool = False  # no values at the ends of a dtype
+    rank: int | None = None  # the only one that the folder's own cases have
+    shapes: Mapping[str, Shape] = field(default_factory=dict)  # inputs that are one element, or absent, in all of those
+    absent: frozenset[str] = frozenset()
+
+
 class GeneratedCases(ABC):
-    def __init__(self, data: Data, fixed: Mapping[str, Any], seed: int, guess: Guess, described: bool) -> None:
-        """`fixed` has the attributes that do not vary. `described` says that an opgen.yaml gave the formula."""
+    def __init__(self, data: Data, ground: Ground, seed: int) -> None:
         spec, column = data.spec, data.column
-        self.spec, self.column, self.data, self.rng = spec, column, data, random.Random(seed)
-        self.guess, self.described = guess, described
-        self.fixed = {**fixed, **samples.column_attrs(spec, column)}
+        self.spec, self.column, self.data, self.ground, self.rng = spec, column, data, ground, random.Random(seed)
+        self.fixed = {**ground.attrs, **samples.column_attrs(spec, column)}
         self.choices = {
             a.name: [self.fixed[a.name]] if a.name in self.fixed else samples.attr_samples(spec, a) for a in spec.attrs
         }
@@ -45,13 +61,38 @@ class GeneratedCases(ABC):
         self.least_rank = samples.least_rank(spec)
 
     def at(self, whole: Shape, given: Mapping[str, Shape] | None = None, **more: Any) -> Case:
-        whole = (1,) * (self.least_rank - len(whole)) + whole
+        if (rank := self.ground.rank) and len(whole) > rank and not given:
+            whole = (math.prod(whole[: len(whole) - rank + 1]), *whole[len(whole) - rank + 1 :])
+        whole = (1,) * (max(self.least_rank, rank or 0) - len(whole)) + whole
         for tensor in self.spec.inputs:  # a size that the spec fixes is the whole's too
             for back, size in enumerate(reversed(tensor.shape or ()), 1):
                 if isinstance(size, int) and size > 1 and back <= len(whole):
                     whole = (*whole[: len(whole) - back], size, *whole[len(whole) - back + 1 :])
-        case = Case(samples.input_shapes(self.spec, whole, given), self.usual, guess=self.guess, **more)
-        return replace(case, items=(whole, (1,), (0,), (301,), whole[::-1])) if self.by_item else case
+        shapes = samples.input_shapes(self.spec, whole, {**self.ground.shapes, **(given or {})})
+        for name, draw in self.ground.draws.items():
+            if isinstance(draw.values, np.ndarray) and (draw.values.size > 1 or self.spec.input(name).value_depend):
+                shapes[name] = draw.values.shape
+        case = Case(
+            shapes, self.usual, absent=self.ground.absent, draws=self.ground.draws, guesses=self.ground.guesses, **more
+        )
+        return self.with_lists(case, (whole, (1,), (0,), (301,), whole[::-1])) if self.by_item else case
+
+    def with_lists(self, case: Case, items: tuple[Shape, ...]) -> Case:
+        return replace(case, lists={t.name: items for t in self.spec.inputs if t.kind == "dynamic"})
+
+    def witnesses(self) -> Iterator[Case]:
+        return (self.modest(whole) for whole in (COURSE_SHAPE, (16, 64)))
+
+    def others(self) -> Iterator[Case]:
+        """Later inputs as one element or one row, and the ranks that images and batches have."""
+        names = list(self.ground.guesses.get(Guess.SHAPES, ()))
+        for whole in (COURSE_SHAPE, (4, 16, 64), (2, 16, 32, 32), (64, 64)) if self.spec.formula is None else ():
+            yield self.modest(whole)
+            for small in ((1,), whole[-1:], whole[:1]) if names else ():
+                yield from (
+                    self.at(whole, dict.fromkeys(some, small))
+                    for some in dict.fromkeys([(*names[1:],), (*names[-1:],)])
+                )
 
     def modest(self, whole: Shape) -> Case:
         """An output's stated shape may multiply the inputs' sizes, so this shrinks those until it fits in memory."""
@@ -76,11 +117,10 @@ class GeneratedCases(ABC):
 
     def cases(self) -> Iterator[Case]:
         # Only a spec promises that any attribute value is taken.
-        wanted = (*self.general(), *(self.beyond_dtypes() if self.described and self.spec.formula is not None else ()))
-        return (case for case in wanted if case.values == "ordinary" or not self.data.given)
-
-    def inputs(self, case: Case, seed: int) -> dict[str, Any]:
-        return self.data.inputs(case, seed)
+        beyond = self.beyond_dtypes() if self.ground.described and self.spec.formula is not None else ()
+        return (
+            case for case in (*self.general(), *beyond) if case.values == "ordinary" or not self.ground.only_ordinary
+        )
 
     def variations(self, base: Case) -> Iterator[Case]:
         """Other attribute values, one at a time and then together, and optional inputs left out."""

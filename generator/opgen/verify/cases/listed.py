@@ -1,28 +1,30 @@
-"""The cases of a list, and no others."""
+"""Named cases, and after them those of another source."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from opgen.verify.cases import Case
-from opgen.verify.cases.data import Data
+from opgen.verify.cases import Case, CaseSource
 
 
 @dataclass(frozen=True)
 class ListedCases:
     listed: Sequence[Case]
-    data: Data
+    rest: CaseSource
+    only: bool  # the rest serves only with its witnesses
 
     def cases(self) -> Iterable[Case]:
-        return self.listed
+        return [*self.listed, *(() if self.only else self.rest.cases())]
 
     def probe(self, cores: int) -> Case | None:
-        return None
+        return None if self.only else self.rest.probe(cores)
 
     def around(self, tile: int, cores: int) -> Iterable[Case]:
-        return ()
+        return self.rest.around(tile, cores)
 
-    def inputs(self, case: Case, seed: int) -> dict[str, Any]:
-        return self.data.inputs(case, seed)
+    def others(self) -> Iterable[Case]:
+        return () if self.only else self.rest.others()
+
+    def witnesses(self) -> Iterable[Case]:
+        return self.rest.witnesses()

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from opgen.formula.graph import leaves
 from opgen.spec.binding import nodes_of
 from opgen.spec.rules import allows
 from opgen.spec.samples import Shape
-from opgen.verify.cases import Case, Guess
+from opgen.verify.cases import Case
 from opgen.verify.cases.data import Data
-from opgen.verify.cases.generated import GeneratedCases
+from opgen.verify.cases.draw import Draw
+from opgen.verify.cases.generated import GeneratedCases, Ground
 
 _SHAPES = [(1,), (7, 83), (100000, 3), (3, 200003), (5, 1, 129, 17), (0, 5), (2, 1, 3, 2, 1, 2, 3, 5)]
 # Elements before, along and after the reduced axis.
@@ -29,11 +32,11 @@ _SPLITS = [
 
 
 class ReductionCases(GeneratedCases):
-    def __init__(self, data: Data, fixed: Mapping[str, Any], seed: int, guess: Guess, described: bool) -> None:
-        super().__init__(data, fixed, seed, guess, described)
+    def __init__(self, data: Data, ground: Ground, seed: int) -> None:
+        super().__init__(data, ground, seed)
         self.axis = nodes_of(self.spec, "reduce")[0].value.axis
         self.attr = next((attr for attr in self.spec.attrs if attr.name == self.axis), None)
-        self.free = isinstance(self.axis, str) and self.axis not in self.fixed
+        self.free = isinstance(self.axis, str) and self.axis not in (*self.fixed, *ground.draws)
         if self.attr:
             self.choices[self.attr.name] = self.choices[self.attr.name][:1]
         usual = self.usual.get(self.axis, [-1]) if isinstance(self.axis, str) else self.axis
@@ -45,7 +48,10 @@ class ReductionCases(GeneratedCases):
         case = super().at((1,) * (min(rank, 8) - len(whole)) + whole, given, **more)
         if self.attr:
             return replace(case, attrs={**case.attrs, self.attr.name: axes[0] if self.attr.type == "int" else axes})
-        return replace(case, given={self.axis: axes}) if isinstance(self.axis, str) else case
+        if not isinstance(self.axis, str) or self.axis in case.draws:
+            return case
+        draws = {**case.draws, self.axis: Draw(values=np.array(axes, int))}
+        return replace(case, shapes={**case.shapes, self.axis: (len(axes),)}, draws=draws)
 
     def along(self, before: int, length: int, after: int, **more: Any) -> Case:
         """A shape that has these elements around a reduced axis, as far as the operator's axis leaves room."""

@@ -26,6 +26,8 @@ def definition_findings(op: Definition, folder: Folder, others: Sequence[Definit
         yield at_op("no-soc", op.op)
     if not op.has_tiling:
         yield at_op("no-tiling", op.op)
+    if not op.params:
+        yield at_op("not-modelled", _("operators that have no tensors"))
     if op.shape_from_kernel:
         yield at_op("not-modelled", "OutputShapeDependOnCompute")
     yield from (at_op("package-build", problem.message) for problem in build_problems(declared_spec(op)))

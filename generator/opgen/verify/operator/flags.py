@@ -12,7 +12,7 @@ from opgen.spec.flags import attr_value
 from opgen.spec.model import Spec
 from opgen.spec.rules import fits
 from opgen.spec.samples import as_passed
-from opgen.targets.dtypes import DTYPES, find_dtype
+from opgen.targets.dtypes import DTYPES, DType, find_dtype
 from opgen.targets.socs import SOCS, Chip, find_chip
 from opgen.verify.operator.meaning import is_modelled
 
@@ -33,17 +33,30 @@ def choose_chips(op: Definition, asked: Sequence[str]) -> list[Chip]:
     return named_chips(asked) or [SOCS[name].chip() for name in op.configs if name in SOCS]
 
 
+def named_dtypes(asked: Sequence[str], tensors: Sequence[str]) -> tuple[list[DType], dict[str, DType]]:
+    """The bare words of --dtype, and those for one tensor."""
+    bare, named = [], {}
+    for name, _equals, word in (text.rpartition("=") for text in asked):
+        if (dtype := find_dtype(word.strip())) is None:
+            raise InputError.at(
+                "--dtype", _("unknown dtype '{0}'. {1}", word, suggest(word, [d.short for d in DTYPES.values()]))
+            )
+        if not name:
+            bare.append(dtype)
+        elif name.strip() in tensors:
+            named[name.strip()] = dtype
+        else:
+            raise InputError.at("--dtype", _("there is no tensor '{0}'. {1}", name, suggest(name, tensors)))
+    return bare, named
+
+
 def choose_combinations(op: Definition, chip: Chip, asked: Sequence[str]) -> list[Combination]:
     """Those whose first input has one of these dtypes; failing that, those with it anywhere."""
-    unknown = [word for word in asked if find_dtype(word) is None]
-    if unknown:
-        raise InputError.at(
-            "--dtype",
-            _("unknown dtype '{0}'. {1}", unknown[0], suggest(unknown[0], [d.short for d in DTYPES.values()])),
-        )
-    config = op.config_for(chip.soc.name)
-    every = [c for c in dict.fromkeys(config.combinations) if is_modelled(c)]
-    codes = {dtype.code for word in asked if (dtype := find_dtype(word))}
+    names = [param.name for param in op.params]
+    bare, named = named_dtypes(asked, names)
+    every = [c for c in dict.fromkeys(op.config_for(chip.soc.name).combinations) if is_modelled(c)]
+    every = [c for c in every if all(c.dtypes[names.index(name)] == dtype.code for name, dtype in named.items())]
+    codes = {dtype.code for dtype in bare}
     return [c for c in every if not codes or c.dtypes[0] in codes] or [c for c in every if codes & set(c.dtypes)]
 
 

@@ -25,7 +25,7 @@ class Operator:
     spec: Spec
     described: bool = False  # an opgen.yaml says which shapes and attributes it must accept
     notes: tuple[str, ...] = ()  # on where its formula came from
-    open_shapes: bool = False  # an opgen.yaml leaves open how the shapes of its inputs relate
+    has_spec: bool = False
 
     @property
     def name(self) -> str:
@@ -94,13 +94,6 @@ def specs_by_op(root: Path) -> dict[str, Spec]:
     }
 
 
-def leaves_shapes_open(spec: Spec) -> bool:
-    """Whether a user's spec has several inputs, and does not say how their shapes relate."""
-    free = [t for t in spec.inputs if t.shape is None and not t.scalar]
-    several = len(free) > 1 or any(t.kind == "dynamic" for t in free)
-    return several and spec.formula is None and not spec.is_elementwise
-
-
 def with_stored(declared: Spec, stored: Spec) -> Spec:
     """What only the spec can say, on the tensors and attributes that the C++ has today."""
 
@@ -123,23 +116,32 @@ def with_stored(declared: Spec, stored: Spec) -> Spec:
         "outputs": merged("outputs", "dtype_from", "shape"),
         "attrs": tuple(map(with_default, merged("attrs", "choices", "range"))),
     }
-    meaning = {"broadcast": stored.broadcast, "elementwise": stored.elementwise, "formula": stored.formula}
+    meaning: dict[str, Any] = {
+        "broadcast": stored.broadcast,
+        "elementwise": stored.elementwise,
+        "formula": stored.formula,
+    }
+    meaning |= {"reference": stored.reference, "cases": stored.cases}
     return declared.model_copy(update={**parts, **meaning})
 
 
-def make_operator(op: Definition, stored: Spec | None, formula: str | None, broadcast: bool = False) -> Operator:
+def make_operator(
+    op: Definition, stored: Spec | None, formula: str | None, broadcast: bool = False, has_reference: bool = False
+) -> Operator:
     spec = declared_spec(op) if stored is None else with_stored(declared_spec(op), stored)
     spec = spec.model_copy(update={"broadcast": spec.broadcast or broadcast})
-    spec, notes = with_meaning(spec, formula)
+    spec, notes = with_meaning(spec, formula, has_reference)
     described = stored is not None and stored.formula is not None
-    return Operator(op, spec, described, notes, stored is not None and leaves_shapes_open(spec))
+    return Operator(op, spec, described, notes, stored is not None)
 
 
-def with_meaning(spec: Spec, formula: str | None) -> tuple[Spec, tuple[str, ...]]:
+def with_meaning(spec: Spec, formula: str | None, has_reference: bool = False) -> tuple[Spec, tuple[str, ...]]:
     """With the given formula, else its own, else the catalogue's; and notes on what was guessed."""
     notes, where = [], "opgen.yaml: formula"
     if formula is not None:
         spec, where = attach_formula(spec, formula, "--formula"), "--formula"
+    elif spec.formula is None and has_reference:
+        return spec, ()
     elif spec.formula is None and (guessed := attach_catalogue(spec)) and not formula_problems(guessed, where):
         spec = guessed
         text = "; ".join(str(spec.formula).strip().splitlines())
@@ -155,7 +157,7 @@ def with_meaning(spec: Spec, formula: str | None) -> tuple[Spec, tuple[str, ...]
         hint = _(" The catalogue's {0} is `{1}`.", near.name, near.one_line) if near else ""
         notes.append(
             _(
-                "The values of {0} were not checked, because no formula is known. Give one with --formula.{1}",
+                "The values of {0} were not checked, because its maths is not known. Give --formula or --reference.{1}",
                 spec.op,
                 hint,
             )

@@ -24,7 +24,6 @@ _SYMPTOMS = (
     "unwritten-output",
     "example-fails",
     "unit-test-fails",
-    "equal-shapes-guessed",
 )
 
 
@@ -59,7 +58,9 @@ def _name_the_skeleton(report: Report, kernels: Sequence[Path], sources: Sequenc
         advice = _words_from(text, at + len(_MARK)).lstrip(".。 ")
         first = finding("not-written-yet", advice, file=folder.relative(kernel), line=outline.line_at(text, at))
         todos = [found for path in sources for found in _todos(folder.relative(path), read_source(path))]
-        report.findings = [found for found in report.findings if found.rule not in _SYMPTOMS]
+        report.findings = [
+            found for found in report.findings if found.rule not in _SYMPTOMS and found.code != "guessed"
+        ]
         report.add([first, *(found for found in todos if (found.file, found.line) != (first.file, first.line))])
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from opgen.cpu.request import Array
+from opgen.cpu.findings import Finding
+from opgen.cpu.request import Array, Shape
+
+Stated = Mapping[str, tuple[Shape, ...]]  # the outputs whose shapes a case gives
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,10 @@ class Expected:
     result: Array
     operands: Mapping[str, Array] = field(default_factory=dict)  # the inputs to show beside a wrong element
 
+    @property
+    def port(self) -> str:
+        return self.name.partition("[")[0]
+
     def unrounded(self) -> Array:
         """The result before it is rounded to the output's dtype."""
         return self.result.astype(float)
@@ -28,13 +35,31 @@ class Expected:
         return np.zeros(()), ""
 
 
-class Oracle(Protocol):
-    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> Sequence[Expected]:
+class Unanswered(Exception):
+    """The oracle has no answer for a case. That is no fault of the operator."""
+
+    def __init__(self, found: Finding) -> None:
+        self.finding = found
+
+
+class Oracle:
+    """This one is for an operator whose meaning is unknown. Only the model's own checks judge it."""
+
+    chooses_range = False  # whether inputs are drawn again, from other ranges, while its results are not finite
+    states_shapes = True  # otherwise only the number of its results' elements counts
+
+    def prepared(self, inputs: dict[str, Any], attrs: Mapping[str, Any]) -> dict[str, Any]:
+        """The inputs that the operator gets."""
+        return inputs
+
+    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], stated: Stated) -> Sequence[Expected]:
         """Each output in the OpDef's order, a dynamic one item by item. An input is an array, a list or None."""
-
-
-class NoValues:
-    """For an operator whose meaning is unknown. Only the model's own checks judge it."""
-
-    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> Sequence[Expected]:
         return ()
+
+    def pairs(self, expected: Sequence[Expected], actual: Sequence[Array]) -> list[tuple[Expected, Array]]:
+        """What is compared with what."""
+        return list(zip(expected, actual, strict=True))
+
+    def second_opinion(self, pairs: Sequence[tuple[Expected, Array]]) -> bool | None:
+        """Whether they pass cann-bench's rule, for one of its tasks."""
+        return None

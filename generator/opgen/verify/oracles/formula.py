@@ -15,7 +15,7 @@ from opgen.formula.shapes import sizes_of
 from opgen.spec.binding import bind, inserted_axes
 from opgen.spec.model import Column, Spec
 from opgen.spec.shapes import shaping_inputs, whole_shape
-from opgen.verify.oracles import Expected
+from opgen.verify.oracles import Expected, Oracle, Stated
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ def _reduces(roots: list[Node]) -> bool:
     return any(n.op == "reduce" for n in walk(roots))
 
 
-class FormulaOracle:
+class FormulaOracle(Oracle):
     def __init__(self, spec: Spec, column: Column) -> None:
         self._roots = dict(bind(spec, column).outputs)
         self._whole = whole_shape(spec)
@@ -47,7 +47,7 @@ class FormulaOracle:
         by_item = any(tensor.kind == "dynamic" for tensor in spec.outputs)
         self._lists = [tensor.name for tensor in spec.inputs if by_item and tensor.kind == "dynamic"]
 
-    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> Sequence[Expected]:
+    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], stated: Stated) -> Sequence[Expected]:
         if not self._lists:
             return self._evaluated({**attrs, **inputs})
         items = [

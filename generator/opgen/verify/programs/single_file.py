@@ -2,62 +2,42 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from opgen.base.errors import InputError
 from opgen.base.files import read_source
 from opgen.cpu.examples import failure_of
-from opgen.cpu.findings import Faulty, finding
+from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.request import Options, Reply
-from opgen.cpu.single_file import Program, build_program, kernel_names, run_program, socs_built
+from opgen.cpu.single_file import Program, build_program, run_program, socs_built
 from opgen.cxx import outline
 from opgen.cxx.naming import pascal_case
 from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
 from opgen.spec.binding import nodes_of
-from opgen.spec.model import Input, Output, SocEntry, Spec
+from opgen.spec.model import Spec
 from opgen.spec.signature import column_label
 from opgen.storage.record import RECORD, Record
-from opgen.targets.dtypes import BY_CODE, FORMULA_DTYPES, find_dtype
+from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Chip
-from opgen.verify.operator.flags import named_chips
+from opgen.verify.operator.flags import named_chips, named_dtypes
 from opgen.verify.operator.meaning import specs_by_op, with_meaning
+from opgen.verify.oracles import Expected
+from opgen.verify.oracles.arrays import as_stored
+from opgen.verify.oracles.compare import Comparison
+from opgen.verify.programs.data_files import DataFiles, data_files
+from opgen.verify.programs.launched import Launched
 from opgen.verify.runners import Runner
 from opgen.verify.runners.launch import LaunchRunner
 from opgen.verify.settings import Settings
-
-
-@dataclass(frozen=True)
-class _Argument:
-    place: int
-    name: str
-    bytes: int
-    code: int
-    is_input: bool
-    is_output: bool
-
-
-def _as_launched(source: Path, reply: Reply) -> tuple[Spec, list[_Argument]] | None:
-    """A spec of the tensors of a program's one launch, if their dtypes and lengths are plain."""
-    launches = [row["launch"] for row in reply.rows if "launch" in row]
-    given = [_Argument(place, *row) for place, row in enumerate(launches[0] if len(launches) == 1 else ()) if row]
-    tensors = [a for a in given if a.code in BY_CODE and BY_CODE[a.code].name in FORMULA_DTYPES]
-    inputs, outputs = [a for a in tensors if a.is_input], [a for a in tensors if a.is_output]
-    if not (inputs and outputs) or len({a.bytes // BY_CODE[a.code].size for a in inputs + outputs}) > 1:
-        return None
-    used = [f"x{i + 1}" if len(inputs) > 1 else "x" for i in range(len(inputs))]
-    made = [f"y{i + 1}" if len(outputs) > 1 else "y" for i in range(len(outputs))]
-    spec = Spec.model_construct(
-        op=pascal_case(next(iter(kernel_names(source)), source.stem)),
-        socs=(SocEntry(name="ascend910b"),),
-        inputs=tuple(Input(name=n, dtypes=(BY_CODE[a.code].name,)) for n, a in zip(used, inputs, strict=True)),
-        outputs=tuple(Output(name=n, dtypes=(BY_CODE[a.code].name,)) for n, a in zip(made, outputs, strict=True)),
-    )
-    return spec, inputs + outputs
+from opgen.verify.summing_up import sum_up
+from opgen.verify.sweep import Sweep
+from opgen.verify.task import Task, has_reference
 
 
 def _argument_reads(text: str) -> set[str]:
@@ -88,62 +68,93 @@ class SingleFile:
         self.stored = next((spec for spec in stored if spec.op == pascal_case(source.stem) or len(stored) == 1), None)
         socs = [entry.soc for entry in self.stored.socs] if self.stored else socs_built(source.parent)
         self.chips = named_chips(settings.socs) or [soc.chip() for soc in socs or [SOCS["ascend910b"]]]
+        self.takes_shapes = self.stored is not None and _takes_shapes(source)
+        self.files = DataFiles() if self.takes_shapes else data_files(source)
+        self.notes: Sequence[str] = ()
 
     def build(self, chip: Chip) -> Program | None:
         try:
-            program = build_program(self.source, chip.soc)
+            program = build_program(self.source, chip.soc, self.settings.build, self.settings.debug)
         except Faulty as fault:
             self.report.add(fault.findings)
             return None
         self.report.add(program.findings)
-        return program
+        return replace(program, files=self.files.contents)
+
+    def _against_golden(self, reply: Reply, chip: Chip) -> list[Finding] | None:
+        """What verify_result.py would do with the one file that main writes."""
+        results = [data for name, data in reply.files.items() if name.startswith("work/")]
+        if [len(data) for data in results] != [array.nbytes for array in self.files.golden[:2]] or len(results) != 1:
+            return None
+        (golden,), dtype = self.files.golden, self.files.golden[0].dtype.name
+        comparison = Comparison(Expected("output", as_stored(golden, dtype)), dtype, chip.soc.saturates, False)
+        self.report.note(_("main's result was compared with the golden file of gen_data.py."))
+        return comparison.judge(np.frombuffer(results[0], golden.dtype).reshape(golden.shape), True)
 
     def run_main(self, program: Program, chip: Chip, options: Options) -> Reply:
         reply, status = run_program(program, chip, options)
         reply.findings += failure_of(reply, status, self.source.name)
         if reply.get("launch") is None and not reply.findings:
             reply.findings.append(finding("no-launch", file=self.source.name))
-        name, found = self.source.name, tuple(reply.findings)
-        self.report.cases.append(CaseResult(self.source.stem, chip.soc.name, {}, {}, {}, name, found, ran=True))
+        is_sound = not any(found.is_error for found in reply.findings)
+        compared = self._against_golden(reply, chip) if is_sound else None
+        if self.files.missing and not is_sound:
+            reply.findings = [replace(found, severity="warning") for found in reply.findings]
+            reply.findings.append(finding("missing-data", self.files.missing[0], file=self.source.name))
+        name, found = self.source.name, (*reply.findings, *(compared or ()))
+        self.report.cases.append(
+            CaseResult(self.source.stem, chip.soc.name, {}, {}, {}, name, found, True, compared is not None)
+        )
         self.report.add(found, _("{0} on {1}", name, chip.soc.name))
+        if reply.get("prints"):
+            self.report.note(_("With {0}, the operator printed:\n{1}", name, reply.log))
         return reply
 
-    def runners(self, program: Program, chip: Chip, main: Reply) -> Iterator[LaunchRunner]:
-        """At any shape where main takes shapes, as opgen's does. Otherwise at main's own."""
+    def _at_any_shape(self, stored: Spec, program: Program, chip: Chip) -> tuple[Task, list[Runner]]:
         settings = self.settings
-        if self.stored and _takes_shapes(self.source):
-            spec = with_meaning(self.stored, settings.formula)[0]
-            wanted = {dtype.name for word in settings.dtypes if (dtype := find_dtype(word))}
-            columns = {column_label(column): column for column in spec.all_columns()}.values()
-            chosen = [c for c in columns if not settings.dtypes or c.dtypes[spec.inputs[0].name] in wanted]
-            if not chosen:
-                raise InputError.at("--dtype", _("{0} has no such column. Leave --dtype out to take all.", spec.op))
-            yield from (LaunchRunner(program, spec, c, chip, list(range(len(spec.tensors)))) for c in chosen)
-        elif launched := _as_launched(self.source, main):
-            spec, notes = with_meaning(launched[0], settings.formula)
-            length = launched[1][0].bytes // BY_CODE[launched[1][0].code].size
-            shape = settings.shape or (length,)
-            if math.prod(shape) != length:
-                raise InputError.at("--shape", _("main launches on {0} elements. Give a shape of that many.", length))
-            if nodes_of(spec, "reduce") and settings.shape is None:
-                return self.report.note(
-                    _("The values were not checked: this formula needs main's shape, from --shape.")
-                )
-            for text in (
-                *(notes if settings.oracle is None else ()),
-                _("The kernel was tried only at the size that main launches it with."),
-            ):
-                self.report.note(text)
-            yield LaunchRunner(program, spec, spec.columns()[0], chip, [a.place for a in launched[1]], shape)
-        else:
-            self.report.note(
-                _("Only main's own check judged the values: it is not one launch on tensors of one length.")
-            )
+        spec = with_meaning(stored, settings.formula, has_reference(settings, stored))[0]
+        bare, named = named_dtypes(settings.dtypes, [tensor.name for tensor in spec.tensors])
+        columns = [c for c in spec.all_columns() if not bare or DTYPES[c.dtypes[spec.inputs[0].name]] in bare]
+        chosen = {column_label(c): c for c in columns if all(c.dtypes[n] == d.name for n, d in named.items())}
+        if not chosen:
+            raise InputError.at("--dtype", _("{0} has no such column. Leave --dtype out to take all.", spec.op))
+        places = list(range(len(spec.tensors)))
+        runners: list[Runner] = [LaunchRunner(program, spec, column, chip, places) for column in chosen.values()]
+        return Task(spec, settings, self.source.parent), runners
 
-    def judge(self, test: Callable[[Runner], None], progress: Callable[[str], None], only_build: bool) -> None:
+    def task_and_runners(self, program: Program, chip: Chip, main: Reply) -> tuple[Task | None, list[Runner]]:
+        """At any shape where main takes shapes, as opgen's does. Otherwise at main's own."""
+        settings, note = self.settings, self.report.note
+        if self.stored and self.takes_shapes:
+            return self._at_any_shape(self.stored, program, chip)
+        if settings.cases:
+            raise InputError.at("--cases", _("this file's main sets its own shapes. Change them there."))
+        launched, by_function = Launched.of(self.source, main), settings.reference is not None
+        if launched is None or not (launched.has_one_length or by_function):
+            note(_("Only main's own check judged the values: it is not one launch on tensors of one length."))
+            return None, []
+        spec, self.notes = with_meaning(launched.spec, settings.formula, by_function)
+        if nodes_of(spec, "reduce") and not settings.names_a_shape:
+            note(_("The values were not checked: this formula needs main's shape, from --shape."))
+            return None, []
+        note(_("The kernel was tried only at the size that main launches it with."))
+        is_arithmetic = spec.formula is not None and all(DTYPES[t.dtypes[0]].is_int for t in spec.inputs)
+        cases = launched.cases(settings, self.source.name, keeps_integers=not is_arithmetic)
+        cases = cases if spec.formula is not None or by_function else cases[:1]
+        places = [argument.place for argument in launched.arguments.values()]
+        sizes = [launched.arguments[tensor.name].length for tensor in spec.outputs]
+        runner = LaunchRunner(program, spec, spec.columns()[0], chip, places, sizes)
+        return Task(spec, settings, given=cases), [runner]
+
+    def judge(self, sweep: Sweep, only_build: bool) -> None:
+        task = None
         for chip in self.chips:
-            progress(_("building {0}", self.source.name))
+            sweep.progress(_("building {0}", self.source.name))
             if (program := self.build(chip)) and not only_build:
                 main = self.run_main(program, chip, Options(self.settings.auto_sync))
-                for runner in self.runners(program, chip, main) if main.get("finished") else ():
-                    test(runner)
+                if main.get("finished") and not self.report.has_doubts:
+                    task, runners = self.task_and_runners(program, chip, main)
+                    for trial in map(task.trial, runners) if task else ():
+                        sweep.test(trial)
+        if task:
+            sum_up(self.report, task, self.notes)

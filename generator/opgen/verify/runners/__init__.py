@@ -14,21 +14,28 @@ from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Chip
 from opgen.verify.arrays import as_list, storage
 
+Known = Mapping[str, Sequence[Shape]]  # the shapes of those outputs for which InferShape is not asked
+
 
 class Runner(ABC):
     described = False  # an opgen.yaml says which shapes and attributes it must accept
-    open_shapes = False  # it leaves open how the shapes of the inputs relate
-    only_shape: Shape | None = None
+    shapes_match = False  # it is known how the shapes of the inputs relate
+    has_siblings = False  # its folder has other operators
+    sizes: Sequence[int] = ()  # of the outputs, where a program has fixed all sizes
     fixed_attrs: Mapping[str, Any] = {}
 
     def __init__(self, spec: Spec, column: Column, chip: Chip) -> None:
         self.spec, self.column, self.chip = spec, column, chip
 
     @abstractmethod
-    def call(
-        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, shapes: Sequence[Shape] = ()
-    ) -> Reply:
-        """`shapes` are those of the flat outputs, if they are known."""
+    def call(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, known: Known) -> Reply: ...
+
+    def inferred(self, reply: Reply) -> dict[str, Shape | None]:
+        """By output, what InferShape said of its first tensor."""
+        shapes = reply.get("inferred_shapes", [])
+        said = zip(self.output_names(len(shapes)) if shapes else (), shapes, strict=False)
+        found = {name: tuple(shape) for name, shape in reversed([*said]) if shape is not None and min([0, *shape]) == 0}
+        return {tensor.name: found.get(tensor.name) for tensor in self.spec.outputs}
 
     def inferred_wrongly(self, reply: Reply, shapes: Mapping[str, Shape]) -> list[Finding]:
         return []

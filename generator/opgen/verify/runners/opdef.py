@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from opgen.cpu import request
@@ -14,7 +15,7 @@ from opgen.targets.dtypes import BY_CODE, DTYPES
 from opgen.targets.socs import Chip
 from opgen.verify.arrays import as_list
 from opgen.verify.operator.meaning import Operator, column_of
-from opgen.verify.runners import Runner
+from opgen.verify.runners import Known, Runner
 
 
 class OpDefRunner(Runner):
@@ -28,31 +29,35 @@ class OpDefRunner(Runner):
     ) -> None:
         super().__init__(operator.spec, column_of(operator.definition, combination), chip)
         self.host, self.definition, self.combination, self._build = host, operator.definition, combination, build
-        self.described, self.open_shapes = operator.described, operator.open_shapes
+        self.described = self.shapes_match = operator.described
+        self.has_siblings = len(host.operators) > 1
 
     def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
         return self._build(absent)
 
-    def call(
-        self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, shapes: Sequence[Shape] = ()
-    ) -> Reply:
-        lists = [as_list(inputs[t.name]) for t in self.spec.inputs if t.kind == "dynamic"]
-        known, assumed = iter(shapes), {} if shapes else self.assumed_shapes(inputs, attrs)
+    def call(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, known: Known) -> Reply:
+        lists = [[array.shape for array in inputs[t.name]] for t in self.spec.inputs if t.kind == "dynamic"]
+        is_known = [tensor.name in known for tensor in self.spec.outputs]
+        assumed = {} if all(is_known) else self.assumed_shapes(inputs, attrs)
         outputs = [
-            [next(known, item.shape) for item in lists[0]]
-            if tensor.kind == "dynamic" and lists
-            else [next(known, assumed.get(tensor.name, ()))]
-            for tensor in self.spec.outputs
+            known[t.name] if t.name in known else lists[0] if t.kind == "dynamic" and lists else [assumed[t.name]]
+            for t in self.spec.outputs
         ]
-        call = Call(self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, bool(shapes))
+        call = Call(self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, is_known)
         kernel = self.kernel(frozenset(name for name, value in inputs.items() if value is None))
         return request.run(self.host.library, self.definition, self.chip, kernel, call, options)
 
     def inferred_wrongly(self, reply: Reply, shapes: Mapping[str, Shape]) -> list[Finding]:
         op, found = self.definition, []
-        for (name, right), shape in zip(shapes.items(), reply.get("inferred_shapes", []), strict=False):
-            scalar_as_one = right == () and shape == [1]
-            if tuple(shape) != right and not scalar_as_one and min(shape, default=0) >= 0:
+        inferred, seen = reply.get("inferred_shapes", []), Counter[str]()
+        for port, shape in zip(self.output_names(len(inferred)), inferred, strict=False):
+            name = port if port in shapes else f"{port}[{seen[port]}]"
+            seen[port] += 1
+            if (right := shapes.get(name)) is None:
+                continue
+            if shape is None:
+                found.append(finding("unset-shape", name, right, file=op.file, line=op.line))
+            elif tuple(shape) != right and {tuple(shape), right} != {(), (1,)} and min(shape, default=0) >= 0:
                 found.append(finding("wrong-shape", name, tuple(shape), right, file=op.file, line=op.line))
         dtypes = reply.get("inferred_dtypes", [])
         config = op.config_for(self.chip.soc.name)
