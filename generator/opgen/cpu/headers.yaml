@@ -39,6 +39,7 @@ host:
     - platform/platform_ascendc.h
     - platform/platform_info.h
     - platform/platform_infos_def.h
+    - platform/soc_spec.h
     - graph/types.h
     - graph/utils/type_utils.h
     - exe_graph/runtime/infer_datatype_context.h
@@ -62,8 +63,8 @@ host:
     - op_common/op_host/util/shape_util.h
     - op_host/tiling_util.h
     - op_host/tiling_base_util.h
-    - op_host/math_tiling_templates_registry.h
-    - op_host/tiling_templates_registry.h
+    - op_host/tiling_base_class.h
+    - op_common/op_host/tiling_base_class.h
     - infershape_broadcast_util.h
     - infershape_elewise_util.h
     - infershape_reduce_util.h

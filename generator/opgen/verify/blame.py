@@ -45,6 +45,10 @@ class Seen:
         return any(found.rule == "host-refuses" for found in self.result.findings)
 
     @property
+    def timed_out(self) -> bool:
+        return any(found.rule == "timeout" for found in self.result.findings)
+
+    @property
     def is_telling(self) -> bool:
         return self.case.size >= _LEAST_TELLING and bool(self.reach)
 

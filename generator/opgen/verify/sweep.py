@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
@@ -45,7 +45,7 @@ class Sweep:
             runs = self._results(trial, pool)
         finally:
             pool.shutdown(cancel_futures=True)
-        witnesses = cache(lambda: [self._attempt(trial, case, self.usual) for case in trial.source.witnesses()])
+        witnesses = cache(lambda: list(self._witnesses(trial)))
         for seen in runs:
             result = verdict(seen, trial.runner.described, witnesses)
             self.add(replace(result, repeat=repeat_command(self.path, trial.runner, seen.case, self.settings)))
@@ -53,6 +53,12 @@ class Sweep:
     def add(self, result: CaseResult) -> None:
         self.report.cases.append(result)
         self.report.add(() if result.left_out else result.findings, result)
+
+    def _witnesses(self, trial: Trial) -> Iterator[Seen]:
+        for case in trial.source.witnesses():
+            yield (seen := self._attempt(trial, case, self.usual))
+            if seen.timed_out:
+                return
 
     def _results(self, trial: Trial, pool: ThreadPoolExecutor) -> list[Seen]:
         cores = trial.runner.chip.cores
@@ -92,7 +98,7 @@ class Sweep:
         if self.hung:  # every further case might wait as long
             return Seen(case, trial.unrun(case, why="after-timeout"), {}, False, {})
         seen = self._attempt(trial, case, options)
-        self.hung |= any(found.rule == "timeout" for found in seen.result.findings)
+        self.hung |= seen.timed_out
         if case.origin and seen.result.ok and seen.result.blocks > 1 and case.size < 4 * _SMALL and not options.debug:
             again = self._attempt(trial, case, replace(options, reverse_blocks=True))
             return seen if again.result.ok else again

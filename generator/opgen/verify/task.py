@@ -19,7 +19,7 @@ from opgen.verify.cases import Case, Guess
 from opgen.verify.cases.data import Data
 from opgen.verify.cases.elementwise import ElementwiseCases
 from opgen.verify.cases.generated import GeneratedCases, Ground
-from opgen.verify.cases.guessing import divisor_inputs, guesses_for, related_inputs
+from opgen.verify.cases.guessing import divisor_inputs, dtype_attrs, guesses_for, lines_up, related_inputs
 from opgen.verify.cases.listed import ListedCases
 from opgen.verify.cases.named import GivenCase
 from opgen.verify.cases.reduction import ReductionCases
@@ -133,6 +133,9 @@ class Task:
             rest = spec.model_copy(update={"inputs": tuple(t for t in spec.inputs if t.name not in small)})
             guesses[Guess.SHAPES] = related_inputs(rest)
         ranks = {len(s) for c in learned for n, t in c.tensors.items() if n not in small for s in t.shapes or ()}
+        attrs |= {
+            k: code for k, code in dtype_attrs(spec, runner.column).items() if k not in fixed and not spec.formula
+        }
         return Ground(
             attrs, draws, {kind: names for kind, names in guesses.items() if names}, runner.described,
             self.reference is not None, ranks.pop() if len(ranks) == 1 else None,
@@ -160,7 +163,8 @@ class Task:
             reference = self._load(origin.reference) if origin.reference and not by_flag else self.reference
             if reference is None:
                 golden = {t.name: [array] for t, array in zip(spec.outputs, origin.golden, strict=False)}
-                return usual or (ArrayOracle(golden, column) if golden else Oracle())
+                is_unclear = origin.is_learned and self.settings.formula is None and not lines_up(case.shapes.values())
+                return (None if is_unclear else usual) or (ArrayOracle(golden, column) if golden else Oracle())
             if origin.op is not None and (reference is not self.reference or reference.takes(spec.tensors)):
                 return MsopstOracle(reference, spec, column)
             if self.is_bench:

@@ -10,8 +10,8 @@ std::string Bytes(const std::vector<T>& items)
 }
 
 struct {
-    bool watched, sawRank, oddRank;
-    size_t axes, rank; // the furthest axis that was read, and the rank of its shape
+    bool watched, sawRank, sawSize, oddRank;
+    uint32_t axes[gert::Shape::kMaxDimNum + 1]; // by rank: a bit for each axis that was read
 } shapeUse;
 
 void NoteOddRank()
@@ -21,13 +21,17 @@ void NoteOddRank()
     }
 }
 
+// InferShape may well look at one axis of any rank. Tiling that never learns of an axis assumes its size.
 template <typename Function, typename Context>
 ge::graphStatus Watched(Function function, Context& context)
 {
-    shapeUse = {true, false, shapeUse.oddRank, 0, 0};
+    shapeUse = {true, false, false, shapeUse.oddRank, {}};
     const ge::graphStatus status = function(&context);
-    if (!shapeUse.sawRank && shapeUse.axes < shapeUse.rank) {
-        NoteOddRank();
+    const bool knowsEnough = shapeUse.sawSize || (shapeUse.sawRank && !std::is_same_v<Context, gert::TilingContext>);
+    for (size_t rank = 1; rank <= gert::Shape::kMaxDimNum && !knowsEnough; rank++) {
+        if (shapeUse.axes[rank] != 0 && shapeUse.axes[rank] != (1u << rank) - 1) {
+            NoteOddRank();
+        }
     }
     shapeUse.watched = false;
     return status;
@@ -46,13 +50,13 @@ void NoteAxisRead(size_t axis, size_t rank)
 {
     if (shapeUse.watched && axis >= rank) {
         NoteOddRank();
-    } else if (axis >= shapeUse.axes) {
-        shapeUse.axes = axis + 1;
-        shapeUse.rank = rank;
+    } else if (axis < rank && rank <= gert::Shape::kMaxDimNum) {
+        shapeUse.axes[rank] |= 1u << axis;
     }
 }
 
 void NoteRankRead() { shapeUse.sawRank = true; }
+void NoteSizeRead() { shapeUse.sawSize = true; }
 
 Functions& FunctionsOf(const std::string& type)
 {

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
 from opgen.formula.graph import Node, leaves, walk
 from opgen.spec.model import Column, Spec
+from opgen.spec.samples import Shape
 from opgen.targets.dtypes import DTYPES
 from opgen.verify.cases import Guess
 
@@ -14,6 +16,7 @@ _NAMES_AN_INDEX = re.compile(
     r"ind(ex|ice)|idx|ids?$|ax[ie]s|shape|size|dim|len|offset|target|label|perm|seg|count|num|begin|start|stride|pad",
     re.IGNORECASE,
 )
+_NAMES_A_DTYPE = re.compile(r"dtype|(dst|out|output)_?d?type", re.IGNORECASE)
 
 
 def related_inputs(spec: Spec) -> list[str]:
@@ -43,6 +46,19 @@ def divisor_inputs(spec: Spec, roots: Sequence[Node]) -> list[str]:
         return [tensor.name for tensor in spec.inputs[1:]]
     divisors = (n.args[1] for n in walk(roots) if n.op in ("div", "floordiv", "mod", "fmod"))
     return list(leaves(divisors, "input", "single"))
+
+
+def dtype_attrs(spec: Spec, column: Column) -> dict[str, int]:
+    """An attribute with such a name most likely holds the code of the output's dtype."""
+    names = (a.name for a in spec.attrs if a.type == "int" and a.default is None and _NAMES_A_DTYPE.fullmatch(a.name))
+    return {name: DTYPES[column.dtypes[tensor.name]].code for name in names for tensor in spec.outputs[:1]}
+
+
+def lines_up(shapes: Collection[Shape]) -> bool:
+    """Whether NumPy's broadcasting is the one way to read these shapes. A vector may be meant for the channel axis."""
+    if any(len(one) == 1 and len(other) > 2 and 1 < one[0] == other[1] for one in shapes for other in shapes):
+        return False
+    return all(len(set(sizes) - {1, None}) < 2 for sizes in zip_longest(*(shape[::-1] for shape in shapes)))
 
 
 def guesses_for(

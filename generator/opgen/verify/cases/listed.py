@@ -12,7 +12,7 @@ from opgen.verify.cases import Case, CaseSource
 class ListedCases:
     listed: Sequence[Case]
     rest: CaseSource
-    only: bool  # the rest serves only with its witnesses
+    only: bool  # the rest serves only with its witnesses, or when the host refuses all that the folder had
 
     def cases(self) -> Iterable[Case]:
         return [*self.listed, *(() if self.only else self.rest.cases())]
@@ -24,7 +24,7 @@ class ListedCases:
         return self.rest.around(tile, cores)
 
     def others(self) -> Iterable[Case]:
-        return () if self.only else self.rest.others()
+        return () if self.only and any(case.is_demanded for case in self.listed) else self.rest.others()
 
     def witnesses(self) -> Iterable[Case]:
         return self.rest.witnesses()

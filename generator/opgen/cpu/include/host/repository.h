@@ -5,6 +5,7 @@
 #include "cann_host.h"
 #include "parts/constants.h"
 #include "parts/log.h"
+#include "parts/tiling_steps.h"
 
 namespace Ops {
 namespace Base {
@@ -77,6 +78,8 @@ bool IsRegbaseSocVersion(Context* context)
            platform_ascendc::SocVersion::ASCEND950;
 }
 
+inline const char* GetSafeStr(const char* text) { return text; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
 inline std::string ToString(const gert::Shape& shape)

@@ -55,7 +55,7 @@ using graphStatus = uint32_t;
 using Status = uint32_t;
 constexpr graphStatus GRAPH_SUCCESS = 0, SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF, FAILED = 0xFFFFFFFF;
-constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus GRAPH_PARAM_INVALID = 50331649, GRAPH_PARAM_OUT_OF_RANGE = 50331644, GRAPH_NULL_PTR = 50331538;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 
 class Shape {

@@ -2,7 +2,10 @@
 #pragma once
 
 namespace fe {
-class PlatFormInfos {};
+class PlatFormInfos {
+public:
+    bool GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const;
+};
 } // namespace fe
 
 namespace opgen {

@@ -158,6 +158,7 @@ public:
     OPGEN_SETTER(OpImplRegisterV2, InferShapeRange, (ge::graphStatus(*)(InferShapeRangeContext*)), )
     OPGEN_SETTER(OpImplRegisterV2, InferDataType, (ge::graphStatus(*function)(InferDataTypeContext*)),
                  to_->inferDataType = function)
+    OPGEN_SETTER(OpImplRegisterV2, InferOutDataTypeSameWithFirstInput, (), to_->inferDataType = LikeFirstInput)
     OPGEN_SETTER(OpImplRegisterV2, Tiling, (ge::graphStatus(*function)(TilingContext*), size_t capacity = 2048),
                  to_->tiling = function, to_->tilingCapacity = capacity)
     OPGEN_SETTER(OpImplRegisterV2, InputsDataDependency, (std::initializer_list<int32_t> ports),
@@ -170,6 +171,13 @@ public:
         to_->makeCompileInfo = []() -> void* { return new Info(); })
 
 private:
+    static ge::graphStatus LikeFirstInput(InferDataTypeContext* context)
+    {
+        for (size_t i = 0; i < context->GetComputeNodeOutputNum(); i++) {
+            context->SetOutputDataType(i, context->GetInputDataType(0));
+        }
+        return ge::GRAPH_SUCCESS;
+    }
     opgen::Functions* to_;
 };
 } // namespace gert

@@ -5,6 +5,7 @@ namespace opgen {
 // How the host code looks at shapes shows whether it is written for one rank.
 void NoteAxisRead(size_t axis, size_t rank);
 void NoteRankRead();
+void NoteSizeRead();
 } // namespace opgen
 
 namespace gert {
@@ -49,7 +50,7 @@ public:
     int64_t GetShapeSize() const
     {
         int64_t size = 1;
-        opgen::NoteRankRead();
+        opgen::NoteSizeRead();
         for (size_t axis = 0; axis < rank_; axis++) {
             if (__builtin_mul_overflow(size, dims_[axis], &size)) return INT64_MIN;
         }

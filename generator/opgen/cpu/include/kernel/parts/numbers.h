@@ -67,6 +67,8 @@ struct bfloat16_t {
     operator float() const { return opgen::BitCast<float>(static_cast<uint32_t>(bits) << 16); }
 };
 
+// Newer compilers have a type of this name, which does not work with the one above.
+#define __bf16 bfloat16_t
 using float16_t = half;
 using float32_t = float;
 

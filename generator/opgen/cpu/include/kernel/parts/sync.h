@@ -8,6 +8,10 @@ void PipeBarrier(OPGEN_SITE)
     opgen::Barrier(opgen::UnitOf(pipe), site);
 }
 
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
+inline void Barrier() {} // it holds back the compiler, and orders no unit
+#endif
+
 template <HardEvent event>
 void SetFlag(int32_t id, OPGEN_SITE)
 {

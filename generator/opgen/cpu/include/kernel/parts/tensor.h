@@ -17,6 +17,11 @@ struct Element {
     Tensor tensor;
     Index index;
     operator T() const { return tensor.GetValue(index.value, index.site); }
+    template <typename U, std::enable_if_t<std::is_class_v<T> && std::is_arithmetic_v<U>, int> = 0>
+    explicit operator U() const
+    {
+        return static_cast<U>(static_cast<T>(*this));
+    }
     Element& operator=(T value)
     {
         tensor.SetValue(index.value, value, index.site);
