@@ -28,8 +28,14 @@ REAL = [
     ("// end hook", "t.SetUserTag(1);", "t.SetUsersTag(1);"),
     ("// end hook", "Gather(t, t, t.ReinterpretCast<uint32_t>(), 0, 64, 1, 8);", "Add(t, t, 8);"),
     ("// end hook", "vadd(0, 0, 0);", "CopyIn(0);"),
-    ("// host hook", "return ge::GRAPH_NULL_PTR;", "return GRAPH_FAILED;"),
+    ("// host hook", "return ge::GRAPH_MUL_OVERFLOW;", "return GRAPH_FAILED;"),
     ("// host hook", "context->SetAicpuBlockDim(1);", "context->SetBlockDims(1);"),
+    ("// host hook", "data.SetDataPtr(nullptr);", "data.set_sizes(1);"),
+    (
+        "// end hook",
+        "void (*f)(const LocalTensor<float>&, const LocalTensor<float>&, const int&) = Exp;",
+        "void (*f)() = Exps;",
+    ),
     ("// file hook", '#include "atvoss/util/dag.h"', '#include "kernel_operators.h"'),
 ]
 
@@ -46,9 +52,63 @@ def test_what_the_device_compiles_passes(tmp_path):
         "// file hook", '#include "lib/matmul_intf.h"',
         '#include "double_it_tiling.h"', '#include "double_it_tiling.h"\n#include "graph/ascend_string.h"',
         "GetBlockIdx();", "block_idx ASSERT(undeclared != 0);",
+        "// end hook", "Barrier(); AscendCUtils::SetMask<float>(64); t(2) = Cast(Cast(1.0f)); static_assert(sizeof(__bf16) == 2); auto h = t.ReinterpretCast<half>(); h(0) = 1; t(1) = (float)h(0);",
+        "GET_TILING_DATA(data, tiling);", "GET_TILING_DATA_PTR_WITH_STRUCT(DoubleItTiling, at, tiling); COPY_TILING_WITH_STRUCT(DoubleItTiling, at, own); auto& data = *own;",
         SUM, "b.SetSize(n); b = a + a; Muls(b, b, 256.0f / data.size, n);",
     )  # fmt: skip
     assert judged(folder).findings == []
+
+
+def test_a_build_for_each_key_is_a_gap(tmp_path):
+    folder = copy_of_double(tmp_path, "// end hook", "\n#if TILING_KEY_VAR == 0\n#endif")
+    assert rules_of(judged(folder).findings) == ["not-modelled"]
+
+
+STEPS = """struct Steps : Ops::Base::TilingBaseClass {
+    using TilingBaseClass::TilingBaseClass;
+    bool IsCapable() override { return context_->GetInputTensor(0)->GetShapeSize() != 64 && workspaceSize_ == 2201; }
+    ge::graphStatus GetPlatformInfo() override {
+        workspaceSize_ = uint32_t(platform_ascendc::PlatformAscendC(context_->GetPlatformInfo()).GetCurNpuArch());
+        return 0;
+    }
+    ge::graphStatus GetShapeAttrsInfo() override { return 0; }
+    ge::graphStatus DoOpTiling() override { return Tile(context_); }
+    ge::graphStatus DoLibApiTiling() override { return 0; }
+    ge::graphStatus GetWorkspaceSize() override { return 0; }
+    ge::graphStatus PostTiling() override { tilingKey_ = 7; return 0; }
+    uint64_t GetTilingKey() const override { return tilingKey_; }
+};
+static ge::graphStatus InSteps(gert::TilingContext* context) { return Steps(context).DoTiling(); }
+}
+
+namespace ops"""
+
+
+def test_tiling_in_steps(tmp_path):
+    folder = copy_of_double(
+        tmp_path, "}\n\nnamespace ops", STEPS, "optiling::Tile)", "optiling::InSteps)",
+        "namespace optiling {\nstatic", '#include "op_host/tiling_base_class.h"\nnamespace optiling {\nstatic',
+        "TPipe pipe;", "if (!TILING_KEY_IS(7)) return; TPipe pipe;",
+    )  # fmt: skip
+    report = judged(folder)
+    assert report.findings == [] and report.cases[0].tiling_key == 7
+    assert rules_of(judged(folder, shape=[64]).findings) == ["host-refuses"]
+
+
+def test_scratch_sizes_and_constant_inputs_reach_tiling(tmp_path):
+    asks = """uint32_t most, least; int64_t count = 0;
+        AscendC::GetSinMaxMinTmpSize(ge::Shape({1024}), 2, false, most, least);
+        Ops::Base::GetConstInt(context, 1, count);
+        uint64_t l0c, ub; context->GetPlatformInfo()->GetLocalMemSize(fe::LocalMemType::UB, ub);
+        platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::L0_C, l0c);
+        std::printf("%u %u %d %d %d", most, least, int(count), int(l0c), int(ub));"""
+    second = 'Input("n").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND}).ValueDepend(REQUIRED); Output("y")'
+    folder = copy_of_double(
+        tmp_path, "// host hook", asks, 'Output("y")', second, "GM_ADDR y,", "GM_ADDR n, GM_ADDR y,",
+        "namespace optiling {\nstatic", '#include "log/log.h"\nnamespace optiling {\nstatic',
+    )  # fmt: skip
+    report, _ = run_on_arrays(folder, {"x": [np.ones(8, np.float32)], "n": [np.array([5], np.int32)]})
+    assert report.ok and "16384 2048 5 131072 196608" in "".join(report.notes)
 
 
 def test_garbage_bits_move_with_a_shift(tmp_path):
@@ -191,36 +251,27 @@ def test_a_programs_data_comes_from_its_script(pick):
 
 def test_readers_take_any_text(tmp_path):
     words = [
-        "if",
-        "(",
-        ")",
-        "else",
-        "endif",
-        "set",
-        "option",
-        "list",
-        "APPEND",
-        "CACHE",
-        "NOT",
-        "AND",
-        "STREQUAL",
-        "A",
-        "${A}",
-        "-DA=${A}",
-        '"',
-        "\\",
-        "#",
-        "\n",
-        ";",
-        "{",
-        "}",
-        ",",
-        "1",
-        "2.5f",
-        "x",
-        "=",
-        "中",
+        *[
+            "if",
+            "(",
+            ")",
+            "else",
+            "endif",
+            "set",
+            "option",
+            "list",
+            "APPEND",
+            "CACHE",
+            "NOT",
+            "AND",
+            "STREQUAL",
+            "A",
+            "${A}",
+            "-DA=${A}",
+            "2.5f",
+        ]
     ]
+    words += '"\\#\n;{},1x=中'
     words += ["add_definitions(", "target_include_directories(", "set(", "if(", "std::vector<int>("]
     for seed in range(300):
         text = " ".join(random.Random(seed).choices(words, k=seed % 40))

@@ -8,6 +8,7 @@ import pytest
 
 import opgen
 from conftest import edit
+from opgen.verify.cases.guessing import lines_up
 from opgen.verify.run import run_on_arrays
 from rules_support import HOST, KERNEL, copy_of_double, line_of, rules_of
 
@@ -84,20 +85,27 @@ def test_an_expected_array_of_another_size(tmp_path):
     assert report.exit_code == 3 and rules_of(report.findings) == ["other-size"]
 
 
-EXAMPLE = """
+EXAMPLE = """int main() {
 std::vector<int64_t> xShape = {6, 50}, unused;
 std::vector<int64_t> wShape{600};
 CreateAclTensor(xData, {6, 50}, &xMemory, aclDataType::ACL_FLOAT, &x);
 CreateAclTensor(wData, wShape, &wMemory, aclDataType::ACL_FLOAT, &w);
 CreateAclTensor(yData, {6, 50}, &yMemory, aclDataType::ACL_FLOAT, &y);
 aclnnDoubleItGetWorkspaceSize(x, w, y, &size, &executor);
-"""
+}"""
 TENSOR = "{{{%s}, {%s}}, ge::DT_FLOAT, ge::FORMAT_ND}"
 UNIT_TEST = "".join(
     f"""TEST_F(A, b) {{ gert::TilingContextPara para("DoubleIt", {{{TENSOR % (x, x)}, {TENSOR % (w, w)}}},
         {{{TENSOR % (x, x)}}}, &info); ExecuteTestCase(para, ge::{status}); }}\n"""
     for x, w, status in (("9", "1", "GRAPH_FAILED"), ("6, 50", "600", "GRAPH_SUCCESS"))
 )
+FAKED = """static void Try(gert::StorageShape x, ge::graphStatus status) {
+    gert::StorageShape w = {{600}, {600}};
+    auto holder = gert::TilingContextFaker().IrInstanceNum({1, 1}).InputShapes({&x, &w}).OutputShapes({&x}).Build();
+}
+TEST(A, bad) { Try({{9}, {9}}, ge::GRAPH_FAILED); }
+TEST(A, good) { Try({{6, 50}, {6, 50}}, ge::GRAPH_SUCCESS); }
+"""
 SCRIPT = """import numpy as np
 x, w = np.random.rand(6, 50).astype(np.float32), np.random.rand(600).astype(np.float32)
 w.tofile("./input/input_w.bin")
@@ -107,6 +115,7 @@ x.tofile("./input/input_x.bin")
 OWN_CASES = {
     "examples/test_aclnn_double_it.cpp": EXAMPLE,
     "tests/ut/op_host/test_double_it_tiling.cpp": UNIT_TEST,
+    "tests/ut/op_host/arch22/test_double_it_tiling.cpp": FAKED,
     "scripts/gen_data.py": SCRIPT,
 }
 
@@ -122,6 +131,35 @@ def test_cases_are_learned_from_the_folder(tmp_path, file):
     assert [(case.shapes, case.source) for case in report.cases] == [({"x": (6, 50), "w": (600,)}, "given")]
     edit(folder / KERNEL, "2 * data.size - 1", "0")
     assert opgen.test(folder).exit_code == int(file.endswith(".py"))
+
+
+def with_example(folder, text):
+    (folder / "examples").mkdir()
+    (folder / "examples/test_aclnn_double_it.cpp").write_text(text)
+    return folder
+
+
+def test_other_cases_follow_when_the_folders_own_are_refused(tmp_path):
+    folder = copy_of_double(tmp_path, *READS_BOTH, "// host hook", "if (size == 300) return ge::GRAPH_FAILED;")
+    report = opgen.test(with_example(folder, EXAMPLE))
+    assert any(case.ran and case.ok for case in report.cases) and report.exit_code != 1
+
+
+def test_a_tiling_that_assumes_a_square_is_not_blamed(tmp_path):
+    square = "const auto& s = context->GetInputShape(0)->GetStorageShape(); if (s.GetDimNum() != 2) return 1;"
+    side = "s.GetDim(s.GetDimNum() - 1)"
+    folder = copy_of_double(
+        tmp_path, "const uint32_t size = context->GetInputTensor(0)->GetShapeSize();", f"{square} int size = {side} * {side};"
+    )  # fmt: skip
+    assert opgen.test(folder).exit_code == 3
+    assert opgen.test(folder, shape=[9, 9]).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("shapes", "plain"), [([(2, 3, 3), (3,)], False), ([(4, 5), (4,)], False), ([(2, 3, 4), (4,)], True), ([(5, 1), (7,)], True)]
+)  # fmt: skip
+def test_which_shapes_line_up_in_one_way(shapes, plain):
+    assert lines_up(shapes) == plain
 
 
 def test_a_finding_in_a_helper_names_its_caller(cli, tmp_path):

@@ -128,7 +128,8 @@ class Folder:
         usual = [(name, arch) for name, arch in _ARCH_FOLDERS.items() if (self.root / "op_host" / name).is_dir()]
         choices = sorted(named + usual, key=lambda pair: pair[1] or 0)
         if npu_arch is None:  # a build may name a folder that is not there
-            choices = [pair for pair in choices if (self.root / "op_host" / pair[0]).is_dir()]
+            homes = (self.root, *self._dependencies)
+            choices = [pair for pair in choices if any((home / "op_host" / pair[0]).is_dir() for home in homes)]
         return next((name for name, arch in choices if npu_arch in (None, arch)), "")
 
     def _borrowed(self, own: list[Path], tiling_folder: str) -> list[Path]:

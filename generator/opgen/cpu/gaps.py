@@ -21,6 +21,7 @@ _UNDECLARED = re.compile(
     r"|(?:undeclared identifier|unknown type name|no template named|arguments to|variable or field) '(\w+)'"
 )
 _CALL = re.compile(r"no matching (?:member )?(?:function|constructor) for (?:call to|initialization of) '([^'(]+)")
+_POINTER = re.compile(r"(?:no matches converting|address of overloaded) function '(\w+)'")
 _CANNS = re.compile(r"(?:const )?(?:AscendC|opgen|ge|gert|fe|ops::Op|optiling::TilingDef|platform_ascendc|Ops|matmul)")
 
 
@@ -31,6 +32,8 @@ def _member(message: str, notes: str, sides: Sequence[str]) -> str | None:
         is_elsewhere = re.search(rf"(?:did you mean|note: +) ?'(?!opgen)(?:\w+::)+{name}'", notes)
         if (_CANNS.match(owner) or owner in ("ops", "optiling")) and not (is_elsewhere and "::" not in owner):
             return name if is_real(name, sides) or is_real(f".{name}", sides) else None
+        if owner.startswith("optiling::") and name not in modelled_words() and is_real(f".{name}", sides):
+            return name  # a class of tiling data inherits it
     return None
 
 
@@ -63,6 +66,9 @@ def lacking(message: str, notes: str, source: str, line: int, sides: Sequence[st
 
     if re.search("preprocessor|missing binary operator|function-like macro", message) and "TILING_KEY_" in notes:
         return _("a build for each tiling key, which `#if TILING_KEY_VAR` needs")
+
+    if (pointer := _POINTER.search(message)) and pointer[1] in modelled_words() - _own_names(source):
+        return _("a pointer to {0}", pointer[1])  # the model's has one more parameter, for the caller's line
 
     def is_lacking(name: str) -> bool:
         """One that the model has lacks only its namespace here."""

@@ -37,8 +37,6 @@ host:
     - tiling/platform/platform_ascendc.h
     - tiling/tiling_api.h
     - platform/platform_ascendc.h
-    - platform/platform_info.h
-    - platform/platform_infos_def.h
     - platform/soc_spec.h
     - graph/types.h
     - graph/utils/type_utils.h
@@ -49,6 +47,7 @@ host:
     - exe_graph/runtime/tiling_context.h
     - exe_graph/runtime/tiling_parse_context.h
     - securec.h
+  host/std_names.h: [platform/platform_info.h, platform/platform_infos_def.h]
   host/repository.h:
     - log/log.h
     - op_common/log/log.h

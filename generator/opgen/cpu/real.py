@@ -10,7 +10,7 @@ from pathlib import Path
 from opgen.cpu.cache import cached
 
 FOLDER = Path(__file__).with_name("real_names")
-_UMBRELLAS = {"kernel": "kernel/kernel_operator.h", "host": "host/repository.h"}
+_UMBRELLAS = {"kernel": "kernel/kernel_operator.h", "host": "host/any_other.h"}
 
 
 @cache

@@ -119,7 +119,7 @@ def settings(
         soc.malloc_extra,
     ]
     words += [soc.ub_reported, soc.ub_total, soc.ub_safe, soc.l1_bytes, soc.workspace_host, soc.workspace_kernel]
-    words.append(chip.copy_rate)
+    words += [chip.copy_rate, soc.l0ab_bytes, soc.l0c_bytes, chip.l2_mib << 20]
     words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok, soc.has_session))
     words += _counted(list(soc.apis)) + [word for variants in soc.apis.values() for word in _counted(sorted(variants))]
     words += map(

@@ -30,6 +30,8 @@ class Soc:
     ub_total: int
     ub_safe: int  # the library's hidden scratch area starts here
     l1_bytes: int
+    l0ab_bytes: int  # each of L0A and L0B
+    l0c_bytes: int
     queue_buffers: int  # per queue position, summed over its queues
     workspace_host: int  # what GetLibApiWorkSpaceSize says
     workspace_kernel: int  # what the entry skips before the user's workspace
@@ -41,7 +43,7 @@ class Soc:
     has_session: bool  # ge::Session; without it, a graph runs only as an offline model
     gm_gb_per_s: int  # 0 where none is published
     default_chip: str
-    chips: dict[str, list[Any]] = field(compare=False)  # the last three fields of Chip
+    chips: dict[str, list[Any]] = field(compare=False)  # the last four fields of Chip
 
     @property
     def apis(self) -> dict[str, frozenset[str]]:
@@ -65,6 +67,7 @@ class Chip:
     cores: int
     mhz: int
     copy_rate: float  # the bytes a cycle that one core can copy to or from GM
+    l2_mib: int
 
     @property
     def bytes_per_us(self) -> float:

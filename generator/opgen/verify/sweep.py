@@ -69,8 +69,9 @@ class Sweep:
             tile = int(large.result.counts.get("largest_copy", 4096)) or 4096
             around = trial.source.around(tile, min(max(large.result.blocks, 1), cores))
             runs = [*self._run_all(trial, pool, around), *runs, large]
-        if all(seen.is_refused or seen.result.skipped or seen.result.left_out for seen in runs):
-            runs += self._run_all(trial, pool, trial.source.others())
+        for batch in trial.source.others():
+            if all(seen.is_refused or seen.result.skipped or seen.result.left_out for seen in runs):
+                runs += self._run_all(trial, pool, batch)
         return sorted(runs, key=lambda seen: seen.case.origin is None)
 
     def _run_all(self, trial: Trial, pool: ThreadPoolExecutor, cases: Iterable[Case]) -> list[Seen]:

@@ -12,10 +12,12 @@ SocVersion PlatformAscendC::GetSocVersion() const { return static_cast<SocVersio
 NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(soc.arch); }
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const
 {
-    if (memory != CoreMemType::UB && memory != CoreMemType::L1) {
-        opgen::Report("not-modelled", {}, {"GetCoreMemSize for memory other than the UB and L1"});
+    const uint64_t sizes[] = {soc.l0ab, soc.l0ab,      soc.l0c, soc.l1 - (soc.ubTotal - soc.ubReported),
+                              soc.l2,   soc.ubReported};
+    if (memory == CoreMemType::HBM) {
+        opgen::Report("not-modelled", {}, {"the size of the HBM"});
     }
-    bytes = memory == CoreMemType::UB ? soc.ubReported : soc.l1 - (soc.ubTotal - soc.ubReported);
+    bytes = memory == CoreMemType::HBM ? 0 : sizes[static_cast<int>(memory)];
 }
 } // namespace platform_ascendc
 
@@ -23,4 +25,11 @@ bool fe::PlatFormInfos::GetPlatformRes(const std::string& section, const std::st
 {
     opgen::Report("not-modelled", {}, {"the platform's setting " + section + "." + key});
     return false;
+}
+
+// As the chip's configuration file has them, with nothing set aside.
+void fe::PlatFormInfos::GetLocalMemSize(const LocalMemType& memory, uint64_t& bytes)
+{
+    platform_ascendc::PlatformAscendC(this).GetCoreMemSize(static_cast<platform_ascendc::CoreMemType>(memory), bytes);
+    bytes = memory == LocalMemType::UB ? opgen::soc.ubTotal : memory == LocalMemType::L1 ? opgen::soc.l1 : bytes;
 }

@@ -65,7 +65,7 @@ void LoadSettings(std::istream& in)
     in >> soc.name >> soc.shortName >> soc.chip >> soc.version >> soc.arch >> soc.cores >> soc.mhz >>
         soc.queueBuffers >> soc.mallocExtra;
     in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >>
-        soc.copyRate;
+        soc.copyRate >> soc.l0ab >> soc.l0c >> soc.l2;
     in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk >> soc.hasSession;
     for (const std::string& api : ReadList<std::string>(in)) {
         soc.apis[api] = ReadList<std::string>(in);

@@ -12,7 +12,7 @@ constexpr uint32_t REPEAT = 256;
 struct Soc {
     std::string name, shortName, chip;
     int version, arch, cores, mhz, queueBuffers, mallocExtra;
-    uint64_t ubReported, ubTotal, ubSafe, l1, workspaceHost, workspaceKernel;
+    uint64_t ubReported, ubTotal, ubSafe, l1, l0ab, l0c, l2, workspaceHost, workspaceKernel;
     double copyRate; // bytes a cycle, for one core
     bool splitCores, saturates, vectorInOrder, emptyCopyOk, hasSession;
     std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"

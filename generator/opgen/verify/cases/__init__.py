@@ -63,8 +63,8 @@ class CaseSource(Protocol):
     def around(self, tile: int, cores: int) -> Iterable[Case]:
         """Those cases, given the tile length and the cores that the probe ran with."""
 
-    def others(self) -> Iterable[Case]:
-        """What to try when the host has refused all the rest."""
+    def others(self) -> Iterable[Iterable[Case]]:
+        """Batches to try in turn, for as long as the host has refused everything."""
 
     def witnesses(self) -> Iterable[Case]:
         """Plain cases on the same guesses, which may show that those are right."""

@@ -83,7 +83,10 @@ class GeneratedCases(ABC):
     def witnesses(self) -> Iterator[Case]:
         return (self.modest(whole) for whole in (COURSE_SHAPE, (16, 64)))
 
-    def others(self) -> Iterator[Case]:
+    def others(self) -> list[Iterator[Case]]:
+        return [self._unequal()]
+
+    def _unequal(self) -> Iterator[Case]:
         """Later inputs as one element or one row, and the ranks that images and batches have."""
         names = list(self.ground.guesses.get(Guess.SHAPES, ()))
         for whole in (COURSE_SHAPE, (4, 16, 64), (2, 16, 32, 32), (64, 64)) if self.spec.formula is None else ():

@@ -23,8 +23,10 @@ class ListedCases:
     def around(self, tile: int, cores: int) -> Iterable[Case]:
         return self.rest.around(tile, cores)
 
-    def others(self) -> Iterable[Case]:
-        return () if self.only and any(case.is_demanded for case in self.listed) else self.rest.others()
+    def others(self) -> Iterable[Iterable[Case]]:
+        if not self.only:
+            return self.rest.others()
+        return () if any(case.is_demanded for case in self.listed) else [self.rest.witnesses(), *self.rest.others()]
 
     def witnesses(self) -> Iterable[Case]:
         return self.rest.witnesses()

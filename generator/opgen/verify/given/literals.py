@@ -106,11 +106,12 @@ def _declared(parameters: list[str], call: Site) -> Iterator[str]:
 
 
 def sites(code: str, name: str, depth: int = 0) -> Iterator[Site]:
-    functions = [found for found in outline.definitions(code) if found.is_function]
+    typed = re.sub(r"\bTEST(?=(_[FP])?\s*\()", "v TE", code)  # with a return type, a test reads as a function
+    functions = [found for found in outline.definitions(typed) if found.is_function]
     for at, args in calls(code, name):
         for home in (found for found in functions if found.open < at < found.close):
             rest = code[at : home.close]
-            if re.fullmatch(r"TEST\w*|main", home.name):
+            if re.fullmatch(r"TE(_[FP])?|main", home.name):
                 yield Site(at, args, code[:at], rest)
             elif depth < 3 and (head := next(calls(code[home.start : home.open], re.escape(home.name)), None)):
                 callers = list(itertools.islice(sites(code, re.escape(home.name), depth + 1), _MOST_CALLERS))

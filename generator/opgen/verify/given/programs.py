@@ -90,8 +90,36 @@ def _tiling_case(site: Site, spec: Spec) -> GivenCase:
         raise Unknown
     tensors = [*_described(spec.outputs, args[2], before), *_described(spec.inputs, args[1], before)]
     listed = literals.spelled(args[3], before)[0] if len(args) > 3 and spec.attrs and args[3][0] != "&" else ""
-    values = (literals.value(given[0], before) for _at, given in literals.calls(listed, r"CreateFrom<[^()]*>") if given)
-    return GivenCase("", tensors=dict(tensors), attrs=dict(enumerate(values)))
+    return GivenCase("", tensors=dict(tensors), attrs=_attrs(listed, before))
+
+
+def _attrs(listed: str, before: str) -> dict[Key, Any]:
+    made = literals.calls(listed, r"CreateFrom<[^()]*>")
+    return dict(enumerate(literals.value(given[0], before) for _at, given in made if given))
+
+
+def _faked_case(site: Site, spec: Spec) -> GivenCase:
+    """A TilingContextFaker gets each list by a call of its own. IrInstanceNum says how many tensors each input is."""
+    chain, before = site.after.partition(";")[0], site.before
+    if re.search("GRAPH_FAILED", site.after):
+        raise Unknown
+
+    def given(name: str) -> str:
+        return next((args[0] for _at, args in literals.calls(chain, name) if args), "{}")
+
+    def shapes(items: list[str]) -> GivenTensor:
+        return GivenTensor(tuple(literals.shape(item, before) for item in items if item != "nullptr"))
+
+    inputs, outputs = (literals.items(given(name), before) for name in ("InputShapes", "OutputShapes"))
+    counts = (1,) * len(inputs) if len(inputs) == len(spec.inputs) else literals.shape(given("IrInstanceNum"), before)
+    if len(counts) != len(spec.inputs) or sum(counts) != len(inputs):
+        raise Unknown
+    tensors: dict[Key, GivenTensor] = {}
+    if len(outputs) == len(spec.outputs):
+        tensors = {tensor.name: shapes([item]) for tensor, item in zip(spec.outputs, outputs, strict=True)}
+    for tensor, count in zip(spec.inputs, counts, strict=True):
+        tensors[tensor.name], inputs = shapes(inputs[:count]), inputs[count:]
+    return GivenCase("", tensors=tensors, attrs=_attrs(literals.spelled(given("NodeAttrs"), before)[0], before))
 
 
 def from_programs(root: Path, spec: Spec) -> Iterator[GivenCase]:
@@ -100,6 +128,7 @@ def from_programs(root: Path, spec: Spec) -> Iterator[GivenCase]:
     places = [
         ("examples/**/test_aclnn*.cpp", f"aclnn{re.escape(spec.op)}GetWorkspaceSize", _example_case),
         ("tests/ut/op_host/**/*tiling*.cpp", r"TilingContextPara(?:\s+\w+)?", _tiling_case),
+        ("tests/ut/op_host/**/*tiling*.cpp", "TilingContextFaker", _faked_case),
     ]
     for pattern, name, read in places[0 if is_generated else 1 :]:
         for path in sorted(root.glob(pattern)):

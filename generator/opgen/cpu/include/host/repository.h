@@ -30,6 +30,12 @@ T FloorAlign(T x, T y)
     return y == 0 ? 0 : x / y * y;
 }
 
+template <typename T>
+bool IsFloatEqual(T a, T b)
+{
+    return a == b || std::abs(a - b) <= std::numeric_limits<T>::epsilon();
+}
+
 template <typename Context>
 uint32_t GetAivCoreNum(Context* context)
 {
@@ -78,6 +84,9 @@ bool IsRegbaseSocVersion(Context* context)
            platform_ascendc::SocVersion::ASCEND950;
 }
 
+inline const std::string& GetOpInfo(const std::string& name) { return name; }
+inline const char* GetOpInfo(const char* name) { return name; }
+inline std::string GetOpInfo(const gert::ExtendedKernelContext* context) { return context->GetNodeType(); }
 inline const char* GetSafeStr(const char* text) { return text; }
 inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }

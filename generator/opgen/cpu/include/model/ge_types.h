@@ -53,6 +53,7 @@ enum Format {
 
 using graphStatus = uint32_t;
 using Status = uint32_t;
+using char_t = char;
 constexpr graphStatus GRAPH_SUCCESS = 0, SUCCESS = 0;
 constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF, FAILED = 0xFFFFFFFF;
 constexpr graphStatus GRAPH_PARAM_INVALID = 50331649, GRAPH_PARAM_OUT_OF_RANGE = 50331644, GRAPH_NULL_PTR = 50331538;

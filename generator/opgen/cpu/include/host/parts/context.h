@@ -2,8 +2,10 @@
 #pragma once
 
 namespace fe {
+enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM };
 class PlatFormInfos {
 public:
+    void GetLocalMemSize(const LocalMemType& memory, uint64_t& bytes);
     bool GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const;
 };
 } // namespace fe

@@ -7,6 +7,10 @@
 #define OP_LOGW(who, ...) static_cast<void>(0)
 #define OP_LOGI(who, ...) static_cast<void>(0)
 #define OP_LOGD(who, ...) static_cast<void>(0)
+#define D_OP_LOGE OP_LOGE
+#define D_OP_LOGW OP_LOGW
+#define D_OP_LOGI OP_LOGI
+#define D_OP_LOGD OP_LOGD
 #define OP_CHECK_IF(failed, log, ...) \
     do {                              \
         if (failed) {                 \

@@ -102,6 +102,8 @@ constexpr int16_t GetDataBlockSizeInBytes() { return 32; }
 
 inline float ToFloat(const bfloat16_t& value) { return value; }
 inline bfloat16_t ToBfloat16(const float& value) { return value; }
+inline float Cast(const bfloat16_t& value) { return value; }
+inline bfloat16_t Cast(const float& value) { return value; }
 template <typename From, typename To>
 To GetScalarBitcodeValue(From value)
 {
@@ -119,6 +121,11 @@ To ScalarCast(From value)
     } else {
         return static_cast<To>(value);
     }
+}
+template <typename From, typename To, RoundMode mode>
+To Cast(From value)
+{
+    return ScalarCast<From, To, mode>(value);
 }
 } // namespace AscendC
 

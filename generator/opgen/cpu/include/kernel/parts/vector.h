@@ -229,5 +229,12 @@ void SetVectorMask(int32_t length)
     const auto first = [](int lanes) { return lanes >= 64 ? ~0ull : lanes <= 0 ? 0 : (1ull << lanes) - 1; };
     mode == MaskMode::COUNTER ? opgen::SetMask(0, length) : opgen::SetMask(first(length - 64), first(length));
 }
+struct AscendCUtils {
+    template <typename T, bool sets = true, typename... Lanes>
+    static void SetMask(Lanes... lanes)
+    {
+        if (sets) SetVectorMask<T>(lanes...);
+    }
+};
 inline void SetDeqScale(half scale) { opgen::SetDeqScale(scale); }
 } // namespace AscendC
