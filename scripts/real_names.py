@@ -32,6 +32,8 @@ KERNEL_PUBLIC = """
     A/impl/basic_api/kernel_event.h A/impl/basic_api/kernel_log.h A/impl/basic_api/kernel_reg.h
     O/include/op_common/op_kernel/*.h
 """
+# Kernels of the vendor's call the library's inner functions too.
+KERNEL_INNER = "A/impl/basic_api/*.h A/impl/basic_api/dav_c220/**/*.h A/impl/basic_api/dav_m200/*.h"
 HOST = """
     T/include T/include/exe_graph T/include/aclnn T/include/external T/include/experiment/platform
     T/include/experiment/metadef
@@ -41,6 +43,7 @@ HOST = """
 """
 HOST_PUBLIC = """
     T/include/acl/**/*.h T/include/aclnn/**/*.h T/include/exe_graph/**/*.h T/include/graph/**/*.h T/include/ge/*.h
+    T/include/base/*.h M/inc/external/base/*.h
     T/include/register/*.h T/include/securec.h T/include/toolchain/slog.h T/include/experiment/platform/**/*.h
     T/ascendc/include/highlevel_api/tiling/**/*.h T/ascendc/include/highlevel_api/lib/**/*tiling*.h
     T/ascendc/include/highlevel_api/kernel_tiling/*.h A/include/**/*tiling*.h A/include/utils/tiling/**/*.h
@@ -62,12 +65,15 @@ def _tags(files: Iterable[Path]) -> Iterator[dict[str, str]]:
             yield tag
 
 
+def _functions(path: Path) -> list[str]:
+    return re.findall(r"(?m)^__aicore__ inline [\w:<>*& ]+ ([A-Z]\w+)\(", path.read_text(errors="replace"))
+
+
 def _names(files: Iterable[Path]) -> Iterator[str]:
     """A member starts with a dot, and a function comes with each number of arguments that it takes, as in Add/4."""
     for path in (files := list(files)):  # what ctags loses in preprocessor branches
-        text = path.read_text(errors="replace")
-        yield from re.findall(r"(?m)^__aicore__ inline [\w:<>*& ]+ ([A-Z]\w+)\(", text)
-        yield from re.findall(r"(?m)^(?:namespace|enum class) (\w+)", text)
+        yield from _functions(path)
+        yield from re.findall(r"(?m)^(?:namespace|enum class) (\w+)", path.read_text(errors="replace"))
     for tag in _tags(files):
         name, owner = tag["name"], tag.get("scopeKind")
         if tag["kind"] == "macro" and re.search(r"_(H|HPP)_*$|^__UNDEF", name) or owner == "function":
@@ -111,16 +117,10 @@ def main() -> None:
         _write(f"{side}_headers", (path for path in _with_links(paths, roots["A"], side) if not _INTERNAL.search(path)))
         files = [path for word, place in places.items() if word[0] == "+" for path in place.rglob("*.h")]
         files += [path for word in public.split() for path in roots[word[0]].glob(word[2:])]
-        _write(
-            side,
-            _names(
-                path
-                for path in files
-                if side == "host"
-                or not re.search(r"_tiling(data)?\.h|aicpu", path.name)
-                or "kernel_tiling" in path.name
-            ),
-        )
+        inner = [path for word in KERNEL_INNER.split() for path in roots["A"].glob(word[2:])] * (side == "kernel")
+        for_host = re.compile(r"^(?!kernel_tiling).*_tiling(data)?\.h|aicpu")
+        own = (path for path in files if side == "host" or not for_host.search(path.name))
+        _write(side, [*_names(own), *(name for path in inner for name in _functions(path))])
 
 
 if __name__ == "__main__":

@@ -23,6 +23,11 @@ _REPOSITORY_SOURCE = re.compile(r".*_(def|tiling|infershape).*\.cpp")
 _ARCH_FOLDERS = {"arch20": 2002, "arch22": 2201, "arch32": 2201, "arch35": 3510}
 
 
+def arch_named(path: str) -> int | None:
+    """The architecture that a file is for, if its name or its folder's says so."""
+    return next((number for name, number in _ARCH_FOLDERS.items() if name in path), None)
+
+
 @dataclass(frozen=True)
 class Folder:
     root: Path

@@ -83,11 +83,16 @@ def _columns(source: Document, inputs: list[Row], outputs: list[Row]) -> list[tu
 def as_spec(source: Document) -> Document:
     task, inputs, outputs = source.data["operator"], _rows(source, "inputs"), _rows(source, "outputs")
     columns = _columns(source, inputs, outputs)
+    lists = re.findall(r"Tensor\[\]\??\s+(\w+)", str(task.get("schema")))
     tensors = [
         {
             "name": row["name"],
             "dtypes": [column[i] for column in columns],
-            "kind": "dynamic" if row.get("is_list") else "optional" if row.get("optional") else "required",
+            "kind": "dynamic"
+            if row.get("is_list") or row["name"] in lists
+            else "optional"
+            if row.get("optional")
+            else "required",
             "description": " ".join(str(row.get("description") or "").split()),
         }
         for i, row in enumerate(inputs + outputs)

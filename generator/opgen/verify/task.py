@@ -175,7 +175,8 @@ class Task:
         return oracle
 
     def fitting(self, runner: Runner) -> list[GivenCase]:
-        return [case for case in self.given if fits_column(by_name(self.spec, case), runner.column)]
+        own = (case for case in self.given if case.arch in (None, runner.chip.soc.npu_arch))
+        return [case for case in own if fits_column(by_name(self.spec, case), runner.column)]
 
     def trial(self, runner: Runner) -> Trial:
         fixed = {**runner.fixed_attrs, **given_attrs(runner.spec, self.settings.attrs)}

@@ -38,3 +38,4 @@ class GivenCase:
     golden: tuple[Any, ...] = ()  # the outputs that the folder's own script expects
     is_bench: bool = False  # from cann-bench, which has a rule of its own
     is_learned: bool = False  # found in the folder, where a case may be wrong on purpose
+    arch: int | None = None  # the only one that it is meant for

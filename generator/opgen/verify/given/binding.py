@@ -36,7 +36,7 @@ def by_name(spec: Spec, given: GivenCase) -> dict[str, GivenTensor]:
         if isinstance(key, int) and stated.shapes == () and key >= len(spec.inputs):
             continue
         tensor = _tensor(spec, key, given.where)
-        if stated.shapes == () and tensor.kind != "optional":
+        if stated.shapes == () and tensor.kind == "required":
             raise InputError.at(given.where, _("{0} is not optional. Give it a shape.", tensor.name))
         if len(stated.shapes or ()) > 1 and tensor.kind != "dynamic":
             raise InputError.at(given.where, _("{0} is no list of tensors. Give it one shape.", tensor.name))
@@ -45,7 +45,7 @@ def by_name(spec: Spec, given: GivenCase) -> dict[str, GivenTensor]:
         found[tensor.name] = stated.over(found.get(tensor.name, GivenTensor()))
     if any(isinstance(key, int) and tensor.shapes for key, tensor in given.tensors.items()):
         # A list by position may end early.
-        found |= {t.name: GivenTensor(()) for t in spec.inputs if t.kind == "optional" and t.name not in found}
+        found |= {t.name: GivenTensor(()) for t in spec.inputs if t.kind != "required" and t.name not in found}
     return found
 
 
@@ -70,11 +70,11 @@ def attrs_of(spec: Spec, given: GivenCase) -> dict[str, Any]:
     values = {}
     for key, value in given.attrs.items():
         attr = next((a for a in spec.attrs if a.name == key), known.get(plain(key) if isinstance(key, str) else key))
+        if value is None and (attr is not None or key in [tensor.name for tensor in spec.inputs]):
+            continue  # cann-bench lists absent tensors here too
         if attr is None:
             fix = suggest(str(key), [attr.name for attr in spec.attrs]) or _("It has none.")
             raise InputError.at(given.where, _("{0} has no attribute '{1}'. {2}", spec.op, key, fix))
-        if value is None:
-            continue
         typed = _typed(attr, value)
         if not (fits(typed, attr.type) or (attr.type == "float" and typed != typed)):
             raise InputError.at(given.where, _("'{0}' is not a valid {1} for {2}.", value, attr.type, attr.name))

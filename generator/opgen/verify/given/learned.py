@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.cpu.folder import arch_named
 from opgen.cxx.naming import plain
 from opgen.spec.model import Spec
 from opgen.targets.dtypes import find_dtype
@@ -42,7 +43,7 @@ def _from_script(root: Path, spec: Spec) -> Iterator[GivenCase]:
 
 def learn(root: Path, spec: Spec) -> list[GivenCase]:
     """A few, of modest size. One that does not fit the OpDef is passed over."""
-    found: dict[str, GivenCase] = {}
+    found: dict[int | None, dict[str, GivenCase]] = {}
     for case in (*_from_script(root, spec), *from_programs(root, spec)):
         with contextlib.suppress(InputError):
             case = with_flags(spec, case, {})
@@ -50,6 +51,7 @@ def learn(root: Path, spec: Spec) -> list[GivenCase]:
             size = max((math.prod(shape) for own in shapes for shape in own or ()), default=0)
             is_modelled = all(t.dtype is None or find_dtype(t.dtype) for t in case.tensors.values())
             if is_modelled and size > 0 and (size <= _MOST_ELEMENTS or case.golden):
-                found.setdefault(repr((shapes, case.attrs)), case)
-    cases = list(found.values())[:_MOST_CASES]
+                arch = arch_named(case.where)
+                found.setdefault(arch, {}).setdefault(repr((shapes, case.attrs)), replace(case, arch=arch))
+    cases = [case for own in found.values() for case in list(own.values())[:_MOST_CASES]]
     return [replace(case, name=str(number), is_learned=True) for number, case in enumerate(cases, 1)]

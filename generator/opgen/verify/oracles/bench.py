@@ -75,6 +75,7 @@ class BenchOracle(FunctionOracle):
         self, function: Function, inputs: Mapping[str, Any], attrs: Mapping[str, Any], stated: Stated
     ) -> tuple[list[Any], dict[str, Any]]:
         left_out = {attr.name for attr in self.spec.attrs if self.stated is not None and attr.name not in self.stated}
+        inputs = {name: None if isinstance(value, list) and not value else value for name, value in inputs.items()}
         return super().arguments(function, inputs, {k: v for k, v in attrs.items() if k not in left_out}, stated)
 
     def pairs(self, expected: Sequence[Expected], actual: Sequence[Array]) -> list[tuple[Expected, Array]]:

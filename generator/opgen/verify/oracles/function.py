@@ -131,6 +131,8 @@ class FunctionOracle(Oracle):
         values = list(returned) if isinstance(returned, list | tuple) else [returned]
         is_list = len(outputs) == 1 and outputs[0].kind == "dynamic"
         values = [values] if is_list and not (len(values) == 1 and isinstance(values[0], list | tuple)) else values
+        if all(tensor.kind == "optional" for tensor in outputs[len(values) :]):
+            values += [None] * (len(outputs) - len(values))
         if len(values) != len(outputs):
             what = _("returns {0} value(s), and {1} has {2} output(s)", len(values), self.spec.op, len(outputs))
             raise Unanswered(self.reference.fault(what, function))

@@ -51,6 +51,37 @@ void Record(Spans& spans, uint64_t offset, const Span& span)
     }
     spans.emplace_hint(it, offset, span);
 }
+
+struct Spoilt {
+    uint64_t first, last;
+    SiteId why;
+};
+
+// Where an atomic copy meets garbage. In a workspace that may be padding, which only matters if it is used.
+std::vector<Spoilt> SpoiltSums(Region& region, uint64_t offset, uint64_t end, Site site)
+{
+    std::vector<Spoilt> parts;
+    uint64_t at = offset;
+    const auto gap = [&](uint64_t last) {
+        if (at >= last || region.initialised || !Untouched(region.data + at, last - at)) {
+            return;
+        }
+        if (at == offset && (region.isTensor || last == end)) {
+            Report("atomic-on-garbage", site, {region.name});
+        } else {
+            parts.push_back({at, last, IdOf(site)});
+        }
+    };
+    for (auto it = FirstOverlap(region.written, offset); it != region.written.end() && it->first < end; ++it) {
+        gap(it->first);
+        at = std::min(it->second.end, end);
+        if (it->second.garbageFrom != 0) {
+            parts.push_back({std::max(it->first, offset), at, it->second.garbageFrom});
+        }
+    }
+    gap(end);
+    return parts;
+}
 } // namespace
 
 void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage,
@@ -109,9 +140,6 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
         const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});
         const bool same =
             !atomic && !span.atomic && std::memcmp(region->data + first, from + (first - offset), last - first) == 0;
-        if (atomic) {
-            garbageFrom = garbageFrom != 0 ? garbageFrom : span.garbageFrom;
-        }
         if (first >= last || (atomic && span.atomic)) {
             continue;
         }
@@ -123,11 +151,8 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
             CheckOrderAfter(unit, span.unit, span.time, span.site, GM, site);
         }
     }
+    const std::vector<Spoilt> spoilt = atomic ? SpoiltSums(*region, offset, end, site) : std::vector<Spoilt>();
     if (atomic) {
-        if (!region->initialised &&
-            Untouched(region->data + offset, std::min<uint64_t>(bytes, SizeOf(core->atomicType)))) {
-            Report("atomic-on-garbage", site, {region->name});
-        }
         Accumulate(region->data + offset, from, bytes);
     } else {
         std::memcpy(region->data + offset, from, bytes);
@@ -135,8 +160,13 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     if (unit == SCALAR) {
         region->scalarLines.emplace(std::make_pair(offset / CACHE_LINE, core->index), IdOf(site));
     }
-    Record(region->written, offset,
-           {end, core->index, epoch, unit, core->issued[unit], IdOf(site), garbageFrom, atomic});
+    const auto record = [&](uint64_t first, uint64_t last, SiteId why) {
+        Record(region->written, first, {last, core->index, epoch, unit, core->issued[unit], IdOf(site), why, atomic});
+    };
+    record(offset, end, garbageFrom);
+    for (const Spoilt& part : spoilt) {
+        record(part.first, part.last, part.why);
+    }
 }
 
 // A core writes its cached line back whole, over whatever another core has put there meanwhile.

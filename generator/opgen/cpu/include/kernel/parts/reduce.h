@@ -49,7 +49,7 @@ OPGEN_BLOCK_REDUCE(BlockReduceMax)
 OPGEN_BLOCK_REDUCE(BlockReduceMin)
 OPGEN_BLOCK_REDUCE(PairReduceSum)
 
-template <typename T>
+template <typename T = int64_t>
 T GetAccVal()
 {
     return opgen::BitCast<T>(opgen::Accumulator());
