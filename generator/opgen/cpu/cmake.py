@@ -10,6 +10,7 @@ from pathlib import Path
 
 from opgen.base.files import read_source
 from opgen.cpu.build_flags import MACRO, BuildFlags
+from opgen.targets.socs import Soc, find_chip
 
 _TOKEN = re.compile(r'#\[\[.*?]]|#[^\n]*|[()]|(?:"(?:\\.|[^"\\])*"|\\.|[^\s()#"\\])+', re.DOTALL)
 _FALSE = re.compile(r"|0|OFF|NO|FALSE|N|IGNORE|.*NOTFOUND", re.IGNORECASE)
@@ -105,6 +106,20 @@ def commands(root: Path, subfolders: Sequence[str] = ("op_host", "op_kernel")) -
 
 def is_for_kernels(command: Command) -> bool:
     return command.name.startswith(_FOR_KERNELS) or command.folder.name == "op_kernel"
+
+
+def is_for_soc(command: Command, soc: Soc) -> bool:
+    chips = [find_chip(unit) for key in ("COMPUTE_UNITS", "COMPUTE_UNIT") for unit in command.after(key)]
+    return not chips or any(chip and chip.soc.npu_arch == soc.npu_arch for chip in chips)
+
+
+def auto_sync(found: Sequence[Command], soc: Soc) -> bool:
+    """Whether the compiler still orders vector calls and scalar accesses. The last word on it counts."""
+    options = (
+        c for c in found if is_for_soc(c, soc) and re.search("options|kernel_sources|_FLAGS", c.name + c.words[0])
+    )
+    said = re.findall(r"(?:--cce-auto-sync=|\bAUTO_SYNC )(\w+)", " ".join(w for c in options for w in c.words))
+    return not (said and _FALSE.fullmatch(said[-1]))
 
 
 def flags_of(found: Sequence[Command]) -> BuildFlags:

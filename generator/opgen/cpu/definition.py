@@ -60,6 +60,8 @@ class Definition:
     configs: dict[str, Config]  # by the name given to AddConfig
     has_tiling: bool
     shape_from_kernel: bool
+    has_infer_shape: bool = True
+    uneven_formats: tuple[str, ...] = ()  # the tensors whose UnknownShapeFormat is not as long as their DataType
 
     @property
     def params(self) -> tuple[Param, ...]:
@@ -103,6 +105,13 @@ def read_definition(row: Row) -> Definition:
         configs,
         bool(row["has_tiling"]),
         any(p["shape_from_kernel"] for p in row["outputs"]),
+        bool(row["has_infer_shape"]),
+        tuple(
+            p["name"]
+            for owner in (row, *row["configs"])
+            for p in owner["inputs"] + owner["outputs"]
+            if p["dtypes"] and not p["dtype_set"] and p["unknown_shape_formats"] not in (0, len(p["dtypes"]))
+        ),
     )
 
 

@@ -115,13 +115,14 @@ def from_clang(output: str) -> Iterator[Finding]:
         if place is None or not is_users(place[1]):
             continue
         file, line, message = place[1], int(place[2]), place[3].replace("__attribute__((address_space(1)))", "__gm__")
+        error = "\n".join(re.findall(r"(?m)^.+?:\d+:\d+: .*", error))  # without the source lines that it quotes
         culprit = re.search(
             r"(?m)^(.+?):\d+:\d+: note: .*(?:call to __host__ function from __device__|declared here)", error
         )
         if "__host__" in error and culprit and is_users(culprit[1]):
             name = re.search(r"'([^']+)'", message)
             yield finding("missing-aicore", name[1] if name else _("This function"), file=file, line=line)
-        elif re.search(r"address space|__gm__", error) and not re.search(
+        elif re.search(r"address.space|__gm__", error) and not re.search(
             r"casts away|'this'|constructor|viable overloaded", error
         ):
             yield finding("address-space", message, file=file, line=line)

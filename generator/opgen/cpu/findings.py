@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from opgen.base.files import shipped_yaml
-from opgen.i18n import Text, _
+from opgen.i18n import Text, _, joined
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ class Finding:
     def under(self, rule: str) -> Finding:
         """The same details, by another rule."""
         return finding(rule, *self.details, file=self.file, line=self.line)
+
+    def with_more(self, sentence: str) -> Finding:
+        return replace(self, message=joined(" ", (self.message, sentence)))
 
     def called_from(self, lines: Sequence[tuple[str, int]]) -> Finding:
         callers = [f"{file}:{line}" for file, line in lines[:6]]

@@ -168,12 +168,9 @@ class Folder:
         return own + (self._borrowed(own, tiling) if self.repository else [])
 
     def kernel_source(self, name: str, soc: Soc) -> Path | None:
-        def is_for_soc(command: cmake.Command) -> bool:
-            chips = [find_chip(unit) for unit in command.after("COMPUTE_UNITS")]
-            return not chips or any(chip and chip.soc.npu_arch == soc.npu_arch for chip in chips)
-
         kernels, archs = self.root / "op_kernel", self.archs(soc)[1:]
-        names = [f"{f.removesuffix('.cpp')}.cpp" for c in self.commands if is_for_soc(c) for f in c.after("KERNEL_SRC")]
+        own = (command for command in self.commands if cmake.is_for_soc(command, soc))
+        names = [f"{file.removesuffix('.cpp')}.cpp" for command in own for file in command.after("KERNEL_SRC")]
         names += [*(f"{name}_{arch}.cpp" for arch in archs), f"{name}.cpp", *(f"{arch}/{name}.cpp" for arch in archs)]
         folders = [word for command in self.commands for word in command.after("KERNEL_DIR")]
         names += [f"{folder}/{name}.cpp" for folder in folders]

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opgen.base.errors import CannotJudge
+from opgen.base.errors import CannotJudge, InputError
 from opgen.cpu import request
 from opgen.cpu.cache import cached
+from opgen.cpu.coverage import Notes, counting_flags
 from opgen.cpu.definition import Definition, read_definition
 from opgen.cpu.dependencies import dependencies
 from opgen.cpu.diagnostics import first_error
@@ -31,6 +32,7 @@ class Host:
     library: Path
     operators: tuple[Definition, ...]
     tiling_classes: dict[str, Any]  # macro-style tiling data, by the name that it is registered for
+    notes: Notes = ()
 
 
 def compile_object(
@@ -44,7 +46,14 @@ def compile_object(
 
     def make(out: Path) -> None:
         result = compiler().run(
-            [*flags, *debug_flags(folder.root, folder.debug), "-c", folder.relative(source), "-o", out / "object.o"],
+            [
+                *flags,
+                *debug_flags(folder.root, folder.debug),
+                "-c",
+                folder.relative(source),
+                "-o",
+                out / f"{source.stem}.o",
+            ],
             cwd=folder.root,
         )
         if result.returncode != 0:
@@ -52,7 +61,7 @@ def compile_object(
         if saved := [name for name, data in read.own.items() if (folder.root / name).read_bytes() != data]:
             raise CannotJudge(_("{0} was saved while it was being compiled. Run this again.", saved[0]))
 
-    return cached("object", [model_version(), flags, read, folder.debug], make) / "object.o"
+    return cached("object", [model_version(), flags, read, source.stem, folder.debug], make) / f"{source.stem}.o"
 
 
 def link(kind: str, arguments: list[object]) -> Path:
@@ -79,25 +88,26 @@ def _unless_built_elsewhere(found: Finding, folder: Folder, sources: list[Path])
 
 
 def build_host(folder: Folder, npu_arch: int | None = None) -> Host:
+    if folder.root.name.endswith("common") and not any(folder.root.glob("op_kernel/*.cpp")):
+        raise InputError.at(folder.root, _("this holds code that operators share. Give the folder of one of them."))
     sources = folder.host_sources(npu_arch)
     if not sources:
         raise Faulty(finding("no-operator"))
     # The toolkit compiles a standalone project's host code as C++11, and the repositories theirs as C++17.
     flags: list[object] = ["-std=c++17" if folder.in_repository else "-std=c++11", "-isystem", include_folder("host")]
-    flags += [f"-D{define}" for define in folder.flags(for_kernel=False).defines]
+    flags += [f"-D{define}" for define in folder.flags(for_kernel=False).defines] + counting_flags()
     with ThreadPoolExecutor() as pool:
         runtime = pool.submit(runtime_folder)
         objects = list(
             pool.map(lambda source: compile_object(folder, source, flags, folder.host_search, ["host"]), sources)
         )
         runtime.result()
-    library = link("host", [*SHARED, *objects])
+    library = link("host", [*SHARED, *counting_flags(), *objects])
     reply = request.describe(library, next(iter(SOCS.values())).chip())
     if reply.findings:
         raise Faulty(*(_unless_built_elsewhere(found, folder, sources) for found in reply.findings))
     operators = [read_definition({**row, "file": os.path.normpath(row["file"])}) for row in reply.rows if "op" in row]
     if not operators and not folder.graph_only:
         raise Faulty(finding("no-operator", file=folder.relative(sources[0])))
-    return Host(
-        library, tuple(operators), {row["tiling_of"]: row["struct"] for row in reply.rows if "tiling_of" in row}
-    )
+    classes = {row["tiling_of"]: row["struct"] for row in reply.rows if "tiling_of" in row}
+    return Host(library, tuple(operators), classes, tuple(path.with_suffix(".gcno") for path in objects))

@@ -12,8 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opgen.cpu import device_rules, keys
+from opgen.cpu import cmake, device_rules, keys
 from opgen.cpu.cache import cached
+from opgen.cpu.coverage import counting_flags
 from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.dependencies import dependencies
 from opgen.cpu.diagnostics import WRAPPER, first_error
@@ -35,7 +36,12 @@ from opgen.targets.socs import Soc
 CUDA_FLAGS = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-fsyntax-only", "-w"]
 CUDA_FLAGS += ["-ferror-limit=0", "-Xclang", "-fcuda-allow-variadic-functions"]
 STRICT_FLAGS = ["-fno-builtin", "-fwrapv", "-ffp-contract=off", "-Werror=narrowing"]
+_CHECKED_ARRAYS = ["-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"]
 _NO_ASSERTS = "-DOPGEN_NO_ASSERTS"
+_NARROWING = re.compile(
+    rb"(?<=static_cast<)uint(8|16)_t(?=>)|(?<=\()uint(8|16)_t(?=\))(?<!sizeof\(uint8_t)(?<!sizeof\(uint16_t)"
+    rb"|\buint(8|16)_t(?=\(|\s+\w+\s*=)"
+)
 _OWN_BFLOAT16 = re.compile(rb"typedef\s+\w+\s+bfloat16_t\b|(?:using|struct)\s+bfloat16_t\s*[={]")
 
 
@@ -177,7 +183,7 @@ def compile_for_device(
     dumping = [] if compiler().is_clang else [f"-fdump-tree-ssa-lineno={dump.name}", "-Wconversion"]
     with ThreadPoolExecutor() as pool:
         checked = clang and pool.submit(clang.run, [*CUDA_FLAGS, *flags, "-DOPGEN_CHECK_QUALIFIERS", name], staged)
-        result = compiler().run([*flags, *STRICT_FLAGS, *dumping, *build, name], staged)
+        result = compiler().run([*flags, *STRICT_FLAGS, *_CHECKED_ARRAYS, *dumping, *build, name], staged)
     if result.returncode != 0:
         if re.search("(?i)assert", texts) and _NO_ASSERTS not in flags:  # a device build never reads their text
             return compile_for_device(name, staged, [*flags, _NO_ASSERTS], build, texts, folder)
@@ -191,10 +197,25 @@ def compile_for_device(
     return list(dict.fromkeys(found))
 
 
+def _widened(source: KernelSource) -> KernelSource:
+    """With no narrow parameter, nor any cast or variable on the way to one. Tiling data keeps its layout."""
+    files = {
+        path: data if "tiling" in path else _NARROWING.sub(b"uint32_t", data) for path, data in source.files.items()
+    }
+    return replace(source, files=files, macros=(*source.macros, "OPGEN_WIDE"))
+
+
 def build_kernel(
-    folder: Folder, host: Host, op: Definition, soc: Soc, combination: Combination, absent: Collection[str] = ()
+    folder: Folder,
+    host: Host,
+    op: Definition,
+    soc: Soc,
+    combination: Combination,
+    absent: Collection[str] = (),
+    wide: bool = False,
 ) -> Kernel:
     source = kernel_source(folder, host, op, soc, combination, absent)
+    source = _widened(source) if wide else source
     clang = qualifier_checker()
 
     def make(out: Path) -> None:
@@ -203,7 +224,7 @@ def build_kernel(
         (out / WRAPPER).write_text(wrapper(source, dispatch))
         flags = model_flags(source)
         # The entry may be named like a C library function, so nothing else may bind to it or assume what it does.
-        build = [*SHARED, "-fvisibility=hidden"]
+        build = [*SHARED, "-fvisibility=hidden", *counting_flags()]
         build += ["-Wno-user-defined-literals"] if compiler().is_clang else []
         texts = b"\n".join(source.files.values()).decode(errors="replace")
         try:
@@ -224,10 +245,11 @@ def build_kernel(
         (out / "built.json").write_text(json.dumps({"keys": list(dispatch), "findings": [asdict(f) for f in found]}))
         shutil.rmtree(out / "op_kernel")
 
-    out = cached("kernel", [model_version(), clang, source, combination.dtypes, RULES, folder.debug], make)
+    key = [model_version(), clang, source, combination.dtypes, RULES, folder.debug, counting_flags()]
+    out = cached("kernel", key, make)
     built = json.loads((out / "built.json").read_text())
     findings = tuple(replace(f, file=folder.relative(f.file)) for f in map(Finding.cached, built["findings"]))
-    return Kernel(out / "kernel.so", combination, tuple(built["keys"]), findings)
+    return Kernel(out / "kernel.so", combination, tuple(built["keys"]), findings, cmake.auto_sync(folder.commands, soc))
 
 
 # Findings are cached with the kernel, so the code that finds and words them is part of its key.

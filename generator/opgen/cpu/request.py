@@ -21,6 +21,7 @@ import numpy as np
 
 from opgen.base.errors import CannotJudge, out_of_memory
 from opgen.cpu import debugger
+from opgen.cpu.coverage import counting_environment
 from opgen.cpu.definition import Combination, Definition
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.frames import users_lines
@@ -41,6 +42,7 @@ _LOG_BYTES = 70_000  # a little more than a kernel may print
 _CAUSES_OF_GARBAGE = ("misaligned", "out-of-bounds", "partial-block")
 _SIGNAL_HINTS = {
     "SIGFPE": _("That is an integer division by zero, often by a size that is 0 for a small or empty tensor."),
+    **dict.fromkeys(("SIGILL", "SIGTRAP"), _("An index past the end of a C array is the usual cause.")),
     "SIGSEGV": _("That is a null or wild pointer, or recursion without end."),
 }
 
@@ -61,6 +63,9 @@ class Options:
     saturate_float: bool = False
     trace: bool = False
     debug: Path | None = None  # the operator's folder, for a run in a debugger
+    dry: bool = False  # nothing is computed or moved, so that tensors may be of any size
+    skips_infer: bool = False
+    counts: Path | None = None  # the folder that collects which lines ran
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,7 @@ class Kernel:
     combination: Combination
     keys: tuple[int, ...]
     findings: tuple[Finding, ...]
+    auto_sync: bool = True  # its own build files may switch that off
 
 
 @dataclass(frozen=True)
@@ -125,12 +131,14 @@ def settings(
     words += map(
         int,
         (
-            options.auto_sync,
+            options.auto_sync and all(kernel.auto_sync for kernel in kernels),
             options.reverse_blocks,
             options.trace,
             options.ulp_error,
             options.flush_subnormals,
             options.saturate_float,
+            options.dry,
+            options.skips_infer,
         ),
     )
     words.append(len(kernels))
@@ -187,17 +195,17 @@ def execute(
     folder: Path,
     size: int = 0,
     arguments: Sequence[str] = (),
-    debug: Path | None = None,
+    options: Options | None = None,
     cwd: Path | None = None,
 ) -> tuple[Reply, int]:
     """Run a program that is linked to the model, and read what it reports into `folder`. Also its exit status."""
-    request, log = folder / "request", folder / "log"
+    request, log, options = folder / "request", folder / "log", options or Options()
     request.write_text(" ".join(map(str, words)))
     with log.open("w+b") as printed:
-        environment = os.environ | {"OPGEN_REQUEST": str(request)}
+        environment = os.environ | {"OPGEN_REQUEST": str(request)} | counting_environment(options.counts or folder)
         streams = {"stdin": subprocess.DEVNULL, "stdout": printed, "stderr": printed}
-        if debug:
-            debugger.debug([program, *arguments], debug, cwd or folder, environment)
+        if options.debug:
+            debugger.debug([program, *arguments], options.debug, cwd or folder, environment)
             log.with_name("report").unlink(missing_ok=True)  # it may have been left at any point, so it runs again
         with started([program, *arguments], cwd=cwd or folder, env=environment, **streams) as process:
             status = process.wait()
@@ -217,7 +225,9 @@ def execute(
             reply.findings.append(found.called_from(lines[1:]))
         elif "signal" in row:
             name = signal.Signals(row["signal"]).name
-            if name in ("SIGPROF", "SIGALRM"):
+            if name in ("SIGPROF", "SIGALRM") and reply.get("polls"):
+                reply.findings = [finding("polls", **place)]
+            elif name in ("SIGPROF", "SIGALRM"):
                 reply.findings.append(finding("timeout", row["phase"], seconds_for(size), **place))
             else:
                 after = _(" The line is that of the last API call before it.") if place["line"] and not lines else ""
@@ -231,10 +241,11 @@ def execute(
     return reply, status
 
 
-def _serve(words: Sequence[object], folder: Path, size: int = 0, debug: Path | None = None) -> Reply:
-    reply, status = execute(runtime_folder() / "runner", words, folder, size, debug=debug)
+def _serve(words: Sequence[object], folder: Path, size: int = 0, options: Options | None = None) -> Reply:
+    reply, status = execute(runtime_folder() / "runner", words, folder, size, options=options)
     if not reply.get("ended") and not any(
-        found.code in ("crash", "timeout", "compile-error") and found.is_error for found in reply.findings
+        (found.code in ("crash", "timeout", "compile-error") and found.is_error) or found.rule == "polls"
+        for found in reply.findings
     ):
         reply.findings.append(
             finding("signal", _("operator's"), _("exit status {0}", status), _("It ended the process itself."))
@@ -277,7 +288,7 @@ def run(
                 for tensor in tensors:
                     shape = tensor if isinstance(tensor, tuple) else tensor.shape
                     ports += [*_counted(shape), int(not isinstance(tensor, tuple))]
-                    size += math.prod(shape) * BY_CODE[dtype].size if stage == Stage.RUN else 0
+                    size += math.prod(shape) * BY_CODE[dtype].size if stage == Stage.RUN and not options.dry else 0
                     if not isinstance(tensor, tuple):
                         data.write(np.ascontiguousarray(tensor).reshape(-1).view(np.uint8).data)
         words = settings(folder / "report", host, op.op, chip, options, [kernel] if kernel else [], size)
@@ -289,7 +300,7 @@ def run(
             *ports,
         ]
         words += [word for attr in op.attrs for word in _attr_words(attr.type, call.attrs[attr.name])]
-        reply = _serve(words, folder, size, options.debug)
+        reply = _serve(words, folder, size, options)
         if (shapes := reply.get("shapes")) is not None:
             dtypes = [
                 d

@@ -14,11 +14,13 @@ from opgen.base.files import read_source
 from opgen.cpu import cmake, request
 from opgen.cpu.build_flags import BuildFlags
 from opgen.cpu.cache import cached
+from opgen.cpu.coverage import Notes, counting_flags
 from opgen.cpu.dependencies import dependencies, to_stage
 from opgen.cpu.examples import api_object
 from opgen.cpu.findings import Finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import link
+from opgen.cpu.host_pass import device_lines, host_pass
 from opgen.cpu.kernel import RULES, compile_for_device, qualifier_checker, soc_macros
 from opgen.cpu.real import stand_ins
 from opgen.cpu.request import Array, Options, Reply
@@ -36,6 +38,9 @@ class Program:
     path: Path
     findings: tuple[Finding, ...]
     files: Mapping[str, bytes | None] = field(default_factory=dict)  # what it finds in its working folder
+    notes: Notes = ()
+    auto_sync: bool = True
+    starts_together: bool = False  # a kernel asks for all its cores at once
 
 
 def single_files(path: Path) -> list[Path]:
@@ -87,15 +92,6 @@ def model_flags(soc: Soc) -> list[object]:
     return [*sides, *macros, "-include", include_folder("example") / "opgen/api/launch.h"]
 
 
-def _device_lines(text: str) -> set[int]:
-    return {
-        line
-        for found in outline.definitions(text)
-        if found.on_device
-        for line in range(outline.line_at(text, found.start), outline.line_at(text, found.close) + 1)
-    }
-
-
 def _with_main_in_view(source: str) -> str:
     """The toolkit compiles the file once for each side, and the model once for both."""
     code = outline.without_comments(source)
@@ -105,44 +101,50 @@ def _with_main_in_view(source: str) -> str:
     return source
 
 
-def _build_flags(source: Path) -> BuildFlags:
+def _commands(source: Path) -> list[cmake.Command]:
     """Without those of the CMake targets that are built from other files."""
     commands = cmake.commands(source.parent.absolute(), ())
     made = [command for command in commands if command.name in ("add_executable", "add_library")]
     own = {command.words[0] for command in made if any(Path(word).name == source.name for word in command.words)}
-    return cmake.flags_of([c for c in commands if not (own and c.name.startswith("target_") and c.words[0] not in own)])
+    return [c for c in commands if not (own and c.name.startswith("target_") and c.words[0] not in own)]
 
 
 def build_program(source: Path, soc: Soc, given: BuildFlags | None = None, debug: bool = False) -> Program:
     folder, name, clang = Folder(source.parent.absolute(), debug=debug), source.name, qualifier_checker()
-    own = (given or BuildFlags()).over(_build_flags(source))
+    own = (given or BuildFlags()).over(cmake.flags_of(_commands(source)))
     flags = ["-std=c++17", *model_flags(soc), "-I.", "-fdiagnostics-color=never", *(f"-D{d}" for d in own.defines)]
     flags += [f"-idirafter{folder.relative(place)}" for place in own.includes]
     read = dependencies(folder, folder.root / name, flags)
     files, unfound = to_stage(folder, read, [folder.root, *own.includes])
     flags += stand_ins(unfound, ["kernel", "host"])
     texts = {path: read_source(folder.root / path) for path in files}
+    counting = counting_flags() and [*counting_flags(), "-DOPGEN_COUNTS"]
 
     def make(out: Path) -> None:
         staged = out.joinpath(*["up"] * (1 + max(path.count("../") for path in texts)))
         for path, text in texts.items():
             (staged / path).parent.mkdir(parents=True, exist_ok=True)
             (staged / path).write_text(with_plain_launches(_with_main_in_view(text)), encoding="utf-8")
-        found = compile_for_device(
-            name, staged, flags, ["-o", out / "main.o", "-xc++", "-c"], "".join(texts.values()), folder
-        )
-        device_lines = {path: _device_lines(text) for path, text in texts.items()}
+        build = [*counting, "-o", out / "main.o", "-xc++", "-c"]
+        found = compile_for_device(name, staged, flags, build, "".join(texts.values()), folder)
+        lines = {path: device_lines(text) for path, text in texts.items()}
         placed = (replace(one, file=folder.relative(one.file)) for one in found)
-        on_device = [asdict(one) for one in dict.fromkeys(placed) if one.line in device_lines.get(one.file, ())]
+        on_device = [asdict(one) for one in dict.fromkeys(placed) if one.line in lines.get(one.file, ())]
+        on_device += map(asdict, host_pass(name, staged, flags, texts))
         (out / "findings.json").write_text(json.dumps(on_device))
 
     with ThreadPoolExecutor() as pool:
         parts = pool.submit(api_object), pool.submit(runtime_folder)
-        out = cached(
-            "single", [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT, flags, debug], make
-        )
-    program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so"])
-    return Program(program, tuple(map(Finding.cached, json.loads((out / "findings.json").read_text()))))
+        key = [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT, flags, debug, counting]
+        out = cached("single", key, make)
+    program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so", *counting])
+    return Program(
+        program,
+        tuple(map(Finding.cached, json.loads((out / "findings.json").read_text()))),
+        notes=(out / "main.gcno",),
+        auto_sync=cmake.auto_sync(_commands(source), soc),
+        starts_together=any(re.search(r"__schedmode__\s*\(\s*1", outline.code_of(text)) for text in texts.values()),
+    )
 
 
 def run_program(
@@ -156,6 +158,7 @@ def run_program(
     """With `outputs`, each an argument's place and bytes, the first launch gets `inputs` and ends the run."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as name:
         folder, size = Path(name), request.PROGRAM_BYTES + sum(array.nbytes for _, array in inputs)
+        options = replace(options, auto_sync=options.auto_sync and program.auto_sync)
         words = request.settings(folder / "report", "", "", chip, options, (), size)
         words += [word for place, array in inputs for word in (place, array.nbytes, 1)]
         words += [word for place, count in outputs for word in (place, count, 0)]
@@ -167,7 +170,9 @@ def run_program(
             if content is not None:
                 (here / path).write_bytes(content)
         given = set(here.parent.rglob("*"))
-        reply, status = request.execute(program.path, words, folder, size, arguments, options.debug, here)
+        reply, status = request.execute(program.path, words, folder, size, arguments, options, here)
+        if program.starts_together:
+            reply.findings = [found for found in reply.findings if found.rule != "sync-all-unscheduled"]
         made = (path for path in (*folder.glob("argument*"), *here.parent.rglob("*")) if path not in given)
         reply.files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in made if path.is_file()}
         if reply.get("substituted"):
@@ -176,4 +181,4 @@ def run_program(
     return reply, status
 
 
-_OWN_TEXT = Path(__file__).read_bytes()
+_OWN_TEXT = [Path(__file__).with_name(name).read_bytes() for name in ("single_file.py", "host_pass.py")]

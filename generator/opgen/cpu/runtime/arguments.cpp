@@ -43,13 +43,13 @@ void AddArguments(const Call& call, bool inputs, std::vector<uint8_t*>& argument
             const bool inPlace =
                 std::any_of(others.begin(), others.end(), [&](const gert::Tensor& t) { return t.data == tensor.data; });
             const bool cleared = !inputs && !inPlace && (param.cleared || call.clearsOutputs);
-            if (cleared) {
+            if (cleared && !options.dry) {
                 std::memset(tensor.data, 0, tensor.GetSize());
             }
             if (!inputs || !inPlace) {
                 AddRegion({param.option == ops::DYNAMIC ? param.name + "[" + std::to_string(i) + "]" : param.name,
                            tensor.data, tensor.GetSize(), static_cast<uint32_t>(ge::GetSizeByDataType(tensor.dtype)),
-                           inputs || inPlace || cleared, !inputs, true});
+                           inputs || inPlace || cleared, !inputs, true, false, inputs});
             }
         }
         arguments.push_back(param.option == ops::DYNAMIC ? TensorList(first, ports[port].count) :
@@ -78,7 +78,7 @@ void AllocateOutputs(Call& call)
             if (twin < call.inputPorts.size() && i < call.inputPorts[twin].count) {
                 output = call.inputs[call.inputPorts[twin].start + i];
             } else {
-                output.data = AllocateGlobal(output.GetSize());
+                output.data = (options.dry ? ReserveGlobal : AllocateGlobal)(output.GetSize());
             }
         }
     }
@@ -107,7 +107,7 @@ bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace)
     arguments.push_back(Constant("the tiling data", call.tiling.GetData(), (call.tiling.GetDataSize() + 7) / 8 * 8));
     const auto entry = reinterpret_cast<void (*)(uint8_t**, uint64_t)>(dlsym(library, "opgen_entry"));
     const bool finished = Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace,
-                                  arguments.back(), call.tiling.GetDataSize()});
+                                  arguments.back(), call.tiling.GetDataSize(), call.scheduleMode == 1});
     TakeRegions();
     return finished;
 }

@@ -31,10 +31,16 @@ struct Core {
 
     uint64_t mask[2] = {};
     bool maskCounts = false;
+    Site maskModeSetAt, atomicSetAt;
     char atomic = 0;
     Type atomicType = Type::Other;
     float deqScale = 0;
     uint64_t accumulator = 0;
+    struct {
+        uint64_t value;
+        uint32_t time; // on MTE3's clock
+        SiteId site;
+    } lastFill = {};
 };
 inline Core* core = nullptr; // the one whose turn it is
 } // namespace opgen

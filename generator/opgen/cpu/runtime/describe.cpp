@@ -17,6 +17,7 @@ std::string Param(const ops::OpParamDef& p)
                  {"option", Number(p.option)},
                  {"dtypes", JsonList(p.dtypes, Number)},
                  {"formats", JsonList(p.formats, Number)},
+                 {"unknown_shape_formats", Number(p.unknownShapeFormats)},
                  {"dtype_set", Number(p.dtypeSet)},
                  {"format_set", Number(p.formatSet)},
                  {"follows", Quote(p.follows)},
@@ -76,6 +77,7 @@ void Describe()
                    {"attrs", JsonList(def.attrs_, Attr)},
                    {"configs", JsonList(def.core_.configs, Config)},
                    {"has_tiling", Number(functions.tiling != nullptr)},
+                   {"has_infer_shape", Number(functions.inferShape != nullptr)},
                    {"host_inputs", JsonList(functions.hostInputs, Number)}}));
     }
     for (const auto& [name, data] : TilingClasses()) {

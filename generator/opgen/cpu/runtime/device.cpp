@@ -12,6 +12,7 @@ namespace {
 std::map<uint8_t*, Region> allocations;
 uint64_t tilingKey = 0;
 int launches = 0;
+void (*whenCutShort)() = [] {};
 
 Region* AllocationAt(const void* memory, size_t bytes = 0)
 {
@@ -101,6 +102,8 @@ void NoteHostRead(const void* memory, size_t bytes)
     }
 }
 
+bool CallWhenCutShort(void (*function)()) { return (whenCutShort = function) != nullptr; }
+
 void SetTilingKey(uint64_t key) { tilingKey = key; }
 
 bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, const std::vector<Passed>& passed)
@@ -140,6 +143,7 @@ bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, 
     phase = "host";
     if (substitutes) {
         finished ? HandBackOutputs(arguments) : void();
+        whenCutShort();
         _exit(0);
     }
     if (launches++ < 2) {

@@ -16,6 +16,14 @@ void Barrier(Unit unit, Site site)
     }
 }
 
+void CompilersBarrier(Unit unit, Site site)
+{
+    if (unit == VECTOR && soc.arch == 3510) {
+        Report("raw-vector-barrier", site);
+    }
+    Barrier(unit, site);
+}
+
 void Flag(bool set, Unit from, Unit to, int id, Site site)
 {
     lastSite = site;

@@ -46,6 +46,17 @@ void HandBack(bool forGood)
     }
 }
 
+// They outlast the kernel.
+void CheckModesRestored()
+{
+    if (core->atomic != 0) {
+        Report("atomic-left-on", core->atomicSetAt);
+    }
+    if (core->maskCounts) {
+        Report("counter-mode-left-on", core->maskModeSetAt);
+    }
+}
+
 void* RunBlock(void*)
 {
     CatchSignals(0);
@@ -53,10 +64,12 @@ void* RunBlock(void*)
         grid->kernel();
         CheckQueuesEmpty();
         CheckFlagsConsumed();
+        CheckModesRestored();
         TraceBlockEnd();
     } catch (const Stop&) {
         grid->stopped = true;
     }
+    FlushDataCache(nullptr);
     HandBack(true);
     return nullptr;
 }
@@ -78,6 +91,7 @@ void Prepare(Core& fresh, int index)
     core->maskCounts = false;
     core->atomic = 0;
     core->deqScale = 0;
+    core->lastFill = {};
 }
 
 void Resume(Block& block, std::unique_ptr<Core>& spare)
@@ -112,6 +126,7 @@ bool Launch(const Launched& launched)
     grid = &own;
     const uint32_t blocks = blockCount = launched.blocks;
     phase = "kernel";
+    ForgetKernelType();
     std::vector<Block> all(blocks);
     std::unique_ptr<Core> spare;
     for (uint32_t i = 0; i < blocks; i++) {
@@ -133,14 +148,19 @@ bool Launch(const Launched& launched)
             grid->stopped = true;
         }
     }
+    std::vector<const Region*> tensors;
+    for (const Region& region : Regions()) {
+        if (region.isTensor) tensors.push_back(&region);
+    }
     Emit("{\"reach\":" +
-         JsonList(Regions(),
-                  [](const Region& r) {
-                      return "[" + Quote(r.name) + "," + std::to_string(r.reach) + "," + std::to_string(r.bytes) + "]";
+         JsonList(tensors,
+                  [](const Region* r) {
+                      return "[" + Quote(r->name) + "," + std::to_string(r->reach) + "," + std::to_string(r->bytes) +
+                             "]";
                   }) +
          "}");
     for (const Region& region : Regions()) {
-        if (region.isOutput && !grid->stopped) {
+        if (region.isOutput && !grid->stopped && !options.dry) {
             CheckOutput(region);
         }
     }
@@ -150,12 +170,10 @@ bool Launch(const Launched& launched)
     return !grid->stopped;
 }
 
-void SyncAll(bool hardware, Site site)
+const Launched& CurrentLaunch() { return *grid; }
+
+void WaitForEveryBlock(Site site)
 {
-    Require(hardware ? "SyncAll.hard" : "SyncAll.soft", site);
-    if (grid->blocks > static_cast<uint32_t>(soc.cores)) {
-        Fail("sync-all-too-many", site, {grid->blocks, soc.cores});
-    }
     Barrier(EVERY_UNIT, site);
     grid->running->waitingAt = site;
     grid->lastArrival = std::max(grid->lastArrival, Now());

@@ -117,6 +117,13 @@ void CatchSignals(int seconds)
 
 void NotModelled(const char* what, Site site) { Fail("not-modelled", site, {what}); }
 
+void RequireWidth(const char* parameter, int bits, uint64_t value, Site site)
+{
+    if (value >> bits != 0) {
+        Report("parameter-wraps", site, {parameter, value, bits, value % (1 << bits)});
+    }
+}
+
 void AssertFailed(const char* condition, Site site) { Report("assertion", site, {condition}); }
 
 void Print(const char* format, ...)

@@ -29,6 +29,8 @@ void ReadPorts(std::istream& in, Call& call, bool inputs, std::istream& data)
             if (in >> hasData && hasData) {
                 tensors.back().data = AllocateGlobal(tensors.back().GetSize());
                 data.read(reinterpret_cast<char*>(tensors.back().data), tensors.back().GetSize());
+            } else if (inputs && options.dry) {
+                tensors.back().data = ReserveGlobal(tensors.back().GetSize());
             }
         }
         AddPort(call, inputs, tensors);
@@ -113,7 +115,7 @@ void Serve(std::istream& in)
     ReadPorts(in, call, true, data);
     ReadPorts(in, call, false, data);
     ReadAttrs(in, call);
-    if (!Infer(call, shapesGiven) || stage == INFER) {
+    if ((!options.skipsInfer && !Infer(call, shapesGiven)) || stage == INFER) {
         return;
     }
     if (stage == RUN && !options.trace && IsSkipped(call)) {
@@ -127,7 +129,8 @@ void Serve(std::istream& in)
         return;
     }
     AllocateOutputs(call);
-    if (RunKernel(call, settings.kernels[0], AllocateGlobal(UserWorkspaceBytes(call)))) {
+    uint8_t* workspace = (options.dry ? ReserveGlobal : AllocateGlobal)(UserWorkspaceBytes(call));
+    if (RunKernel(call, settings.kernels[0], workspace) && !options.dry) {
         for (const gert::Tensor& output : call.outputs) {
             results.write(reinterpret_cast<const char*>(output.data), output.GetSize());
         }

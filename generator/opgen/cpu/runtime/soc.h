@@ -21,6 +21,8 @@ struct Options {
     bool autoSync = true;
     bool reverseBlocks = false;
     bool trace = false;
+    bool dry = false;        // nothing is computed or moved, so that tensors may be of any size
+    bool skipsInfer = false; // as an aclnn call may
     // The harsher arithmetic of `opgen test --harsh`.
     int ulpError = 0;
     bool flushSubnormals = false;

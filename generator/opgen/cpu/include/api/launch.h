@@ -3,6 +3,11 @@
 #include <type_traits>
 #include "../model/direct.h"
 
+#ifdef OPGEN_COUNTS
+extern "C" void __gcov_dump();
+static const bool opgenSavesCounts = opgen::CallWhenCutShort(__gcov_dump);
+#endif
+
 namespace opgen {
 template <typename T>
 const void* PointerIn(const T& argument)

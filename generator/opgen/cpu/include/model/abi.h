@@ -108,7 +108,7 @@ uint8_t* ExposeLocal(Local tensor);
 const uint8_t* Peek(Local tensor, uint64_t& bytes); // for DumpTensor; it cuts `bytes` to what is there
 const uint8_t* Peek(Global tensor, uint64_t& bytes);
 void SetMask(uint64_t high, uint64_t low);
-void SetMaskCounts(bool counts);
+void SetMaskCounts(bool counts, Site site);
 void SetAtomic(char op, Type type, Site site);
 void SetDeqScale(float scale);
 uint64_t Accumulator();
@@ -142,10 +142,16 @@ int Queued(int queue);
 int Idle(int queue);
 
 void Barrier(Unit unit, Site site);
+void CompilersBarrier(Unit unit, Site site);
 void Flag(bool set, Unit from, Unit to, int id, Site site);
 int EventId(Unit from, Unit to, bool reserve);
 void ReleaseEventId(Unit from, Unit to, int id);
-void SyncAll(bool hardware, Site site);
+void SyncAll(bool vectorCoresOnly, Site site);
+void SyncAllByMarks(Global marks, Site site);
+void FlushDataCache(const uint8_t* line); // the whole of it for a null pointer
+// MIXED has one vector core in each AI Core. WITH_CUBE has none, or two.
+enum class KernelType { UNSTATED, VECTOR_ONLY, VECTOR, MIXED, WITH_CUBE };
+void DeclareKernelType(KernelType type, const uint64_t* key, Site site); // for every key if that is null
 
 const int64_t& BlockIndex();
 const int64_t& BlockCount();
@@ -153,6 +159,7 @@ uint64_t TilingKey();
 uint8_t* UserWorkspace(uint8_t* given);
 void ReadTiling(void* to, const uint8_t* from, size_t bytes, Site site);
 void Require(const char* api, Site site);
+void RequireWidth(const char* parameter, int bits, uint64_t value, Site site);
 [[noreturn]] void NotModelled(const char* what, Site site);
 void AssertFailed(const char* condition, Site site);
 void Print(const char* format, ...);

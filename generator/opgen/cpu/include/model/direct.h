@@ -13,6 +13,7 @@ struct Passed {
 void* AllocateDevice(size_t bytes);
 bool FreeDevice(void* memory); // false if it is not from AllocateDevice
 void SetTilingKey(uint64_t key);
+bool CallWhenCutShort(void (*function)()); // for when the model ends the program after its first launch
 // Every allocation is within the kernel's reach. It returns false if the run was cut short.
 bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, const std::vector<Passed>& passed = {});
 // The same once the stream is synchronised.

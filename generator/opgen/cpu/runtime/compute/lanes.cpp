@@ -17,7 +17,19 @@ void SetMask(uint64_t high, uint64_t low)
     core->mask[1] = high;
 }
 
-void SetMaskCounts(bool counts) { core->maskCounts = counts; }
+void SetMaskCounts(bool counts, Site site)
+{
+    core->maskCounts = counts;
+    core->maskModeSetAt = site;
+}
+
+void LeaveMask(const Lanes& lanes)
+{
+    if (lanes.form == Lanes::COUNT && (soc.arch == 2201 || soc.arch == 2002)) {
+        core->maskCounts = false;
+        SetMask(~0ull, ~0ull);
+    }
+}
 
 bool LaneSet::Full() const { return bits[0] == FirstBits(perRepeat) && bits[1] == FirstBits(perRepeat - 64ll); }
 

@@ -15,6 +15,7 @@ struct LaneSet {
     bool FullIn(int repeat) const { return Full() && (repeat + 1 < repeats || inLast == perRepeat); }
 };
 
+void LeaveMask(const Lanes& lanes); // as a call that had these lanes does
 LaneSet Resolve(const char* api, const Lanes& lanes, uint32_t elementSize, Site site);
 // Moves the enabled lanes of one repeat between the UB and a packed copy. A read returns its garbage's source.
 SiteId MoveRepeat(const char* api, const Operand& operand, const LaneSet& lanes, int repeat, uint8_t* data,

@@ -122,6 +122,7 @@ private:
 // Each source block is a row. A column of 8-bit values fills half a block, one of 32-bit values two.
 void TransposeBlocks(Type type, const Local* to, const Local* from, bool toHigh, bool fromHigh, Site site)
 {
+    if (options.dry) return;
     const char* api = "TransDataTo5HD";
     const Instruction instruction(VECTOR, site);
     Supported(api, type, site);
@@ -151,6 +152,7 @@ void TransposeBlocks(Type type, const Local* to, const Local* from, bool toHigh,
 
 uint64_t Rearrange(const VectorCall& call, Site site)
 {
+    if (options.dry) return 0;
     const std::string_view name = call.api;
     const Instruction instruction(VECTOR, site);
     Supported(call.api, call.dst.type, site);

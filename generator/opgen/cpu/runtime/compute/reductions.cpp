@@ -215,7 +215,12 @@ private:
 };
 } // namespace
 
-void Reduce(const VectorCall& call, Site site) { Folding(call, site).Run(); }
+void Reduce(const VectorCall& call, Site site)
+{
+    if (options.dry) return;
+    Folding(call, site).Run();
+    LeaveMask(call.lanes);
+}
 
 uint64_t Accumulator() { return core->accumulator; }
 } // namespace opgen

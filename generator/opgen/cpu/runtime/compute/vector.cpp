@@ -5,6 +5,7 @@
 #include "../report.h"
 #include "../types.h"
 #include "elementwise.h"
+#include "lanes.h"
 
 namespace opgen {
 namespace {
@@ -52,6 +53,7 @@ void CheckSupport(const VectorCall& call, Site site)
 
 void Vector(const VectorCall& given, Site site)
 {
+    if (options.dry) return;
     VectorCall call = given;
     const std::string_view name = call.api;
     // Before 950 these count 16-bit lanes whatever the type, and so leave half of a wider tensor untouched.
@@ -67,5 +69,6 @@ void Vector(const VectorCall& given, Site site)
     const Instruction instruction(VECTOR, site);
     name == "Cast" ? CheckCast(call, site) : CheckSupport(call, site);
     RunElementwise(OperationFor(call.api), call, site);
+    LeaveMask(call.lanes);
 }
 } // namespace opgen

@@ -6,6 +6,7 @@
 namespace opgen {
 void Broadcast(Type type, Matrix to, Matrix from, Local scratch, Site site)
 {
+    if (options.dry) return;
     static constexpr Footprint FOOTPRINT{VECTOR, Scratch::NONE, Footprint::MAY_BE_IN_PLACE, {2, 2}};
     const char* api = "Broadcast";
     Supported(api, type, site);

@@ -89,6 +89,7 @@ const MathsFunction& FunctionFor(const char* api, Site site)
 
 void Maths(const VectorCall& call, Site site)
 {
+    if (options.dry) return;
     const MathsFunction& function = FunctionFor(call.api, site);
     const Type type = LaneType(call);
     const Footprint& footprint = type == Type::F16 ? function.ofHalves : function.footprint;

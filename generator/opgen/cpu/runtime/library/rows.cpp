@@ -76,6 +76,7 @@ void CheckMatrix(const char* api, Local to, const Rows& from, bool rowsAreBlocks
 
 void SoftMax(Local to, Operand sum, Operand max, Rows from, Local scratch, Site site)
 {
+    if (options.dry) return;
     static constexpr Footprint FOOTPRINT{VECTOR, Scratch::GIVEN_OR_UNALLOCATED, Footprint::MAY_BE_IN_PLACE, {24, 12}};
     const char* api = "SoftMax";
     const Type type = from.tensor.type;
@@ -102,6 +103,7 @@ void SoftMax(Local to, Operand sum, Operand max, Rows from, Local scratch, Site 
 
 void FoldMatrix(const char* api, Local to, Rows from, bool alongRows, Local scratch, Site site)
 {
+    if (options.dry) return;
     static constexpr Footprint FOOTPRINT{VECTOR, Scratch::GIVEN_OR_UNALLOCATED, Footprint::APART, {7, 7}};
     const std::string_view name = api;
     const Type type = from.tensor.type;

@@ -11,6 +11,7 @@ void SetAtomic(char op, Type type, Site site)
         Supported(op == '+' ? "SetAtomicAdd" : "SetAtomicMax", type, site);
     }
     core->atomic = op;
+    core->atomicSetAt = site;
     core->atomicType = type;
 }
 

@@ -102,6 +102,13 @@ void Copy(const CopyCall& call, Site site)
 {
     const char* api = call.padded ? "DataCopyPad" : "DataCopy";
     const Route& route = RouteOf(call, site);
+    if (options.dry) {
+        const CopyEnd& outside = route.from == GM ? call.from : call.to;
+        if (outside.memory == GM && call.rows > 0) {
+            CopyDry(api, outside.global, (call.rows - 1) * outside.pitch + call.rowBytes, route.to == GM, site);
+        }
+        return;
+    }
     const Instruction instruction(route.unit, site);
     // Copies move bytes, and bool tensors are copied on every SoC although the pages leave that type out.
     Supported(call.padded ? route.paddedRow : route.plainRow,

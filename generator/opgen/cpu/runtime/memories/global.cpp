@@ -6,11 +6,11 @@
 #include "../report.h"
 #include "../trace.h"
 #include "../types.h"
+#include "data_cache.h"
 
 namespace opgen {
 namespace {
-constexpr uint64_t CACHE_LINE = 64;
-int epoch = 0; // the number of SyncAll calls so far
+int epoch = 0;
 
 Spans::iterator FirstOverlap(Spans& spans, uint64_t offset)
 {
@@ -44,7 +44,7 @@ void Record(Spans& spans, uint64_t offset, const Span& span)
         Span& before = std::prev(it)->second;
         const bool sameCall = before.time == span.time || span.unit == SCALAR;
         if (before.end == offset && sameCall && before.core == span.core && before.epoch == span.epoch &&
-            before.site == span.site && before.garbageFrom == span.garbageFrom) {
+            before.site == span.site && before.garbageFrom == span.garbageFrom && before.clearedBy == span.clearedBy) {
             before = span;
             return;
         }
@@ -52,15 +52,33 @@ void Record(Spans& spans, uint64_t offset, const Span& span)
     spans.emplace_hint(it, offset, span);
 }
 
-struct Spoilt {
+// Cores take turns here, so one that waits for another by reading GM over and over would never see it write.
+struct {
+    const uint8_t* first = nullptr;
+    int reads = 0; // near it, since the last write
+} polling;
+
+void NotePolling(const uint8_t* at)
+{
+    constexpr int NEAR = 4096, ENDLESS = 20000;
+    if (polling.first == nullptr || std::abs(at - polling.first) > NEAR) {
+        polling = {at, 0};
+    } else if (++polling.reads == ENDLESS && BlockCount() > 1) {
+        Emit("{\"polls\":true}");
+    }
+}
+
+// What some bytes under an atomic copy keep of their past.
+struct Kept {
     uint64_t first, last;
-    SiteId why;
+    SiteId garbageFrom;
+    int clearedBy;
 };
 
-// Where an atomic copy meets garbage. In a workspace that may be padding, which only matters if it is used.
-std::vector<Spoilt> SpoiltSums(Region& region, uint64_t offset, uint64_t end, Site site)
+// In a workspace, garbage under part of the copy may be padding, which only matters if it is used.
+std::vector<Kept> UnderAtomic(Region& region, uint64_t offset, uint64_t end, Site site)
 {
-    std::vector<Spoilt> parts;
+    std::vector<Kept> parts;
     uint64_t at = offset;
     const auto gap = [&](uint64_t last) {
         if (at >= last || region.initialised || !Untouched(region.data + at, last - at)) {
@@ -69,20 +87,25 @@ std::vector<Spoilt> SpoiltSums(Region& region, uint64_t offset, uint64_t end, Si
         if (at == offset && (region.isTensor || last == end)) {
             Report("atomic-on-garbage", site, {region.name});
         } else {
-            parts.push_back({at, last, IdOf(site)});
+            parts.push_back({at, last, IdOf(site), -1});
         }
     };
     for (auto it = FirstOverlap(region.written, offset); it != region.written.end() && it->first < end; ++it) {
+        const Span& span = it->second;
+        const int clearedBy = span.epoch != epoch ? -1 : span.atomic ? span.clearedBy : span.core;
         gap(it->first);
-        at = std::min(it->second.end, end);
-        if (it->second.garbageFrom != 0) {
-            parts.push_back({std::max(it->first, offset), at, it->second.garbageFrom});
+        at = std::min(span.end, end);
+        if (clearedBy >= 0 && clearedBy != core->index && it->first < region.bytes) {
+            Report("clear-without-sync", site, {clearedBy, core->index, region.name});
         }
+        parts.push_back({std::max(it->first, offset), at, span.garbageFrom, clearedBy});
     }
     gap(end);
     return parts;
 }
 } // namespace
+
+int Epoch() { return epoch; }
 
 void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, uint8_t* to, uint8_t* garbage,
                 SiteId& source, Unit unit, Site site)
@@ -94,6 +117,8 @@ void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, u
         return;
     }
     region->wasRead = true;
+    NotePolling(region->data + offset);
+    CheckStoresFlushed(*region, offset, bytes, unit, site);
     TraceTraffic(*region, offset, bytes, false);
     std::memcpy(to, region->data + offset, bytes);
     const uint64_t end = offset + bytes;
@@ -121,6 +146,9 @@ void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, u
         }
     }
     unwritten(at, end);
+    if (unit == SCALAR && source == 0) {
+        NoteScalarLoad(*region, offset, bytes, site);
+    }
 }
 
 void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, const uint8_t* from, SiteId garbageFrom,
@@ -134,13 +162,24 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     const uint64_t end = offset + bytes;
     const bool atomic = core->atomic != 0 && unit == MTE3;
     TraceTraffic(*region, offset, bytes, true);
+    polling = {};
+    if (region->isOnlyInput && offset < region->bytes) {
+        Report("writes-input", site, {api, region->name});
+    }
+    if (unit == SCALAR) {
+        NoteScalarStore(*region, offset, from, bytes, site);
+    } else if (atomic) {
+        CheckStoresFlushed(*region, offset, bytes, unit, site);
+    } else {
+        CheckLinesClean(*region, offset, bytes, site);
+    }
     for (auto it = FirstOverlap(region->written, offset);
          it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
         const Span& span = it->second;
         const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});
         const bool same =
             !atomic && !span.atomic && std::memcmp(region->data + first, from + (first - offset), last - first) == 0;
-        if (first >= last || (atomic && span.atomic)) {
+        if (first >= last || (atomic && (span.atomic || Concurrent(span)))) {
             continue;
         }
         if (Concurrent(span)) {
@@ -151,7 +190,7 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
             CheckOrderAfter(unit, span.unit, span.time, span.site, GM, site);
         }
     }
-    const std::vector<Spoilt> spoilt = atomic ? SpoiltSums(*region, offset, end, site) : std::vector<Spoilt>();
+    const std::vector<Kept> kept = atomic ? UnderAtomic(*region, offset, end, site) : std::vector<Kept>();
     if (atomic) {
         Accumulate(region->data + offset, from, bytes);
     } else {
@@ -160,13 +199,13 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     if (unit == SCALAR) {
         region->scalarLines.emplace(std::make_pair(offset / CACHE_LINE, core->index), IdOf(site));
     }
-    const auto record = [&](uint64_t first, uint64_t last, SiteId why) {
-        Record(region->written, first, {last, core->index, epoch, unit, core->issued[unit], IdOf(site), why, atomic});
+    const auto record = [&](const Kept& part) {
+        Record(region->written, part.first,
+               {part.last, core->index, epoch, unit, core->issued[unit], IdOf(site),
+                garbageFrom != 0 ? garbageFrom : part.garbageFrom, atomic, part.clearedBy});
     };
-    record(offset, end, garbageFrom);
-    for (const Spoilt& part : spoilt) {
-        record(part.first, part.last, part.why);
-    }
+    record({offset, end, 0, -1});
+    std::for_each(kept.begin(), kept.end(), record);
 }
 
 // A core writes its cached line back whole, over whatever another core has put there meanwhile.

@@ -1,6 +1,7 @@
 // TPipe, which lays out a core's buffers in its memories.
 #include <algorithm>
 #include "../core.h"
+#include "../launch.h"
 #include "../report.h"
 #include "../trace.h"
 #include "local.h"
@@ -29,6 +30,7 @@ Local AddBuffer(Memory& memory, Buffer::State state, int queue, uint64_t bytes, 
     if (bytes == 0) {
         Report("empty-buffer", site);
     }
+    CheckKernelType();
     Local place = memory.Allocate(bytes, site);
     place.buffer = static_cast<int>(core->buffers.size());
     if (core->buffers.size() == MAX_BUFFERS) {
@@ -53,6 +55,11 @@ void OpenPipe(void* pipe, Site site)
     }
     core->pipe = pipe;
     ReleaseMemories();
+    core->atomic = 0;
+    core->maskCounts &= !soc.splitCores;
+    if (soc.arch == 2201) {
+        SetMask(~0ull, ~0ull);
+    }
 }
 
 void ClosePipe(void* pipe)

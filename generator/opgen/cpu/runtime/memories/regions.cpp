@@ -35,6 +35,15 @@ uint8_t* AllocateGlobal(uint64_t bytes)
     return data;
 }
 
+uint8_t* ReserveGlobal(uint64_t bytes)
+{
+    void* area = mmap(nullptr, bytes + SLACK, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (area == MAP_FAILED) {
+        throw std::bad_alloc();
+    }
+    return static_cast<uint8_t*>(area);
+}
+
 void ReleaseGlobal(uint8_t* data, uint64_t bytes) { munmap(data - GUARD, bytes + SLACK + 2 * GUARD); }
 
 void AddRegion(Region region) { regions.push_back(std::move(region)); }
@@ -74,5 +83,15 @@ Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes
         Report("write-in-rounding", site, {api, end - region->bytes, region->name, region->bytes});
     }
     return end >= offset && end <= region->bytes + SLACK ? region : nullptr;
+}
+
+void CopyDry(const char* api, Global at, uint64_t bytes, bool write, Site site)
+{
+    uint64_t offset = 0;
+    const auto isReached = [](const Region& region) { return !region.isTensor || region.reach >= region.bytes; };
+    if (Locate(api, at, offset, bytes, write, site) == nullptr ||
+        std::all_of(regions.begin(), regions.end(), isReached)) {
+        throw Stop();
+    }
 }
 } // namespace opgen

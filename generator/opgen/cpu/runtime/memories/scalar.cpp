@@ -9,6 +9,9 @@
 namespace opgen {
 void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site)
 {
+    if (options.dry) {
+        return static_cast<void>(std::memset(value, 0, size));
+    }
     const Instruction instruction(SCALAR, site);
     ChargeScalar(false);
     const Cursor at = Reach(write ? "SetValue" : "GetValue", SCALAR, tensor, 0, size, write, site);
@@ -26,6 +29,10 @@ void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site
 
 void AccessGlobal(Global tensor, void* value, uint32_t size, bool write, Site site)
 {
+    if (options.dry) {
+        CopyDry("GetValue", tensor, size, write, site);
+        return static_cast<void>(std::memcpy(value, tensor.at, size));
+    }
     const Instruction instruction(SCALAR, site);
     ChargeScalar(true);
     uint8_t garbage[16] = {};

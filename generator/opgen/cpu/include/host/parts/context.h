@@ -72,7 +72,7 @@ struct Call : gert::ComputeNodeInfo {
     void* compileInfo = nullptr;
     gert::TilingData tiling;
     uint64_t key = 0;
-    uint32_t blocks = 0;
+    uint32_t blocks = 0, scheduleMode = 0;
     size_t workspaces[16] = {};
     size_t workspaceCount = 0;
     bool clearsOutputs = false;
@@ -206,7 +206,7 @@ public:
     ge::graphStatus SetBlockDim(uint32_t blocks) { return Set(call_->blocks, blocks); }
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
     uint32_t GetBlockDim() const { return call_->blocks; }
-    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(call_->scheduleMode, mode); }
     ge::graphStatus SetLocalMemorySize(uint32_t) { return ge::GRAPH_SUCCESS; }
     ge::graphStatus SetNeedAtomic(bool clears) { return Set(call_->clearsOutputs, clears); }
     size_t* GetWorkspaceSizes(size_t count)

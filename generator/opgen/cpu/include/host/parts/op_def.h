@@ -44,7 +44,7 @@ struct OpParamDef {
     OPGEN_SETTER(OpParamDef, DataTypeList, (std::vector<ge::DataType> given), dtypes = given, dtypeSet = true)
     OPGEN_SETTER(OpParamDef, Format, (std::vector<ge::Format> given), formats = given)
     OPGEN_SETTER(OpParamDef, FormatList, (std::vector<ge::Format> given), formats = given, formatSet = true)
-    OPGEN_SETTER(OpParamDef, UnknownShapeFormat, (std::vector<ge::Format>), )
+    OPGEN_SETTER(OpParamDef, UnknownShapeFormat, (std::vector<ge::Format> given), unknownShapeFormats = given.size())
     OPGEN_SETTER(OpParamDef, Follow, (const char* input, FollowType how = FollowType::ALL), follows = input,
                  followType = how)
     OPGEN_SETTER(OpParamDef, AutoContiguous, (), contiguous = true)
@@ -66,6 +66,7 @@ struct OpParamDef {
     std::vector<ge::Format> formats;
     bool dtypeSet = false, formatSet = false, contiguous = false, valueDepend = false, scalar = false, cleared = false;
     bool shapeFromKernel = false;
+    size_t unknownShapeFormats = 0;
 };
 
 #define OPGEN_ATTR_TYPE(Name, typeName, Value, ...)    \

@@ -5,6 +5,10 @@
 #define __ubuf__
 #define __host__
 #define __vector__ __aicore__
+#define __mix__(cubeCores, vectorCores) OPGEN_MIX_##cubeCores
+#define OPGEN_MIX_0 __aicore__
+#define OPGEN_MIX_1 __cube__ // which the model lacks
+#define __schedmode__(mode)
 #define __inline__ inline
 #define __forceinline__ inline
 #define GM_ADDR __gm__ uint8_t*
@@ -12,6 +16,19 @@
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #endif
+
+// To find the cause of a failure, opgen builds a kernel again with wide parameters, and so sees what would wrap.
+namespace opgen {
+#ifdef OPGEN_WIDE
+using U8 = uint32_t;
+using U16 = uint32_t;
+#define OPGEN_FITS(bits, name, value) opgen::RequireWidth(name, bits, value, site)
+#else
+using U8 = uint8_t;
+using U16 = uint16_t;
+#define OPGEN_FITS(bits, name, value)
+#endif
+} // namespace opgen
 
 #ifndef OPGEN_BESIDE_HOST // whose enums have the same names
 #define DT_FLOAT 0
@@ -56,7 +73,7 @@ enum class CacheRwMode { READ = 1, WRITE, RW };
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
+constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;

@@ -4,18 +4,18 @@
 namespace AscendC {
 struct DataCopyParams {
     DataCopyParams() {}
-    DataCopyParams(uint16_t rows, uint16_t length, uint16_t gapFrom, uint16_t gapTo)
+    DataCopyParams(opgen::U16 rows, opgen::U16 length, opgen::U16 gapFrom, opgen::U16 gapTo)
         : blockCount(rows), blockLen(length), srcStride(gapFrom), dstStride(gapTo)
     {
     }
-    uint16_t blockCount = 1, blockLen = 0;
+    opgen::U16 blockCount = 1, blockLen = 0;
     union {
-        uint16_t srcStride = 0;
-        uint16_t srcGap;
+        opgen::U16 srcStride = 0;
+        opgen::U16 srcGap;
     };
     union {
-        uint16_t dstStride = 0;
-        uint16_t dstGap;
+        opgen::U16 dstStride = 0;
+        opgen::U16 dstGap;
     };
 };
 
@@ -51,6 +51,14 @@ using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 } // namespace AscendC
 
 namespace opgen {
+inline void CheckWidths(const AscendC::DataCopyExtParams&, Site) {}
+inline void CheckWidths(const AscendC::DataCopyParams& p, Site site)
+{
+    OPGEN_FITS(16, "DataCopyParams::blockLen", p.blockLen);
+    OPGEN_FITS(16, "DataCopyParams::srcStride", p.blockCount > 1 ? p.srcStride : 0);
+    OPGEN_FITS(16, "DataCopyParams::dstStride", p.blockCount > 1 ? p.dstStride : 0);
+}
+
 template <typename T>
 CopyCall BlockCopy(CopyEnd to, CopyEnd from, const AscendC::DataCopyParams& p)
 {
@@ -96,6 +104,7 @@ namespace AscendC {
     template <typename T>                                                                    \
     void DataCopy(const To<T>& dst, const From<T>& src, const DataCopyParams& p, OPGEN_SITE) \
     {                                                                                        \
+        opgen::CheckWidths(p, site);                                                         \
         opgen::Copy(opgen::BlockCopy<T>(dst.place, src.place, p), site);                     \
     }
 OPGEN_DATA_COPY(LocalTensor, GlobalTensor)
@@ -107,11 +116,13 @@ OPGEN_DATA_COPY(LocalTensor, LocalTensor)
     void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p, const Padding& pad, \
                      OPGEN_SITE)                                                                                 \
     {                                                                                                            \
+        opgen::CheckWidths(p, site);                                                                             \
         opgen::Copy(opgen::PaddedCopy<T>(dst.place, src.place, p, pad), site);                                   \
     }                                                                                                            \
     template <typename T>                                                                                        \
     void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& p, OPGEN_SITE)         \
     {                                                                                                            \
+        opgen::CheckWidths(p, site);                                                                             \
         opgen::Copy(opgen::PaddedCopy<T>(dst.place, src.place, p, Padding()), site);                             \
     }
 OPGEN_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)

@@ -53,8 +53,12 @@ void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const Shap
 } // namespace AscendC
 
 // The compiler's own spellings.
+#ifdef OPGEN_CHECK_QUALIFIERS
+extern __attribute__((device)) const int64_t block_idx, block_num;
+#else
 static const int64_t& block_idx = opgen::BlockIndex();
 static const int64_t& block_num = opgen::BlockCount();
+#endif
 inline int64_t get_block_idx() { return opgen::BlockIndex(); }
 inline int64_t get_block_num() { return opgen::BlockCount(); }
 
@@ -83,8 +87,19 @@ enum KernelMetaType {
     KERNEL_TYPE_AICORE,
     KERNEL_TYPE_MIX_VECTOR_CORE,
 };
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
-#define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
+namespace opgen {
+inline void Declare(KernelMetaType type, bool forKey, uint64_t key, Site site)
+{
+    DeclareKernelType(type == KERNEL_TYPE_AIV_ONLY    ? KernelType::VECTOR_ONLY :
+                      type == KERNEL_TYPE_MIX_AIV_1_0 ? KernelType::VECTOR :
+                      type == KERNEL_TYPE_MIX_AIC_1_1 ? KernelType::MIXED :
+                      type >= KERNEL_TYPE_AICORE      ? KernelType::UNSTATED :
+                                                        KernelType::WITH_CUBE,
+                      forKey ? &key : nullptr, site);
+}
+} // namespace opgen
+#define KERNEL_TASK_TYPE_DEFAULT(type) opgen::Declare(type, false, 0, OPGEN_HERE)
+#define KERNEL_TASK_TYPE(key, type) opgen::Declare(type, true, key, OPGEN_HERE)
 
 // The build declares OpgenTilingData for macro tiling. A registered struct hides it.
 #define REGISTER_TILING_DEFAULT(Type) using OpgenTilingData [[maybe_unused]] = Type

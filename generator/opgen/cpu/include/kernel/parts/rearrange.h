@@ -20,8 +20,9 @@ struct GatherMaskParams {
 };
 
 template <typename T>
-void Brcb(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, uint8_t repeats, const BrcbRepeatParams& p, OPGEN_SITE)
+void Brcb(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, opgen::U8 repeats, const BrcbRepeatParams& p, OPGEN_SITE)
 {
+    OPGEN_FITS(8, "repeatTimes", repeats);
     opgen::Rearrange(
         {"Brcb", opgen::Count(repeats * 8), opgen::Of(dst, p.dstBlkStride, p.dstRepStride), {opgen::Of(src)}, 1}, site);
 }

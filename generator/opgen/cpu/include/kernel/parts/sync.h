@@ -32,18 +32,19 @@ struct TQueSync {
 template <bool vectorCoresOnly = true>
 void SyncAll(OPGEN_SITE)
 {
-    opgen::SyncAll(true, site);
+    opgen::SyncAll(vectorCoresOnly, site);
 }
 template <bool vectorCoresOnly = true>
-void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t = 0, OPGEN_SITE)
+void SyncAll(const GlobalTensor<int32_t>& marks, const LocalTensor<int32_t>&, int32_t = 0, OPGEN_SITE)
 {
-    opgen::SyncAll(false, site);
+    opgen::SyncAllByMarks(marks.place, site);
 }
 
 template <typename T, CacheLine lines, DcciDst = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&, OPGEN_SITE)
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& at, OPGEN_SITE)
 {
     opgen::Require("DataCacheCleanAndInvalid", site);
+    opgen::FlushDataCache(lines == CacheLine::SINGLE_CACHE_LINE ? at.place.at : nullptr);
 }
 
 template <typename T>
@@ -66,7 +67,7 @@ inline void DisableDmaAtomic(OPGEN_SITE) { SetAtomicNone(site); }
 } // namespace AscendC
 
 // The compiler's own spellings.
-inline void pipe_barrier(pipe_t pipe, OPGEN_SITE) { opgen::Barrier(opgen::UnitOf(pipe), site); }
+inline void pipe_barrier(pipe_t pipe, OPGEN_SITE) { opgen::CompilersBarrier(opgen::UnitOf(pipe), site); }
 inline void set_flag(pipe_t from, pipe_t to, int id, OPGEN_SITE)
 {
     opgen::Flag(true, opgen::UnitOf(from), opgen::UnitOf(to), id, site);

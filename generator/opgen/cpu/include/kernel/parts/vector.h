@@ -4,18 +4,19 @@
 namespace AscendC {
 struct UnaryRepeatParams {
     UnaryRepeatParams() {}
-    UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat)
+    UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, opgen::U8 dstRepeat, opgen::U8 srcRepeat)
         : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat)
     {
     }
     uint16_t dstBlkStride = 1, srcBlkStride = 1;
-    uint8_t dstRepStride = 8, srcRepStride = 8;
+    opgen::U8 dstRepStride = 8, srcRepStride = 8;
+    uint32_t Widest() const { return max(dstRepStride, srcRepStride); } // for the model
 };
 
 struct BinaryRepeatParams {
     BinaryRepeatParams() {}
-    BinaryRepeatParams(uint8_t dstBlock, uint8_t aBlock, uint8_t bBlock, uint8_t dstRepeat, uint8_t aRepeat,
-                       uint8_t bRepeat)
+    BinaryRepeatParams(opgen::U8 dstBlock, opgen::U8 aBlock, opgen::U8 bBlock, opgen::U8 dstRepeat, opgen::U8 aRepeat,
+                       opgen::U8 bRepeat)
         : dstBlkStride(dstBlock),
           src0BlkStride(aBlock),
           src1BlkStride(bBlock),
@@ -24,8 +25,9 @@ struct BinaryRepeatParams {
           src1RepStride(bRepeat)
     {
     }
-    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8,
-            src1RepStride = 8;
+    opgen::U8 dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8,
+              src1RepStride = 8;
+    uint32_t Widest() const { return max(dstRepStride, max(src0RepStride, src1RepStride)); } // for the model
 };
 
 struct CopyRepeatParams {
@@ -102,21 +104,23 @@ VectorCall WithMode(VectorCall call, Mode mode, Operand extra = {})
 #define OPGEN_TENSOR(T) const AscendC::LocalTensor<T>&
 #define OPGEN_LIST(...) __VA_ARGS__
 // Both forms of a call. `describe` builds its VectorCall from `lanes` and `strides`.
-#define OPGEN_FORMS(Name, types, parameters, Strides, describe)                                             \
-    template <OPGEN_LIST types, bool setsMask = true>                                                       \
-    void Name(OPGEN_LIST parameters, const int32_t& count, OPGEN_SITE)                                      \
-    {                                                                                                       \
-        using namespace opgen;                                                                              \
-        const Lanes lanes = Count(count);                                                                   \
-        const Strides strides;                                                                              \
-        Vector(describe, site);                                                                             \
-    }                                                                                                       \
-    template <OPGEN_LIST types, bool setsMask = true>                                                       \
-    void Name(OPGEN_LIST parameters, opgen::Mask mask, uint8_t repeats, const Strides& strides, OPGEN_SITE) \
-    {                                                                                                       \
-        using namespace opgen;                                                                              \
-        const Lanes lanes = mask.Times(repeats, setsMask);                                                  \
-        Vector(describe, site);                                                                             \
+#define OPGEN_FORMS(Name, types, parameters, Strides, describe)                                               \
+    template <OPGEN_LIST types, bool setsMask = true>                                                         \
+    void Name(OPGEN_LIST parameters, const int32_t& count, OPGEN_SITE)                                        \
+    {                                                                                                         \
+        using namespace opgen;                                                                                \
+        const Lanes lanes = Count(count);                                                                     \
+        const Strides strides;                                                                                \
+        Vector(describe, site);                                                                               \
+    }                                                                                                         \
+    template <OPGEN_LIST types, bool setsMask = true>                                                         \
+    void Name(OPGEN_LIST parameters, opgen::Mask mask, opgen::U8 repeats, const Strides& strides, OPGEN_SITE) \
+    {                                                                                                         \
+        using namespace opgen;                                                                                \
+        OPGEN_FITS(8, "repeatTimes", repeats);                                                                \
+        OPGEN_FITS(8, "RepStride", strides.Widest());                                                         \
+        const Lanes lanes = mask.Times(repeats, setsMask);                                                    \
+        Vector(describe, site);                                                                               \
     }
 #define OPGEN_UNARY(Name)                                                                          \
     OPGEN_FORMS(Name, (typename T), (OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src), UnaryRepeatParams, \
@@ -196,17 +200,20 @@ void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, const int32_t& count, OPGEN
     opgen::Vector(opgen::WithScalar({"Duplicate", opgen::Count(count), opgen::Of(dst)}, scalar), site);
 }
 template <typename T, bool setsMask = true>
-void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, opgen::Mask mask, uint8_t repeats, uint16_t blockStride,
-               uint8_t repeatStride, OPGEN_SITE)
+void Duplicate(OPGEN_TENSOR(T) dst, const T& scalar, opgen::Mask mask, opgen::U8 repeats, uint16_t blockStride,
+               opgen::U8 repeatStride, OPGEN_SITE)
 {
+    OPGEN_FITS(8, "repeatTimes", repeats);
+    OPGEN_FITS(8, "dstRepeatStride", repeatStride);
     opgen::Vector(opgen::WithScalar(
                       {"Duplicate", mask.Times(repeats, setsMask), opgen::Of(dst, blockStride, repeatStride)}, scalar),
                   site);
 }
 template <typename T, bool setsMask = true>
-void Copy(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, opgen::Mask mask, uint8_t repeats, const CopyRepeatParams& p,
+void Copy(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, opgen::Mask mask, opgen::U8 repeats, const CopyRepeatParams& p,
           OPGEN_SITE)
 {
+    OPGEN_FITS(8, "repeatTimes", repeats);
     opgen::Vector({"Copy",
                    mask.Times(repeats, setsMask),
                    opgen::Of(dst, p.dstStride, p.dstRepeatSize),
@@ -215,8 +222,8 @@ void Copy(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, opgen::Mask mask, uint8_t re
                   site);
 }
 
-inline void SetMaskCount() { opgen::SetMaskCounts(true); }
-inline void SetMaskNorm() { opgen::SetMaskCounts(false); }
+inline void SetMaskCount(OPGEN_SITE) { opgen::SetMaskCounts(true, site); }
+inline void SetMaskNorm(OPGEN_SITE) { opgen::SetMaskCounts(false, site); }
 inline void ResetMask() { opgen::SetMask(~0ull, ~0ull); }
 template <typename T, MaskMode = MaskMode::NORMAL>
 void SetVectorMask(uint64_t high, uint64_t low)
