@@ -161,7 +161,8 @@ def test_packed_formats_do_not_broadcast(cli):
 
 
 def test_the_longest_formula_works(cli):
-    cli.passes(cli.new("long", "--formula", "x + " * 2000 + "x", "--dtype", "fp32"), "--shape", "100")
+    folder = cli.new("long", "--formula", "x + " * 2000 + "x", "--dtype", "fp32")
+    cli.passes(folder, "--shape", "100", "--range", "-0.01,0.01")  # larger sums stray past the cap, and go unjudged
 
 
 def test_an_ill_conditioned_formula_is_not_judged(cli):

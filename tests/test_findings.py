@@ -17,6 +17,7 @@ LOAD_SPARE = "PipeBarrier<PIPE_ALL>(); DataCopyPad(t, source[at], bytes, {});"
 SELECT = "auto m = t.ReinterpretCast<uint8_t>(); CompareScalar(m, a, 0.0f, CMPMODE::LT, 256); Select(b, m, b, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, n);"
 SCALAR_STORE = "for (uint32_t i = 0; i < n; i++) target.SetValue(at + i, b.GetValue(i));"
 HERE = " /*!*/"  # marks the line that the finding must name
+TOGETHER = ("// host hook", "context->SetScheduleMode(1);")
 KEYED = ("// host hook", "context->SetTilingKey(7);")
 needs_clang = pytest.mark.skipif(not shutil.which("clang++"), reason="needs clang++")
 
@@ -59,7 +60,7 @@ CASES = {
     "flag-never-set": ((ADD, "WaitFlag<HardEvent::V_S>(1);" + HERE + ADD), (ADD, "TQueSync<PIPE_V, PIPE_S> s; s.SetFlag(1); s.WaitFlag(1);" + ADD)),
     "cores-overlap": ((STORE, "DataCopyPad(target[at - begin], b, bytes);" + HERE), ()),
     "shared-cache-line": (("/ 64 * 16", "/ 64 * 16 + 8", STORE, SCALAR_STORE + HERE), (STORE, SCALAR_STORE)),
-    "sync-all-missed": (("// end hook", "if (GetBlockIdx() > 0) SyncAll();" + HERE), ("// end hook", "SyncAll();")),
+    "sync-all-missed": (("// end hook", "if (GetBlockIdx() > 0) SyncAll();" + HERE, *TOGETHER), ("// end hook", "SyncAll();", *TOGETHER)),
     "unwritten-output": (("at < end;", "at + 256 <= end;"), (STORE, "for (uint32_t i = 0; i < n; i++) ((__gm__ float*)y)[at + i] = b.GetValue(i);")),
     "wrong-result": ((ADD, "Muls(b, a, 2.01f, n);"), (ADD, "Muls(b, a, 2.0001f, n);")),
     "signal": (("// host hook", "volatile uint32_t none = 0; data.set_share(size / none);"), ()),

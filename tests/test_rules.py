@@ -27,6 +27,8 @@ class Snippet(NamedTuple):
 
 TAKE = "auto a = in.AllocTensor<float>(); "
 STORE = "DataCopy(shared, t, 8); PipeBarrier<PIPE_ALL>(); "
+AGAIN = "Duplicate(t, 2.0f, 8); PipeBarrier<PIPE_ALL>(); " + STORE
+FLUSH = "DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(shared);"
 # Each core runs these after its share of the work. t holds 256 ones, u is unwritten, and `shared` is the workspace.
 SNIPPETS = {
     "block-count": Snippet("", "0", "5", tiling="context->SetBlockDim($);"),
@@ -68,13 +70,30 @@ SNIPPETS = {
     "cores-write-alike": Snippet("DataCopy(shared[$], t, 8);", "0", "8 * GetBlockIdx()"),
     "read-of-other-core": Snippet("if (!GetBlockIdx()) { " + STORE + "} $ shared.GetValue(0);", "", "SyncAll();"),
     "sync-all-too-many": Snippet("SyncAll();", "1", "0", tiling="context->SetBlockDim(platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv() + $);"),
+    "clear-without-sync": Snippet("if (!GetBlockIdx()) InitGlobalMemory(shared, 8, 0.0f); PipeBarrier<PIPE_ALL>(); $ SetAtomicAdd<float>(); " + STORE + "SetAtomicNone();", "", "SyncAll();"),
+    "unflushed-store": Snippet("if (!GetBlockIdx()) { shared.SetValue(0, 1); $ } SyncAll(); shared.GetValue(0);", "", FLUSH),
+    "stale-load": Snippet("if (!GetBlockIdx()) { " + STORE + "shared.GetValue(0); " + AGAIN + "$ shared.GetValue(0); }", "", FLUSH),
+    "store-to-stale-line": Snippet("if (!GetBlockIdx()) { " + STORE + "shared.GetValue(0); " + AGAIN + "$ shared.SetValue(9, 1); }", "", FLUSH),
+    "copy-into-dirty-line": Snippet("if (!GetBlockIdx()) { shared.SetValue(9, 1); $ " + STORE + "}", "", FLUSH),
+    "fills-share-a-buffer": Snippet("auto a = shared[16 * GetBlockIdx()], b = a[8]; InitGlobalMemory(a, 8, 0.0f); $ InitGlobalMemory(b, 8, 1.0f);", "", "SetFlag<HardEvent::MTE3_V>(0); WaitFlag<HardEvent::MTE3_V>(0);"),
+    "atomic-left-on": Snippet("SetAtomicAdd<float>(); $", "", "SetAtomicNone();"),
+    "counter-mode-left-on": Snippet("SetMaskCount(); $", "", "Abs(u, t, 8);"),
+    "sync-all-marks": Snippet("GlobalTensor<int32_t> marks = shared.ReinterpretCast<int32_t>(); if (!GetBlockIdx()) InitGlobalMemory(marks, $, 0); SyncAll(); SyncAll(marks, ints);", "24", "32"),
+    "sync-all-unscheduled": Snippet("SyncAll();", "0", "1", tiling="context->SetScheduleMode($);"),
+    "sync-all-vector-only": Snippet("KERNEL_TASK_TYPE_DEFAULT($); SyncAll();", "KERNEL_TYPE_AIV_ONLY", "KERNEL_TYPE_MIX_AIV_1_0"),
+    "sync-all-vector-only-950": Snippet("KERNEL_TASK_TYPE($, KERNEL_TYPE_AIV_ONLY); SyncAll();", "0", "1", soc="ascend950"),
+    "sync-all-with-cube": Snippet("SyncAll<$>();", "false", "true"),
+    "sync-all-too-many-mixed": Snippet("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1); SyncAll();", "25", "24", tiling="context->SetBlockDim($);"),
+    "no-kernel-types": Snippet("$", "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AICORE);", "", soc="ascend310b"),
+    "raw-vector-barrier": Snippet("$;", "pipe_barrier(PIPE_V)", "PipeBarrier<PIPE_V>()", soc="ascend950"),
+    "writes-input": Snippet("if (GetBlockIdx() == 3) DataCopy($[800], t, 8);", "source", "shared"),
     "assertion": Snippet("ASSERT(GetBlockNum() == $);", "3", "4"),
-    "not-modelled": Snippet("", "L2", "UB", tiling="uint64_t bytes; platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::$, bytes);"),
+    "not-modelled": Snippet("", "HBM", "UB", tiling="uint64_t bytes; platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::$, bytes);"),
     "imprecise": Snippet("if (!GetBlockIdx()) target.SetValue(0, 2 * source.GetValue(0) * $);", "1.0011f", "1.0009f"),
 }  # fmt: skip
 SIZES = {key: size for size, key in enumerate(((rule, side) for rule in SNIPPETS for side in ("wrong", "right")), 1000)}
 WITHOUT_A_LINE = {"block-count", "tiling-too-long", "tiling-too-short", "exception", "not-modelled", "imprecise"}
-BEFORE_TILING = "context->GetWorkspaceSizes(1)[0] = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize() + 4100; auto raw = context->GetRawTilingData();"
+BEFORE_TILING = "context->SetScheduleMode(1); context->GetWorkspaceSizes(1)[0] = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize() + 4100; auto raw = context->GetRawTilingData();"
 BEFORE_KERNEL = """
     TBuf<> unwritten, more;
     pipe.InitBuffer(unwritten, 1024);

@@ -52,6 +52,7 @@ def test_what_the_device_compiles_passes(tmp_path):
         "// file hook", '#include "lib/matmul_intf.h"',
         '#include "double_it_tiling.h"', '#include "double_it_tiling.h"\n#include "graph/ascend_string.h"',
         "GetBlockIdx();", "block_idx ASSERT(undeclared != 0);",
+        "(__gm__ DTYPE_X*)y", "(__gm__ DTYPE_X*)y + 0 * block_num",
         "// end hook", "Barrier(); AscendCUtils::SetMask<float>(64); t(2) = Cast(Cast(1.0f)); static_assert(sizeof(__bf16) == 2); auto h = t.ReinterpretCast<half>(); h(0) = 1; t(1) = (float)h(0);",
         "GET_TILING_DATA(data, tiling);", "GET_TILING_DATA_PTR_WITH_STRUCT(DoubleItTiling, at, tiling); COPY_TILING_WITH_STRUCT(DoubleItTiling, at, own); auto& data = *own;",
         SUM, "b.SetSize(n); b = a + a; Muls(b, b, 256.0f / data.size, n);",

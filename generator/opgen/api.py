@@ -55,6 +55,7 @@ def test(
     shape: Sequence[int] | Mapping[str, Any] | None = None,
     seed: int = 0,
     auto_sync: bool = True,
+    harsh: bool = False,
     examples: bool = False,
     shapes: Mapping[str, Any] | None = None,
     ranges: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
@@ -74,7 +75,7 @@ def test(
     with system_errors():
         settings = Settings(
             _words(socs), _words(dtypes), texts, op, formula, seed=seed, auto_sync=auto_sync, examples=examples,
-            reference=os.fspath(reference) if isinstance(reference, os.PathLike) else reference,
+            harsh=harsh, reference=os.fspath(reference) if isinstance(reference, os.PathLike) else reference,
             cases=Path(cases) if isinstance(cases, str | os.PathLike) else cases,
             build=BuildFlags.given(defines, map(Path, includes)), **vars(asked_in_python(shape, shapes, ranges)),
         )  # fmt: skip

@@ -82,7 +82,9 @@ Ranges = Annotated[
 ]
 Values = Annotated[
     list[str] | None,
-    typer.Option("--values", metavar="NAME=1,2,3", help="One input's very values. Or bare: small, edges or every."),
+    typer.Option(
+        "--values", metavar="NAME=1,2,3", help="One input's very values. Or bare: small, edges, every, low or peaks."
+    ),
 ]
 Reference = Annotated[
     str | None, typer.Option("--reference", metavar="FILE.py[:FUNCTION]", help="A function that gives the outputs.")

@@ -82,6 +82,8 @@ def show_verdict(report: Report) -> None:
         unchecked = "" if any(case.values_checked for case in ran) else _("; values not checked")
         skipped = sum(case.is_skipped and not case.ran for case in report.cases)
         unchecked += _("; {0} skipped", skipped) if skipped else ""
+        if lines := [str(one) for one in report.unreached or () if one.in_kernel]:
+            unchecked += _("; kernel lines {0} were never run", ", ".join(lines[:6] + ["..."] * (len(lines) > 6)))
         socs = ", ".join(dict.fromkeys(case.soc for case in ran))
         text, colour = (
             _("PASS: {0} case(s) on the CPU model of {1}{2}{3}.", len(ran), socs, warnings, unchecked),

@@ -147,6 +147,15 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     return error
 
 
+def _is_integer_quotient(n: Node) -> bool:
+    """Cast to an integer, it needs no floats, and so no rounding excuses it."""
+    quotient = n.args[0] if n.op in ("floor", "trunc") else n
+    return quotient.op == "div" and all(
+        (side.op == "cast" and "int" in side.args[0].dtype) or (side.op == "const" and side.value % 1 == 0)
+        for side in quotient.args
+    )
+
+
 def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
     """With `saturating`, fp32 holds no infinity or NaN, so nothing is known of what follows from one."""
     known: dict[Node, Array] = {}
@@ -159,6 +168,9 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
             bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
+            if n.op == "cast" and n.dtype in ("int8", "uint8", "int16", "int32") and _is_integer_quotient(n.args[0]):
+                inside = [side for side in walk([n.args[0]]) if side.dtype != "float"]
+                bound = bound if any(bounds[side].any() for side in inside) else np.zeros(())
             if n.dtype == "float":
                 bound = bound + _own(n, value, args, bound)
                 if n not in last:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,19 @@ class Measured:
 
 
 @dataclass(frozen=True)
+class Unreached:
+    """Lines that no case ran."""
+
+    file: str
+    first: int
+    last: int
+    in_kernel: bool  # otherwise in tiling
+
+    def __str__(self) -> str:
+        return f"{self.first}-{self.last}" if self.last > self.first else str(self.first)
+
+
+@dataclass(frozen=True)
 class CaseResult:
     op: str
     soc: str
@@ -52,6 +65,7 @@ class CaseResult:
     origin: str = ""  # the flag or the file that named it
     left_out: str = ""  # why it has no verdict: refused, no-answer, no-column, too-large or after-timeout
     compared: int = 0  # elements
+    unjudged: int = 0  # of those, the ones that are off by no more than fp32 can explain
     bench_rule: bool | None = None  # whether it passes cann-bench's accuracy rule
     printed: str = ""
     repeat: str = ""  # the command that runs it alone
@@ -78,7 +92,7 @@ class CaseResult:
         return _("{0}, {1}, shape {2}{3}", self.soc, dtypes, self.shapes_text, attrs)
 
     def as_json(self) -> dict[str, Any]:
-        keys = "op soc dtypes shapes ok attrs values ran values_checked tiling_key blocks skipped source"
+        keys = "op soc dtypes shapes ok attrs values ran values_checked tiling_key blocks skipped source unjudged"
         row = {key: getattr(self, key) for key in keys.split()}
         row |= {key: getattr(self, key) or None for key in ("origin", "left_out", "repeat")}
         attrs = {k: str(v) if isinstance(v, float) and not math.isfinite(v) else v for k, v in self.attrs.items()}
@@ -98,6 +112,7 @@ class Report:
     cases: list[CaseResult] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unreached: list[Unreached] | None = None  # None if it was not measured
 
     def add(self, findings: Iterable[Finding], seen_with: object = "") -> None:
         """One fault is kept once, with the first case that showed it, or the first in which it is an error."""
@@ -114,6 +129,9 @@ class Report:
 
     def take(self, other: Report) -> None:
         """Another operator's part of the verdict."""
+        if other.unreached is not None:
+            earlier = self.unreached or []
+            self.unreached = earlier + [lines for lines in other.unreached if lines not in earlier]
         self.cases += other.cases
         self.findings += [found for found in other.findings if found not in self.findings]
         for text in other.notes:
@@ -150,6 +168,7 @@ class Report:
             "cases": [case.as_json() for case in self.cases],
             "findings": [found.as_json() for found in self.findings],
             "notes": self.notes,
+            "unreached": self.unreached and [asdict(lines) for lines in self.unreached],
         }
 
 

@@ -19,8 +19,16 @@ from opgen.verify.trial import Run
 
 # No shape or value makes a right operator commit these.
 _NEVER_GUESSED = ("compile-error", "device-compiler", "unsupported-on-soc", "queue-misuse", "missing-sync")
-_NEVER_GUESSED_RULES = ("wrong-dtype", "not-the-tiling", "tiling-too-long", "tiling-too-short", "too-many-buffers")
-_NO_FAULT = ("not-modelled", "reference")
+_NEVER_GUESSED_RULES = (
+    "wrong-dtype",
+    "not-the-tiling",
+    "tiling-too-long",
+    "tiling-too-short",
+    "too-many-buffers",
+    "sync-all-vector-only",
+    "sync-all-with-cube",
+)
+_NO_FAULT = ("not-modelled", "reference", "guessed")
 _LEAST_TELLING = 1024  # elements; in a smaller tensor, one rounded-up copy is a large share
 _ALIKE = 0.75
 
@@ -34,11 +42,13 @@ class Seen:
     reach: Mapping[str, float]  # by tensor: the furthest byte that the kernel touched, as a share of the length
     odd_rank: bool  # the host code reads an axis that the shape lacks, or only some of those that it has
     inferred: Mapping[str, Shape | None]  # by output
+    most_blocks: int = 0  # that may run, if the kernel called SyncAll
 
     @classmethod
     def of(cls, runner: Runner, run: Run, result: CaseResult) -> Seen:
         reach = {name.partition("[")[0]: end / size for name, end, size in run.reply.get("reach", []) if size}
-        return cls(run.case, result, reach, run.reply.get("odd_rank", False), runner.inferred(run.reply))
+        odd_rank, most_blocks = run.reply.get("odd_rank", False), run.reply.get("most_blocks", 0)
+        return cls(run.case, result, reach, odd_rank, runner.inferred(run.reply), most_blocks)
 
     @property
     def is_refused(self) -> bool:
@@ -46,7 +56,7 @@ class Seen:
 
     @property
     def timed_out(self) -> bool:
-        return any(found.rule == "timeout" for found in self.result.findings)
+        return any(found.rule in ("timeout", "polls") for found in self.result.findings)
 
     @property
     def is_telling(self) -> bool:
@@ -80,6 +90,8 @@ def _doubts(seen: Seen, witnesses: Callable[[], Sequence[Seen]]) -> Iterator[Fin
         yield finding("guessed-shapes", ", ".join(inputs), inputs[0], inputs[-1])
     for name in case.guesses.get(Guess.OUTPUTS, ()):
         inferred = seen.inferred.get(name)
+        if inferred is not None and not seen.reach:  # it died or hung, and nothing speaks against InferShape
+            continue
         if case.outputs.get(name) != (inferred,) and not is_settled(partial(Seen.fills, output=name)):
             yield finding(
                 "guessed-output" if inferred is None and name not in case.outputs else "inferred-output", name

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
+from opgen.cpu.coverage import Coverage, counting_flags
 from opgen.cpu.examples import build_example, examples_of
 from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.folder import Folder
@@ -20,7 +22,7 @@ from opgen.report.verdict import CaseResult, Report
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS
 from opgen.verify.given.learned import learn
-from opgen.verify.operator.faults import definition_findings, prevents_a_run
+from opgen.verify.operator.faults import definition_findings, differences, prevents_a_run
 from opgen.verify.operator.meaning import Operator, has_formula, is_modelled, specs_by_op
 from opgen.verify.operator.skeleton import name_skeleton_file, name_skeleton_operator
 from opgen.verify.programs.examples import run_examples
@@ -32,6 +34,7 @@ from opgen.verify.settings import Settings
 from opgen.verify.summing_up import sum_up
 from opgen.verify.sweep import Progress, Sweep
 from opgen.verify.task import Task, given_cases, operator_for
+from opgen.verify.unreached import cover
 
 
 def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -> Report:
@@ -50,6 +53,8 @@ def judge(path: Path, settings: Settings, progress: Progress = lambda _: None) -
     if any(case.ran for case in report.cases):
         if qualifier_checker() is None:
             report.note(_("__gm__ and __aicore__ went unchecked; that needs clang++."))
+        if not counting_flags():
+            report.note(_("Which lines ran went unmeasured; that needs g++ and its gcov."))
         if compiler().is_clang:
             report.note(
                 _(
@@ -84,7 +89,7 @@ def _judge_folder(path: Path, settings: Settings, report: Report, progress: Prog
     is_for_one = settings.formula is not None or settings.reference is not None or settings.tensors or named
     for op in [built.only_operator(name)] if is_for_one else built.operators(name):
         faults = list(definition_findings(op, folder, built.host.operators))
-        report.add(faults)
+        report.add([*faults, *(differences(op, stored[op.op]) if op.op in stored else ())])
         if any(map(prevents_a_run, faults)):
             continue
         operator = operator_for(op, stored.get(op.op), settings)
@@ -131,8 +136,12 @@ class _Judge:
             return
         for text in self._notes(runners):
             report.note(text)
-        for runner in ready:
-            self.sweep.test(self.task.trial(runner))
+        with closing(Coverage()) as coverage:
+            trials = [self.task.trial(runner) for runner in ready]
+            for trial in trials:
+                trial.runner.coverage = coverage
+                self.sweep.test(trial, is_first=trial is trials[0])
+            cover(coverage, trials, self.sweep)
         sum_up(report, self.task, self.operator.notes)
         if not self.task.only and any(len(runner.kernel().keys) > 1 for runner in ready):
             report.note(self._keys_reached(ready))

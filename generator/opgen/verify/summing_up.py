@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from opgen.cpu.findings import finding
 from opgen.i18n import _, joined
@@ -62,6 +63,10 @@ def sum_up(report: Report, task: Task, notes: Sequence[str] = ()) -> None:
         report.note(_("The outputs are all empty, so as on a device, neither tiling nor the kernel ran."))
     if has_function and report.exit_code == 0 and not any(case.compared for case in cases):
         report.add([finding("nothing-compared")])
+    if unjudged := sum(case.unjudged for case in cases if case.values == "ordinary"):
+        report.note(_("{0} element(s) were not judged, since fp32 cannot follow float64 there.", unjudged))
+    for file, lines in groupby(report.unreached or (), lambda one: one.file) if not task.only else ():
+        report.note(_("No case ran these lines of {0}: {1}.", file, ", ".join(map(str, lines))))
     if opinions := [case.bench_rule for case in cases if case.bench_rule is not None]:
         counts = sum(opinions), len(opinions), sum(case.ok for case in cases if case.bench_rule is not None)
         report.note(_("By cann-bench's accuracy rule {0} of the {1} compared cases pass, and by opgen's {2}.", *counts))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,8 @@ from opgen.report.verdict import CaseResult, Report
 from opgen.verify.blame import Seen, verdict
 from opgen.verify.cases import Case
 from opgen.verify.oracles import Unanswered
+from opgen.verify.probes.choosing import questions
+from opgen.verify.probes.narrow import with_wraps_named
 from opgen.verify.repeat import repeat_command
 from opgen.verify.settings import MAX_ELEMENTS, Settings
 from opgen.verify.trial import Trial
@@ -24,6 +27,7 @@ from opgen.verify.trial import Trial
 Progress = Callable[[str], None]
 _BYTES_AN_ELEMENT = 48  # of the inputs: their float64 copies, the reference's own arrays, and the comparison's
 _SMALL = 1 << 20
+_DRAWS = 4  # of a case's values, until they can be judged
 
 
 def _is_too_large(trial: Trial, case: Case) -> bool:
@@ -33,22 +37,43 @@ def _is_too_large(trial: Trial, case: Case) -> bool:
     return max(sizes, default=0) > MAX_ELEMENTS or sum(sizes) * _BYTES_AN_ELEMENT > memory
 
 
+@contextmanager
+def _pool() -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(JOBS)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 class Sweep:
     def __init__(self, path: Path, settings: Settings, report: Report, progress: Progress) -> None:
         self.path, self.settings, self.report, self.progress = path, settings, report, progress
         self.hung = False
         self.usual = Options(settings.auto_sync)
 
-    def test(self, trial: Trial) -> None:
-        pool = ThreadPoolExecutor(JOBS)
-        try:
+    def test(self, trial: Trial, is_first: bool = False) -> None:
+        with _pool() as pool:
             runs = self._results(trial, pool)
-        finally:
-            pool.shutdown(cancel_futures=True)
+            starts = [seen for seen in runs if not (seen.case.is_demanded or self.hung)]
+            asked = questions(trial, starts, is_first, self.settings.harsh, self.report.note)
+            probed = [found for own in pool.map(lambda ask: [*ask()], asked) for found in own]
+        self._conclude(trial, runs)
+        self.report.add(probed)
+
+    def search(self, trial: Trial, numbers: Sequence[int]) -> bool:
+        """Further cases, for lines that have not run. It says whether there were any."""
+        with _pool() as pool:
+            runs = self._run_all(trial, pool, trial.source.near(numbers, self.settings.harsh))
+        self._conclude(trial, runs)
+        return bool(runs)
+
+    def _conclude(self, trial: Trial, runs: Sequence[Seen]) -> None:
         witnesses = cache(lambda: list(self._witnesses(trial)))
-        for seen in runs:
+        for seen in runs if self.settings.debug else with_wraps_named(trial, runs, self.usual):
             result = verdict(seen, trial.runner.described, witnesses)
-            self.add(replace(result, repeat=repeat_command(self.path, trial.runner, seen.case, self.settings)))
+            repeat = repeat_command(self.path, trial.runner, seen.case, self.settings) if result.findings else ""
+            self.add(replace(result, repeat=repeat))
 
     def add(self, result: CaseResult) -> None:
         self.report.cases.append(result)
@@ -72,6 +97,10 @@ class Sweep:
         for batch in trial.source.others():
             if all(seen.is_refused or seen.result.skipped or seen.result.left_out for seen in runs):
                 runs += self._run_all(trial, pool, batch)
+        by_key: dict[int | None, list[Case]] = {}
+        for seen in (seen for seen in runs if seen.result.ok and seen.result.compared):
+            by_key.setdefault(seen.result.tiling_key, []).append(seen.case)
+        runs += self._run_all(trial, pool, [case for own in by_key.values() for case in trial.source.extremes(own)])
         return sorted(runs, key=lambda seen: seen.case.origin is None)
 
     def _run_all(self, trial: Trial, pool: ThreadPoolExecutor, cases: Iterable[Case]) -> list[Seen]:
@@ -109,8 +138,12 @@ class Sweep:
         try:
             if case.origin and _is_too_large(trial, case):
                 raise MemoryError
-            run = trial.run(case, options)
-            return Seen.of(trial.runner, run, trial.judged(run, self.settings.measure))
+            for draw in range(_DRAWS if case.size < _SMALL else 1):
+                run = replace(trial, seed=trial.seed + draw * _SMALL).run(case, options)
+                result = trial.judged(run, self.settings.measure)
+                if options.debug or not (result.ok and any(f.rule == "ill-conditioned" for f in result.findings)):
+                    break
+            return Seen.of(trial.runner, run, result)
         except Unanswered as unanswered:
             result = trial.unrun(case, unanswered.finding, why="" if case.is_demanded else "no-answer")
         except MemoryError:

@@ -16,6 +16,7 @@ from opgen.report.verdict import CaseResult, Measured
 from opgen.verify.arrays import as_list
 from opgen.verify.cases import Case, CaseSource, Guess
 from opgen.verify.cases.data import RANGES, Data
+from opgen.verify.in_place import unless_in_place
 from opgen.verify.oracles import Expected, Oracle, Unanswered
 from opgen.verify.oracles.compare import Comparison
 from opgen.verify.runners import Runner
@@ -71,6 +72,11 @@ class Trial:
             known[item.port] = (*known.get(item.port, ()), item.result.shape)
         stated = case.outputs if case.is_demanded or not known else {}
         reply = self.runner.call(inputs, case.attrs, options, {**known, **stated})
+        refusal = next((found for found in reply.findings if found.rule == "host-refuses"), None)
+        if refusal and refusal.details[0] == "InferShape" and case.outputs and not case.is_demanded:
+            # The folder's own case says what the outputs are, and an aclnn call needs no more.
+            reply = self.runner.call(inputs, case.attrs, replace(options, skips_infer=True), {**case.outputs, **known})
+            reply.findings[:0] = [refusal.under("infer-shape-refuses")] * (reply.get("key") is not None)
         return Run(case, options, oracle, inputs, expected, reply)
 
     def _drawn(self, case: Case, oracle: Oracle) -> tuple[dict[str, Any], Sequence[Expected]]:
@@ -112,7 +118,14 @@ class Trial:
         """As if every guess were right."""
         case, reply, ordinary = run.case, run.reply, run.case.values == "ordinary"
         right = {item.name: item.result.shape for item in run.expected if run.oracle.states_shapes}
-        found = [*reply.findings, *self.runner.inferred_wrongly(reply, right)]
+        found = [
+            *(
+                reply.findings
+                if self.runner.described
+                else unless_in_place(self.runner.spec, reply, bool(run.expected))
+            ),
+            *self.runner.inferred_wrongly(reply, right),
+        ]
         pairs: list[tuple[Expected, Array]] = []
         try:
             if run.expected and reply.outputs is not None and not any(one.is_error for one in found):
@@ -120,8 +133,11 @@ class Trial:
         except Unanswered as unanswered:
             found.append(unanswered.finding)
         measured: list[Measured] = []
+        unjudged = 0
         for comparison, actual in self._comparisons(run, pairs):
-            found += (_with_cause(one, reply) for one in comparison.judge(actual, ordinary))
+            own, excused = comparison.judged(actual, ordinary)
+            found += (_with_cause(one, reply) for one in own)
+            unjudged += excused
             measured += [comparison.measure(actual, ordinary)] if measure else []
         shapes = {
             name: [a.shape for a in value] if isinstance(value, list) else next((a.shape for a in as_list(value)), None)
@@ -131,7 +147,7 @@ class Trial:
             self.unrun(case, *found), shapes=shapes, ran=reply.outputs is not None, values_checked=bool(pairs),
             compared=sum(actual.size for _item, actual in pairs), tiling_key=reply.get("key"),
             blocks=reply.get("blocks", 0), counts=reply.get("counts", {}), measured=tuple(measured),
-            skipped=reply.get("skipped", False), printed=reply.log,
+            skipped=reply.get("skipped", False), printed=reply.log, unjudged=unjudged,
             bench_rule=run.oracle.second_opinion(pairs) if pairs else None,
         )  # fmt: skip
 

@@ -28,7 +28,7 @@ class Guess(Enum):
 class Case:
     shapes: Mapping[str, Shape]  # by input
     attrs: Mapping[str, Any]
-    values: str = "ordinary"  # or small, edges or every
+    values: str = "ordinary"  # or another of given.flags.KINDS
     absent: frozenset[str] = frozenset()
     lists: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)  # the items of dynamic tensors
     draws: Mapping[str, Draw] = field(default_factory=dict)
@@ -65,6 +65,12 @@ class CaseSource(Protocol):
 
     def others(self) -> Iterable[Iterable[Case]]:
         """Batches to try in turn, for as long as the host has refused everything."""
+
+    def extremes(self, passed: Sequence[Case]) -> Iterable[Case]:
+        """Hard values for one of the kernel's paths, given the cases that took it."""
+
+    def near(self, numbers: Sequence[int], deep: bool) -> Iterable[Case]:
+        """Cases that may reach the lines that have these numbers in their conditions."""
 
     def witnesses(self) -> Iterable[Case]:
         """Plain cases on the same guesses, which may show that those are right."""

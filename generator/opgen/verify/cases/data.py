@@ -55,7 +55,34 @@ class Data:
     def inputs(self, case: Case, seed: int, span: Range | None = None) -> dict[str, Any]:
         """By name: an array, a list of arrays, or None."""
         ranges = {tensor.name: span for tensor in self.spec.inputs} if span else self._domain(case)
-        return self._draw(case, ranges, np.random.default_rng([seed, case.size]))
+        values = self._draw(case, ranges, rng := np.random.default_rng([seed, case.size]))
+        if case.values == "edges":
+            self._meet_thresholds(case, values, rng)
+        return values
+
+    def _meet_thresholds(self, case: Case, values: Mapping[str, Any], rng: np.random.Generator) -> None:
+        """In the third quarter of each input: the numbers that the formula names, and ties with the first input."""
+        named = [n.value for n in walk(self.roots) if n.op == "const"] + [*case.attrs.values()]
+        named += [values[t.name].item() for t in self.spec.inputs if t.single and values[t.name] is not None]
+        numbers = sorted({float(s * v) for v in named if type(v) in (int, float) and abs(v) < 2**62 for s in (1, -1)})
+        numbers = [number for number in numbers if not self.given or self.given[0] <= number <= self.given[1]]
+        tensors = (t for t in self.spec.inputs if not (t.single or t.value_depend or t.name in case.draws))
+        first = None
+        for tensor in tensors:
+            array, dtype = values[tensor.name], DTYPES[self.column.dtypes[tensor.name]]
+            if not isinstance(array, np.ndarray) or array.size < 64 or not (dtype.is_float or dtype.is_int):
+                continue
+            low, high = dtype.limits if dtype.is_int else (-65505, 65505) if dtype.size == 2 else (-3e38, 3e38)
+            own = [
+                n for n in numbers if low < n < high and (int(n) or tensor.name not in self.divisors or dtype.is_float)
+            ]
+            flat, part = array.reshape(-1), array.size // 8
+            if own:
+                flat[4 * part : 5 * part] = rng.choice(own, part).astype(array.dtype)
+            if first is not None and (first.shape, first.dtype) == (flat.shape, flat.dtype):
+                ties = slice(5 * part, 6 * part)
+                flat[ties] = np.where(first[ties] == 0, flat[ties], first[ties])
+            first = flat if first is None else first
 
     def _draw(self, case: Case, ranges: Mapping[str, Range], rng: np.random.Generator) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -120,12 +147,13 @@ class Data:
             return np.zeros(shape, storage(dtype))
         if dtype.name == "bool":
             values = rng.integers(0, 2, count)
-        elif kind == "every":
+        elif kind == "every" and not self.given:
             values = np.arange(count, dtype=np.uint16).view(storage(dtype))
             with np.errstate(invalid="ignore"):
                 values = np.where(np.isfinite(values.astype(np.float32)), values, values[:1]) if self.finite else values
         elif kind == "edges":
             values = self._edges(dtype, count, turn, rng)
+            values = self._inside_given(values, rng)
         elif dtype.is_int:
             scale = 1 if self.given or kind == "small" else 25
             is_free = self.given or tensor.name not in self.indices
@@ -137,12 +165,29 @@ class Data:
             spread = min(max(size, 1), _FACTORS) ** -0.5
             values = np.exp(rng.uniform(-spread, spread, count) * others) * rng.choice([-1, 1], count)
         else:
-            values = rng.uniform(*span, count) * (1e-3 if kind == "small" and span[0] < 1 else 1)
+            is_small = kind == "small" and span[0] < 1 and not (self.given and not span[0] <= 0 <= span[1])
+            values = rng.uniform(*span, count) * (1e-3 if is_small else 1) - 150 * (kind == "low" and span[0] < 0)
+            if kind == "peaks":  # so few that most tiles have none
+                values = np.resize(values, size)
+                values[size - 1 :: -_PERIOD // 2] += 200
         if dtype.is_int and self.divisors and not self.given:  # neither 1 / 0 nor MIN / -1 has a defined result
             undefined = (values == dtype.limits[0]) & (values != 0) | (values == 0) & (tensor.name in self.divisors)
             values = np.where(undefined, values.dtype.type(1), values)
         with np.errstate(over="ignore"):
             return np.resize(values.astype(storage(dtype)), shape)
+
+    def _inside_given(self, values: Array, rng: np.random.Generator) -> Array:
+        """Those outside the user's range become one of its ends, or a value inside."""
+        if not self.given:
+            return values
+        low, high = self.given
+        if values.dtype.kind in "iu":
+            limits = np.iinfo(values.dtype)
+            low, high = (
+                min(max(end, limits.min), limits.max * (1 - 2**-52)) for end in (math.ceil(low), math.floor(high))
+            )
+        inside = np.clip(low + (high - low) * rng.uniform(-0.05, 1.05, values.size), low, high)
+        return np.where((values >= low) & (values <= high), values, inside.astype(values.dtype))
 
     def _edges(self, dtype: DType, count: int, turn: int, rng: np.random.Generator) -> Array:
         """First every pair of special values, and then values of every magnitude."""

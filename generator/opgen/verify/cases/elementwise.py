@@ -11,7 +11,7 @@ from opgen.targets.formats import PLAIN_FORMATS
 from opgen.verify.cases import Case
 from opgen.verify.cases.generated import GeneratedCases
 
-_EVERY_RANK = [
+_EVERY_RANK: list[tuple[int, ...]] = [
     (),
     (8, 2048),
     (7, 83),
@@ -22,6 +22,8 @@ _EVERY_RANK = [
     (1, 2, 3, 1, 2, 3, 4),
     (2, 1, 2, 3, 1, 2, 2, 3),
     (3, 0, 2),
+    (3, 33_001),  # a row, and a column, too long for a 16-bit parameter
+    (66_001, 2),
 ]
 
 
@@ -39,7 +41,10 @@ class ElementwiseCases(GeneratedCases):
             cores * 2048 + 1,
             cores * tile + 1,
         }
-        return (self.modest((size,)) for size in sorted(sizes) if 0 <= size <= 4_000_000)
+        cases = [self.modest((size,)) for size in sorted(sizes) if 0 <= size <= 4_000_000]
+        # Small integers leave most of an integer kernel idle, and so would hide a fault at the end of a tile.
+        is_hard = self.tries_extremes and all(DTYPES[self.column.dtypes[t.name]].is_int for t in self.spec.inputs)
+        return (replace(case, values="edges") if is_hard and case.size > 1 else case for case in cases)
 
     def general(self) -> Iterator[Case]:
         yield from (self.modest(shape) for shape in _EVERY_RANK if len(shape) >= self.least_rank)

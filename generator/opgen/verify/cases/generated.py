@@ -17,6 +17,7 @@ from opgen.formula.reference import evaluate
 from opgen.formula.typed import needs
 from opgen.spec import samples
 from opgen.spec.binding import bind, nodes_of
+from opgen.spec.rules import allows
 from opgen.spec.samples import Shape
 from opgen.spec.shapes import output_sizes
 from opgen.targets.course import COURSE_SHAPE
@@ -25,7 +26,7 @@ from opgen.verify.cases.data import Data
 from opgen.verify.cases.draw import Draw
 
 PROBE_PER_CORE = 36_007  # a prime; several tiles of most kernels
-_MOST_IN_AN_OUTPUT = 4_000_000
+_MOST_IN_AN_OUTPUT, _MOST_IN_A_SEARCH = 4_000_000, 1_000_000
 # Pairs that take each path of a broadcast: one element, rows, columns, both, wide rows, and axes that do not merge.
 _PAIRS = [
     ((5, 37), (1,)), ((1000,), ()), ((70, 37), (37,)), ((70, 37), (70, 1)), ((131, 1), (1, 67)), ((33, 64), (64,)),
@@ -125,9 +126,44 @@ class GeneratedCases(ABC):
             case for case in (*self.general(), *beyond) if case.values == "ordinary" or not self.ground.only_ordinary
         )
 
+    @property
+    def tries_extremes(self) -> bool:
+        return self.spec.formula is not None and not self.ground.only_ordinary
+
+    def extremes(self, passed: Sequence[Case]) -> Iterator[Case]:
+        if self.tries_extremes and passed and all(case.values != "edges" for case in passed):
+            yield replace(min(passed, key=lambda case: (case.size < 1000, case.size)), values="edges")
+
+    def near(self, numbers: Sequence[int], deep: bool) -> Iterator[Case]:
+        """Each number as a size, the length of an axis, a rank and an attribute. A deep search goes on at random."""
+        shapes = [
+            s for n in numbers for s in ((n,), (n + 1,), (3, n + 1), (n + 1, 3), (3, n), (n, 3), (2,) * min(n, 8))
+        ]
+        found = [
+            self.modest(shape) for shape in dict.fromkeys(shapes) if math.prod(shape) <= _MOST_IN_A_SEARCH << 2 * deep
+        ]
+        free = (a for a in self.spec.attrs if a.type in ("int", "float") and len(self.choices[a.name]) > 1)
+        base, guesses = self.modest((5, 211)), {} if self.ground.described else dict(self.ground.guesses)
+        for attr, n in itertools.product(free, numbers[:4]):
+            if allows(attr, n):
+                own = guesses if self.ground.described else guesses | {Guess.ATTRS: [attr.name]}
+                found.insert(0, replace(base, attrs={**base.attrs, attr.name: attr.typed(n)}, guesses=own))
+        yield from found[: 60 if deep else 12]
+        for _turn in range(24 * deep):
+            rank = self.rng.randint(1, 4)
+            yield self.modest(tuple(round(2 ** self.rng.uniform(0, 19 / rank)) for _axis in range(rank)))
+
     def variations(self, base: Case) -> Iterator[Case]:
         """Other attribute values, one at a time and then together, and optional inputs left out."""
-        settings = [{**base.attrs, name: value} for name, values in self.choices.items() for value in values[1:4]]
+        modes = {attr.name for attr in self.spec.attrs if attr.choices or attr.type in ("string", "bool")}
+        settings = [{**base.attrs, name: value} for name, values in self.choices.items() for value in values[1:32]]
+        for attrs in settings:  # a mode has code of its own, which must meet long tiles and hard values too
+            if any(attrs[name] != base.attrs[name] for name in modes):
+                yield replace(self.at((3, 6007), values="edges" if self.tries_extremes else "ordinary"), attrs=attrs)
+        for attr in self.spec.attrs if self.ground.described else ():
+            if attr.type == "float" and attr.name not in self.fixed:
+                signs = (value for value in (-abs(base.attrs[attr.name]) or -0.625, 0.0) if allows(attr, value))
+                yield from (replace(base, attrs={**base.attrs, attr.name: value}, values="edges") for value in signs)
         if len(self.choices) > 1:
             settings += [{name: self.rng.choice(values) for name, values in self.choices.items()} for _ in range(3)]
         yield from (replace(base, attrs=attrs) for attrs in settings)
@@ -167,7 +203,8 @@ class GeneratedCases(ABC):
             whole = tuple(
                 a * b if 1 in (a, b) else a for a, b in zip(*((1,) * (rank - len(s)) + s for s in pair), strict=True)
             )
-            for swap in range(2 if plain and len(free) > 1 and turn < 5 else 1):
-                yield self.at(
-                    whole, {name: pair[(i + turn + swap) % 2] for i, name in enumerate(free)} if plain else None
-                )
+            for swap in range(2 if plain and len(free) > 1 and turn < 10 else 1):
+                given = {name: pair[(i + turn + swap) % 2] for i, name in enumerate(free)} if plain else None
+                yield self.at(whole, given)
+                if plain and turn in (0, 2, 3):
+                    yield self.at(whole, given, values="edges")

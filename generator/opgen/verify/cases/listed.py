@@ -28,5 +28,11 @@ class ListedCases:
             return self.rest.others()
         return () if any(case.is_demanded for case in self.listed) else [self.rest.witnesses(), *self.rest.others()]
 
+    def extremes(self, passed: Sequence[Case]) -> Iterable[Case]:
+        return () if self.only else self.rest.extremes([case for case in passed if case.origin is None])
+
+    def near(self, numbers: Sequence[int], deep: bool) -> Iterable[Case]:
+        return () if self.only else self.rest.near(numbers, deep)
+
     def witnesses(self) -> Iterable[Case]:
         return self.rest.witnesses()

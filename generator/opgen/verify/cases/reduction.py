@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +29,7 @@ _SPLITS = [
     (1, 300, 4000),
     (3, 40, 70),
     (2, 1, 1),
+    (3, 2, 3001),
 ]
 
 
@@ -70,6 +72,20 @@ class ReductionCases(GeneratedCases):
     def around(self, tile: int, cores: int) -> Iterator[Case]:
         yield from (self.at((size,)) for size in (0, 7, 8, 9, 63, 64, 65, 129, tile - 1, tile, tile + 1, 2 * tile + 1))
 
+    def extremes(self, passed: Sequence[Case]) -> Iterator[Case]:
+        """Values far from 0, and a few far above the rest, also where a row is longest."""
+        yield from super().extremes(passed)
+        modest = [case for case in passed if case.values == "ordinary" and case.size <= 1_000_000]
+        if self.tries_extremes and modest and not self.data.given:
+            longest = max(modest, key=lambda case: (self._length(case), -case.size))
+            yield from (replace(longest, values=values) for values in ("low", "peaks"))
+
+    def _length(self, case: Case) -> int:
+        whole, axes = max(case.shapes.values(), key=len), case.attrs.get(str(self.axis), self.usual_axes)
+        return math.prod(
+            whole[axis] for axis in np.ravel(axes) if axis is not None and -len(whole) <= axis < len(whole)
+        )
+
     def general(self) -> Iterator[Case]:
         yield self.at(())
         for shape in _SHAPES:
@@ -77,6 +93,8 @@ class ReductionCases(GeneratedCases):
                 [[0, -1], [], [0, 2], [1, -2]] if len(shape) > 3 else []
             )
             yield from (self.at(shape, axes=axes) for axes in [a for a in each if self._takes(a)] or [self.usual_axes])
+        for axis in (-2, -3, -5, 4, 6, 7):
+            yield from [self.at((2, 3, 2, 4, 3, 2, 3, 5), axes=[axis])] if self._takes([axis]) else ()
         yield from (self.along(*split) for split in _SPLITS)
         yield self.along(3, 0, 1)
         for values in ("small", "edges"):

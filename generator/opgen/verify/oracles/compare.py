@@ -15,6 +15,7 @@ from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.oracles import Expected
 
 ALLOWANCE = 0.01
+_GROSS = 16  # times the tolerance
 
 
 def ulp(values: Array, dtype: str) -> Array:
@@ -30,11 +31,15 @@ class Comparison:
     saturates_float: bool  # this run's fp32 too
 
     def judge(self, actual: Array, ordinary: bool) -> list[Finding]:
+        return self.judged(actual, ordinary)[0]
+
+    def judged(self, actual: Array, ordinary: bool) -> tuple[list[Finding], int]:
+        """Also how many elements could not be judged."""
         name, expected = self.expected.name, self.expected.result
         with np.errstate(all="ignore"):
             at, allowed, capped = self._misses(actual.ravel(), expected.ravel())
             if at.size == 0:
-                return []
+                return [], 0
             got, wanted = actual.ravel()[at], expected.ravel()[at]
             if self.saturates and self.dtype == "float16":
                 wanted = np.clip(wanted, -TOLERANCES["float16"].largest, TOLERANCES["float16"].largest)
@@ -43,19 +48,29 @@ class Comparison:
             bound = np.broadcast_to(bounds, expected.shape).ravel()[at]
             excused = (bound > 0) & (error <= allowed + bound)
         found = []
-        if ordinary and excused.sum() > max(ALLOWANCE * expected.size, 0 if expected.size > 200 else expected.size):
+        if ordinary and excused.sum() > ALLOWANCE * expected.size:
             found.append(finding("ill-conditioned", f"{excused.mean() * at.size / expected.size:.0%}", culprit))
         wrong = np.flatnonzero(~excused)
         if wrong.size:
             fails = wrong.size > ALLOWANCE * expected.size or bool((error[wrong] > capped[wrong]).any())
-            worst = wrong[np.argsort(-(error / np.maximum(allowed, 1e-300))[wrong], kind="stable")[:3]]
+            gross = wrong[error[wrong] > _GROSS * (allowed + bound)[wrong]]
+            fails = fails or not all(self._may_be_rounding(actual, int(at[i]), error[i]) for i in gross[:20])
+            worst = wrong[np.argsort(-(error / np.maximum(allowed, 1e-200))[wrong], kind="stable")[:3]]
             examples = joined("; ", (self._sample(int(at[i]), got[i], wanted[i], expected.shape) for i in worst))
             how = _("wrong") if fails else _("outside the tolerance, though within the standard's 1% allowance")
             text = _(
                 "{0} of the {1} elements of {2} are {3}. Worst: {4}.", wrong.size, expected.size, name, how, examples
             )
             found.append(finding("wrong-result" if fails else "imprecise", text))
-        return found
+        return found, int(excused.sum())
+
+    def _may_be_rounding(self, actual: Array, flat: int, error: float) -> bool:
+        """A few steps of an intermediate near 1 can swamp a tiny result, but then they swamp its like too."""
+        expected = self.expected.result.ravel()
+        size = abs(expected[flat])
+        alike = (np.abs(expected) >= size / 2) & (np.abs(expected) <= size * 2)
+        errors = np.abs(actual.ravel()[alike].astype(float) - expected[alike])
+        return bool(error <= 4 * ulp(np.ones(()), self.dtype) and np.percentile(errors, 75) * _GROSS >= error)
 
     def measure(self, actual: Array, ordinary: bool) -> Measured:
         """An error means little at the ends of a dtype's range, so only ordinary values give the largest."""

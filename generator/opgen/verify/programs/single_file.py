@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from opgen.base.errors import InputError
 from opgen.base.files import read_source
+from opgen.cpu.coverage import Coverage
 from opgen.cpu.examples import failure_of
 from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.request import Options, Reply
@@ -38,6 +40,8 @@ from opgen.verify.settings import Settings
 from opgen.verify.summing_up import sum_up
 from opgen.verify.sweep import Sweep
 from opgen.verify.task import Task, has_reference
+from opgen.verify.trial import Trial
+from opgen.verify.unreached import cover
 
 
 def _argument_reads(text: str) -> set[str]:
@@ -147,14 +151,19 @@ class SingleFile:
         return Task(spec, settings, given=cases), [runner]
 
     def judge(self, sweep: Sweep, only_build: bool) -> None:
-        task = None
-        for chip in self.chips:
-            sweep.progress(_("building {0}", self.source.name))
-            if (program := self.build(chip)) and not only_build:
-                main = self.run_main(program, chip, Options(self.settings.auto_sync))
-                if main.get("finished") and not self.report.has_doubts:
+        task, trials = None, list[Trial]()
+        with closing(Coverage()) as coverage:
+            for chip in self.chips:
+                sweep.progress(_("building {0}", self.source.name))
+                if not (program := self.build(chip)) or only_build:
+                    continue
+                options = Options(self.settings.auto_sync, counts=coverage.folder_for(program.notes))
+                if (main := self.run_main(program, chip, options)).get("finished") and not self.report.has_doubts:
                     task, runners = self.task_and_runners(program, chip, main)
                     for trial in map(task.trial, runners) if task else ():
+                        trial.runner.coverage = coverage
+                        trials.append(trial)
                         sweep.test(trial)
+            cover(coverage, trials, sweep)
         if task:
             sum_up(self.report, task, self.notes)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from opgen.cpu.coverage import Coverage, Notes
 from opgen.cpu.findings import Finding
 from opgen.cpu.request import Array, Options, Reply, Shape
 from opgen.spec.model import Column, Spec
@@ -23,12 +25,20 @@ class Runner(ABC):
     has_siblings = False  # its folder has other operators
     sizes: Sequence[int] = ()  # of the outputs, where a program has fixed all sizes
     fixed_attrs: Mapping[str, Any] = {}
+    coverage: Coverage | None = None  # which collects the lines that its calls run
 
     def __init__(self, spec: Spec, column: Column, chip: Chip) -> None:
         self.spec, self.column, self.chip = spec, column, chip
 
     @abstractmethod
     def call(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, known: Known) -> Reply: ...
+
+    def counted(self, options: Options, notes: Notes) -> Options:
+        return replace(options, counts=self.coverage.folder_for(notes)) if self.coverage else options
+
+    def widened(self) -> Runner | None:
+        """The same kernel, built so that it reports a value too large for its 8-bit or 16-bit parameter."""
+        return None
 
     def inferred(self, reply: Reply) -> dict[str, Shape | None]:
         """By output, what InferShape said of its first tensor."""

@@ -26,7 +26,7 @@ class BuiltFolder:
         self.folder = folder
         self.host = build_host(folder)
         self._hosts: dict[int, Host] = {}
-        self._kernels: dict[tuple[str, str, Combination, frozenset[str]], Kernel] = {}
+        self._kernels: dict[tuple[str, str, Combination, frozenset[str], bool], Kernel] = {}
 
     @classmethod
     def open(cls, path: Path) -> BuiltFolder:
@@ -63,10 +63,12 @@ class BuiltFolder:
             self._hosts[arch] = self.host if same else build_host(self.folder, arch)
         return self._hosts[arch]
 
-    def _kernel(self, op: Definition, chip: Chip, combination: Combination, absent: frozenset[str]) -> Kernel:
-        key = op.op, chip.soc.name, combination, absent
+    def _kernel(
+        self, op: Definition, chip: Chip, combination: Combination, absent: frozenset[str], wide: bool
+    ) -> Kernel:
+        key = op.op, chip.soc.name, combination, absent, wide
         if key not in self._kernels:
-            self._kernels[key] = build_kernel(self.folder, self.host_for(chip), op, chip.soc, combination, absent)
+            self._kernels[key] = build_kernel(self.folder, self.host_for(chip), op, chip.soc, combination, absent, wide)
         return self._kernels[key]
 
     def runners(self, operator: Operator, socs: Sequence[str], dtypes: Sequence[str]) -> list[OpDefRunner]:

@@ -42,7 +42,7 @@ class LaunchRunner(Runner):
         )
         words = [column_label(self.column), *(",".join(map(str, array.shape)) for array in arrays)]
         reply, _status = run_program(
-            self.program, self.chip, options, () if self.sizes else words,
+            self.program, self.chip, self.counted(options, self.program.notes), () if self.sizes else words,
             list(zip(self.places, arrays, strict=False)), list(zip(self.places[len(arrays) :], sizes, strict=True)),
         )  # fmt: skip
         reply.rows.append({"shapes": shapes})

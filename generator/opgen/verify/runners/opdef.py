@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from opgen.cpu import request
 from opgen.cpu.definition import Combination
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.host import Host
-from opgen.cpu.request import Call, Kernel, Options, Reply, Shape
+from opgen.cpu.request import Call, Kernel, Options, Reply, Shape, Stage
 from opgen.targets.dtypes import BY_CODE, DTYPES
 from opgen.targets.socs import Chip
 from opgen.verify.arrays import as_list
 from opgen.verify.operator.meaning import Operator, column_of
 from opgen.verify.runners import Known, Runner
+
+
+@dataclass(frozen=True)
+class Sized:
+    """A tensor that has no values."""
+
+    shape: Shape
 
 
 class OpDefRunner(Runner):
@@ -25,17 +34,31 @@ class OpDefRunner(Runner):
         operator: Operator,
         chip: Chip,
         combination: Combination,
-        build: Callable[[frozenset[str]], Kernel],
+        build: Callable[[frozenset[str], bool], Kernel],
     ) -> None:
         super().__init__(operator.spec, column_of(operator.definition, combination), chip)
         self.host, self.definition, self.combination, self._build = host, operator.definition, combination, build
         self.described = self.shapes_match = operator.described
         self.has_siblings = len(host.operators) > 1
+        self._is_wide = False
 
     def kernel(self, absent: frozenset[str] = frozenset()) -> Kernel:
-        return self._build(absent)
+        return self._build(absent, self._is_wide)
 
-    def call(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], options: Options, known: Known) -> Reply:
+    def widened(self) -> OpDefRunner:
+        wide = copy.copy(self)
+        wide._is_wide, wide.coverage = True, None
+        return wide
+
+    def call(
+        self,
+        inputs: Mapping[str, Any],
+        attrs: Mapping[str, Any],
+        options: Options,
+        known: Known,
+        stage: Stage = Stage.RUN,
+    ) -> Reply:
+        """An input may be Sized in place of an array, unless the kernel is to compute."""
         lists = [[array.shape for array in inputs[t.name]] for t in self.spec.inputs if t.kind == "dynamic"]
         is_known = [tensor.name in known for tensor in self.spec.outputs]
         assumed = {} if all(is_known) else self.assumed_shapes(inputs, attrs)
@@ -43,9 +66,11 @@ class OpDefRunner(Runner):
             known[t.name] if t.name in known else lists[0] if t.kind == "dynamic" and lists else [assumed[t.name]]
             for t in self.spec.outputs
         ]
-        call = Call(self.combination, [as_list(inputs[t.name]) for t in self.spec.inputs], outputs, attrs, is_known)
+        given = [[a.shape if isinstance(a, Sized) else a for a in as_list(inputs[t.name])] for t in self.spec.inputs]
+        call = Call(self.combination, given, outputs, attrs, is_known)
         kernel = self.kernel(frozenset(name for name, value in inputs.items() if value is None))
-        return request.run(self.host.library, self.definition, self.chip, kernel, call, options)
+        options = self.counted(options, (*self.host.notes, *kernel.library.parent.glob("*.gcno")))
+        return request.run(self.host.library, self.definition, self.chip, kernel, call, options, stage)
 
     def inferred_wrongly(self, reply: Reply, shapes: Mapping[str, Shape]) -> list[Finding]:
         op, found = self.definition, []
