@@ -53,16 +53,22 @@ def new() -> None:
     show("opgen new sinh / importing its libraries", measured, baseline, 2)
 
 
+def after_an_edit(folder: Path) -> float:
+    (kernel,) = folder.glob("op_kernel/*.cpp")
+    return seconds(
+        lambda: run(*OPGEN, "test", str(folder)), 5, lambda: kernel.write_text(kernel.read_text() + "// edit\n")
+    )
+
+
 def verdicts() -> None:
     Path("hello.cpp").write_text('#include <iostream>\nint main() { std::cout << "hello\\n"; }\n')
     hello = seconds(lambda: run("g++", "hello.cpp", "-o", "hello"))
     run(*OPGEN, "new", "sinh", "--dtype", "fp16", "--soc", "ascend310b", "-o", "sinh")
-    kernel = Path("sinh/op_kernel/sinh_custom.cpp")
     cold = seconds(lambda: run(*OPGEN, "test", "sinh"), 3, lambda: shutil.rmtree(os.environ["OPGEN_CACHE"], True))
-    edited = seconds(
-        lambda: run(*OPGEN, "test", "sinh"), 5, lambda: kernel.write_text(kernel.read_text() + "// edit\n")
-    )
-    show("verdict after an edit / hello world", edited, hello, 4)
+    show("verdict after an edit / hello world", after_an_edit(Path("sinh")), hello, 3)
+    run(*OPGEN, "new", "softmax", "-o", "softmax")
+    run(*OPGEN, "test", "softmax")
+    show("the same for softmax", after_an_edit(Path("softmax")), hello, 15)
     show("verdict with an empty cache / hello world", cold, hello, 25)
 
 
