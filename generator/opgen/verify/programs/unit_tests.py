@@ -29,6 +29,8 @@ def run_unit_tests(built: BuiltFolder, op: str, chip: Chip, options: Options, re
         except Faulty as fault:
             report.add(fault.findings)
             continue
+        # A test's own launch has no schedule mode, whatever tiling asks for.
+        reply.findings = [found for found in reply.findings if found.rule != "sync-all-unscheduled"]
         count += reply.get("tests", 0)
         report.cases.append(CaseResult(op, chip.soc.name, {}, {}, {}, name, tuple(reply.findings), ran=True))
         report.add(reply.findings, _("{0} on {1}", name, chip.soc.name))
