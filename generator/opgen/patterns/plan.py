@@ -106,6 +106,11 @@ class KernelPlan(ABC):
         return self.strided
 
     @property
+    def stretches_columns(self) -> bool:
+        """Whether it may also have one value for a whole row of a tile."""
+        return self.stretches
+
+    @property
     def tiled(self) -> tuple[Input | Output, ...]:
         return (*self.loads, *self.sums, *self.stores)
 

@@ -47,6 +47,13 @@ def shaping_inputs(spec: Spec) -> list[Input]:
     return sorted(shaping, key=lambda tensor: tensor.kind == "optional") or list(spec.inputs[:1])
 
 
+def has_one_free_shape(spec: Spec) -> bool:
+    """Whether every other input is declared to have the last sizes of the first, as a gamma is."""
+    lead, *others = shaping_inputs(spec)
+    ends = (only(Listed(tuple(Dim(lead.name, -i) for i in range(count, 0, -1)))) for count in range(1, 9))
+    return {*map(declared_shape, others)} <= set(ends) and not inserted_axes(spec)
+
+
 def as_read(spec: Spec, tensor: Input) -> Shape:
     """An input's shape, with the axes that the formula's expand_dims gives it."""
     shape = only(Of(tensor.name))

@@ -15,7 +15,7 @@ from opgen.patterns.rows.folds import POSITION_BIAS
 from opgen.patterns.rows.stages import Course, result_names, stages
 from opgen.spec.binding import bind, inserted_axes, nodes_of
 from opgen.spec.model import Column, Output, Spec
-from opgen.spec.shapes import shaping_inputs
+from opgen.spec.shapes import has_one_free_shape, shaping_inputs
 from opgen.targets.dtypes import DTYPES
 
 ROWS = Strategy(1, "ROWS", _("the last axis is reduced, so each row of a tile gives one result"))
@@ -114,6 +114,10 @@ class RowsPlan(KernelPlan):
     def stretches(self) -> bool:
         """Whether an input may be smaller than the whole shape."""
         return len(shaping_inputs(self.spec)) > 1 or bool(inserted_axes(self.spec))
+
+    @property
+    def stretches_columns(self) -> bool:
+        return self.stretches and (self.has_columns or not has_one_free_shape(self.spec))
 
     @property
     def kinds(self) -> list[str]:

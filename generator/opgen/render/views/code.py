@@ -121,6 +121,8 @@ class Printer:
             for place in used
             if isinstance(place, Slot) or place.name in self.results
         ]
+        if aliases := [i for i, line in enumerate(lines) if "(" not in line]:
+            lines[aliases[0]] += f" // {translate('they take turns in one buffer', self.lang)}"
         padded = dict.fromkeys(o.of for o in program.operands if isinstance(o, Count) and o.padded)
         why = translate("Compare works in whole repeats", self.lang)
         lines += [f"const uint32_t {of}Padded = ({of} + 127) / 128 * 128; // {why}" for of in padded]
@@ -138,7 +140,7 @@ class Printer:
     def _declaration(self, slot: Slot, buffer: Buffer, before: Sequence[Place] = ()) -> str:
         sharing = (p for p in before if isinstance(p, Slot) and (p.home, p.dtype) == (slot.home, slot.dtype))
         if first := next(sharing, None):
-            return f"auto {slot.name} = {first.name}; // {translate('they take turns in one buffer', self.lang)}"
+            return f"auto {slot.name} = {first.name};"
         if slot.stands_for:
             return f"LocalTensor<float> {slot.name} = InFloat({slot.stands_for.name}, {buffer.name}Buf_);"
         if buffer.offset is not None:

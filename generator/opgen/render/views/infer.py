@@ -7,13 +7,14 @@ from functools import cached_property
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case, pascal_case
+from opgen.formula.graph import leaves
 from opgen.formula.shapes import Dim, Expanded, Listed, Of, Reduced, Shape
 from opgen.lowering.host import HostTerms
 from opgen.patterns.plan import KernelPlan
 from opgen.render.views.types import choice
-from opgen.spec.binding import inserted_axes, nodes_of
+from opgen.spec.binding import nodes_of
 from opgen.spec.model import Input
-from opgen.spec.shapes import as_read, declared_shape, output_shapes, shaping_inputs, whole_shape
+from opgen.spec.shapes import as_read, declared_shape, has_one_free_shape, output_shapes, shaping_inputs, whole_shape
 from opgen.spec.signature import Port, Signature
 
 
@@ -130,9 +131,11 @@ class InferView:
 
     @property
     def lone(self) -> str:
-        """The shape of the only input of a strided plan, which has nothing to broadcast with."""
-        is_lone = self.plan.strided and len(self.shaping) == 1 and not inserted_axes(self.spec)
-        return self.first(self.shaping[0]) if is_lone else ""
+        """The shape of the input of a strided plan that no other can widen."""
+        lead = self.shaping[0]
+        reduced = (leaves([n], "input") for n in nodes_of(self.spec, "reduce"))
+        is_lone = self.plan.strided and has_one_free_shape(self.spec) and all(lead.name in names for names in reduced)
+        return self.first(lead) if is_lone else ""
 
     @cached_property
     def checks(self) -> list[Check]:
