@@ -53,7 +53,6 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Build any operator folder on the CPU model, run it and judge it. Its C++ and Python run with your rights."""
-    from opgen.exam.local_check import judge_exam
     from opgen.report.accuracy_table import accuracy_table
     from opgen.report.junit import junit
     from opgen.report.verdict import ExamReport
@@ -61,6 +60,9 @@ def command(
     from opgen.spec.flags import split_list
     from opgen.verify.judge import judge
     from opgen.verify.settings import Settings
+
+    if exam:
+        from opgen.exam.local_check import judge_exam
 
     paths = list(dict.fromkeys(directories or [Path()]))
     lang = speech.choose(language, *paths)

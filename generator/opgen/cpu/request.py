@@ -15,7 +15,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -65,6 +65,7 @@ class Options:
     debug: Path | None = None  # the operator's folder, for a run in a debugger
     dry: bool = False  # nothing is computed or moved, so that tensors may be of any size
     skips_infer: bool = False
+    starts_together: bool = False  # every launch has all its cores at once, whatever its tiling asks for
     counts: Path | None = None  # the folder that collects which lines ran
 
 
@@ -88,6 +89,19 @@ class Call:
     shapes_known: Sequence[bool]  # by output. The others get the shapes that InferShape gives, if it gives any
 
 
+class Reach(NamedTuple):
+    """How far the kernel went into a tensor, in bytes."""
+
+    name: str
+    end: int
+    size: int
+
+    @property
+    def port(self) -> str:
+        """Without a list item's number."""
+        return self.name.partition("[")[0]
+
+
 @dataclass
 class Reply:
     findings: list[Finding] = field(default_factory=list)
@@ -98,6 +112,10 @@ class Reply:
 
     def get(self, key: str, default: Any = None) -> Any:
         return next((row[key] for row in self.rows if key in row and "rule" not in row), default)
+
+    @property
+    def reach(self) -> list[Reach]:
+        return [Reach(*row) for row in self.get("reach", [])]
 
 
 def _text(value: object) -> str:
@@ -139,6 +157,7 @@ def settings(
             options.saturate_float,
             options.dry,
             options.skips_infer,
+            options.starts_together,
         ),
     )
     words.append(len(kernels))

@@ -158,7 +158,9 @@ def run_program(
     """With `outputs`, each an argument's place and bytes, the first launch gets `inputs` and ends the run."""
     with tempfile.TemporaryDirectory(prefix="opgen-") as name:
         folder, size = Path(name), request.PROGRAM_BYTES + sum(array.nbytes for _, array in inputs)
-        options = replace(options, auto_sync=options.auto_sync and program.auto_sync)
+        options = replace(
+            options, auto_sync=options.auto_sync and program.auto_sync, starts_together=program.starts_together
+        )
         words = request.settings(folder / "report", "", "", chip, options, (), size)
         words += [word for place, array in inputs for word in (place, array.nbytes, 1)]
         words += [word for place, count in outputs for word in (place, count, 0)]
@@ -171,8 +173,6 @@ def run_program(
                 (here / path).write_bytes(content)
         given = set(here.parent.rglob("*"))
         reply, status = request.execute(program.path, words, folder, size, arguments, options, here)
-        if program.starts_together:
-            reply.findings = [found for found in reply.findings if found.rule != "sync-all-unscheduled"]
         made = (path for path in (*folder.glob("argument*"), *here.parent.rglob("*")) if path not in given)
         reply.files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in made if path.is_file()}
         if reply.get("substituted"):

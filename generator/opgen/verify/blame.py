@@ -46,7 +46,7 @@ class Seen:
 
     @classmethod
     def of(cls, runner: Runner, run: Run, result: CaseResult) -> Seen:
-        reach = {name.partition("[")[0]: end / size for name, end, size in run.reply.get("reach", []) if size}
+        reach = {one.port: one.end / one.size for one in run.reply.reach if one.size}
         odd_rank, most_blocks = run.reply.get("odd_rank", False), run.reply.get("most_blocks", 0)
         return cls(run.case, result, reach, odd_rank, runner.inferred(run.reply), most_blocks)
 

@@ -11,7 +11,7 @@ _SIGNS = ("writes-input", "unwritten-output")
 
 def unless_in_place(spec: Spec, reply: Reply, has_meaning: bool) -> list[Finding]:
     """The reply's findings, without blame for what such a call would explain."""
-    reach = {name.partition("[")[0]: (end, size) for name, end, size in reply.get("reach", [])}
+    reach = {one.port: (one.end, one.size) for one in reply.reach}
     written, unwritten = (next((f for f in reply.findings if f.rule == rule), None) for rule in _SIGNS)
     rest = [found for found in reply.findings if found.rule not in _SIGNS]
     if written and (idle := [t.name for t in spec.outputs if reach.get(t.name, (1, 0))[0] == 0]):

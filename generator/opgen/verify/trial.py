@@ -43,8 +43,8 @@ def _with_cause(found: Finding, reply: Reply) -> Finding:
     row = next((row for row in reply.rows if "approximate" in row), None)
     if row is None or found.code != "wrong-result":
         return found
-    cause = _(" {0} on this line is an approximation, good to about 3 digits. Use Div and Sqrt.", row["approximate"])
-    return finding(found.rule, found.message + cause, file=row["file"], line=row["line"])
+    cause = _("{0} on this line is an approximation, good to about 3 digits. Use Div and Sqrt.", row["approximate"])
+    return replace(found.with_more(cause), file=row["file"], line=row["line"])
 
 
 @dataclass(frozen=True)
@@ -82,16 +82,16 @@ class Trial:
     def _drawn(self, case: Case, oracle: Oracle) -> tuple[dict[str, Any], Sequence[Expected]]:
         """A function's domain is not known, so this takes the first range that keeps its results finite."""
         is_free = oracle.chooses_range and not self.data.given and any(name not in case.draws for name in case.shapes)
-        best: tuple[dict[str, Any], Sequence[Expected]] | None = None
+        best: tuple[int, dict[str, Any], Sequence[Expected]] | None = None
         for span in (None, *RANGES[1:]) if is_free else (None,):
             inputs = oracle.prepared(self.data.inputs(case, self.seed, span), case.attrs)
             expected = oracle.expected(inputs, case.attrs, case.outputs if case.is_demanded else {})
-            if best is None or _strays(expected) < _strays(best[1]):
-                best = inputs, expected
-            if not (is_free and _strays(best[1])):
-                break
+            if not is_free or (strays := _strays(expected)) == 0:
+                return inputs, expected
+            if best is None or strays < best[0]:
+                best = strays, inputs, expected
         assert best
-        return best
+        return best[1:]
 
     def pairs(self, run: Run) -> list[tuple[Expected, Array]]:
         """Each expected output, with what the kernel wrote for it."""
@@ -118,14 +118,8 @@ class Trial:
         """As if every guess were right."""
         case, reply, ordinary = run.case, run.reply, run.case.values == "ordinary"
         right = {item.name: item.result.shape for item in run.expected if run.oracle.states_shapes}
-        found = [
-            *(
-                reply.findings
-                if self.runner.described
-                else unless_in_place(self.runner.spec, reply, bool(run.expected))
-            ),
-            *self.runner.inferred_wrongly(reply, right),
-        ]
+        own = reply.findings if self.runner.described else unless_in_place(self.runner.spec, reply, bool(run.expected))
+        found = [*own, *self.runner.inferred_wrongly(reply, right)]
         pairs: list[tuple[Expected, Array]] = []
         try:
             if run.expected and reply.outputs is not None and not any(one.is_error for one in found):

@@ -71,7 +71,7 @@ void LoadSettings(std::istream& in)
         soc.apis[api] = ReadList<std::string>(in);
     }
     in >> options.autoSync >> options.reverseBlocks >> options.trace >> options.ulpError >> options.flushSubnormals >>
-        options.saturateFloat >> options.dry >> options.skipsInfer;
+        options.saturateFloat >> options.dry >> options.skipsInfer >> options.startsTogether;
     size_t kernels = 0;
     for (in >> kernels; kernels > 0; kernels--) {
         settings.kernels.push_back({ReadText(in), ReadList<int>(in), ReadList<int>(in), ReadList<uint64_t>(in)});

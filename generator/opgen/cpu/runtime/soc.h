@@ -21,8 +21,9 @@ struct Options {
     bool autoSync = true;
     bool reverseBlocks = false;
     bool trace = false;
-    bool dry = false;        // nothing is computed or moved, so that tensors may be of any size
-    bool skipsInfer = false; // as an aclnn call may
+    bool dry = false;            // nothing is computed or moved, so that tensors may be of any size
+    bool skipsInfer = false;     // as an aclnn call may
+    bool startsTogether = false; // every launch does, whatever its tiling asks for
     // The harsher arithmetic of `opgen test --harsh`.
     int ulpError = 0;
     bool flushSubnormals = false;

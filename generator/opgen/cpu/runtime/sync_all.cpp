@@ -64,7 +64,7 @@ void SyncAll(bool vectorCoresOnly, Site site)
     if (!vectorCoresOnly && declared != KernelType::MIXED) {
         Report("sync-all-with-cube", site);
     }
-    if (!CurrentLaunch().startsTogether && BlockCount() > 1) {
+    if (!options.startsTogether && !CurrentLaunch().startsTogether && BlockCount() > 1) {
         Report("sync-all-unscheduled", site);
     }
     Synchronise(site);

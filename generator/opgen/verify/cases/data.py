@@ -27,7 +27,7 @@ _PERIOD = 65_521  # a prime. A long tensor repeats after this many values, which
 def _float_edges(dtype: DType, finite: bool) -> Array:
     largest = 65504 if dtype.name == "float16" else 3.3e38
     sizes = [min(value, largest) for value in _SPECIAL] + ([] if finite else [math.inf])
-    return np.unique([*sizes, *(-size for size in sizes if size), *([] if finite else [math.nan])])
+    return np.array(sorted({*sizes, *(-size for size in sizes if size)}) + ([] if finite else [math.nan]))
 
 
 def _int_edges(dtype: DType) -> Array:

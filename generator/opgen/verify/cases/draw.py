@@ -12,6 +12,7 @@ import numpy as np
 from opgen.base.errors import InputError
 from opgen.formula.reference import Array
 from opgen.i18n import _
+from opgen.spec.model import Input
 from opgen.spec.samples import Shape
 from opgen.targets.dtypes import DType
 from opgen.verify.arrays import storage
@@ -38,6 +39,11 @@ class Draw:
     distribution: str = "uniform"
     values: Array | Path | None = None  # the numbers, or a file of raw bytes
     where: str = "--range"
+
+    def fixed_shape(self, tensor: Input) -> Shape | None:
+        """The shape of the very numbers. A lone one fills a tensor of any shape, unless the host reads it."""
+        values = self.values
+        return values.shape if isinstance(values, np.ndarray) and (values.size > 1 or tensor.value_depend) else None
 
     def array(self, dtype: DType, shape: Shape, rng: np.random.Generator) -> Array:
         size = math.prod(shape)

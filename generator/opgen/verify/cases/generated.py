@@ -10,8 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from opgen.formula.graph import leaves
 from opgen.formula.reference import evaluate
 from opgen.formula.typed import needs
@@ -71,8 +69,8 @@ class GeneratedCases(ABC):
                     whole = (*whole[: len(whole) - back], size, *whole[len(whole) - back + 1 :])
         shapes = samples.input_shapes(self.spec, whole, {**self.ground.shapes, **(given or {})})
         for name, draw in self.ground.draws.items():
-            if isinstance(draw.values, np.ndarray) and (draw.values.size > 1 or self.spec.input(name).value_depend):
-                shapes[name] = draw.values.shape
+            if (fixed := draw.fixed_shape(self.spec.input(name))) is not None:
+                shapes[name] = fixed
         case = Case(
             shapes, self.usual, absent=self.ground.absent, draws=self.ground.draws, guesses=self.ground.guesses, **more
         )
@@ -143,11 +141,11 @@ class GeneratedCases(ABC):
             self.modest(shape) for shape in dict.fromkeys(shapes) if math.prod(shape) <= _MOST_IN_A_SEARCH << 2 * deep
         ]
         free = (a for a in self.spec.attrs if a.type in ("int", "float") and len(self.choices[a.name]) > 1)
-        base, guesses = self.modest((5, 211)), {} if self.ground.described else dict(self.ground.guesses)
+        base = self.modest((5, 211))
         for attr, n in itertools.product(free, numbers[:4]):
             if allows(attr, n):
-                own = guesses if self.ground.described else guesses | {Guess.ATTRS: [attr.name]}
-                found.insert(0, replace(base, attrs={**base.attrs, attr.name: attr.typed(n)}, guesses=own))
+                guesses = {} if self.ground.described else {**base.guesses, Guess.ATTRS: [attr.name]}
+                found.insert(0, replace(base, attrs={**base.attrs, attr.name: attr.typed(n)}, guesses=guesses))
         yield from found[: 60 if deep else 12]
         for _turn in range(24 * deep):
             rank = self.rng.randint(1, 4)

@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from opgen.targets.course import COURSE_SHAPE
 from opgen.verify.cases import Case, Guess
 from opgen.verify.cases.generated import GeneratedCases
@@ -21,8 +19,8 @@ def case_of(given: GivenCase, source: GeneratedCases, fixed: Mapping[str, Any], 
     stated = {name: tensor.shapes for name, tensor in tensors.items() if tensor.shapes is not None}
     draws = {name: tensor.draw for name, tensor in tensors.items() if tensor.draw}
     for name, draw in draws.items():
-        if isinstance(draw.values, np.ndarray) and (draw.values.size > 1 or spec.input(name).value_depend):
-            stated.setdefault(name, (draw.values.shape,))
+        if draw.values is not None and (shape := draw.fixed_shape(spec.input(name))) is not None:
+            stated.setdefault(name, (shape,))
     inputs = {t.name: stated[t.name][0] for t in spec.inputs if stated.get(t.name)}
     spanning = [shape for name, shape in inputs.items() if not spec.input(name).value_depend]
     whole = given.whole if given.whole is not None else max(spanning, key=math.prod, default=COURSE_SHAPE)

@@ -25,7 +25,7 @@ def too_many_blocks(probe: Probe, most: int) -> list[Finding]:
 def _fault(reply: Reply) -> str | None:
     if errors := [found for found in reply.findings if found.is_error]:
         return errors[0].message
-    short = next(((name, end, size) for name, end, size in reply.get("reach", []) if end < size), None)
+    short = next((one for one in reply.reach if one.end < one.size), None)
     return short and _("The kernel reaches only byte {1:,} of {0}, which has {2:,}.", *short)
 
 

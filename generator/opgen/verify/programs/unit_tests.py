@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from opgen.cpu.examples import run_program
 from opgen.cpu.findings import Faulty
@@ -21,7 +22,7 @@ def run_unit_tests(built: BuiltFolder, op: str, chip: Chip, options: Options, re
         return report.note(_("{0} has no tests/ut/*/test_*.cpp to run.", op))
     with ThreadPoolExecutor() as pool:
         builds = [pool.submit(build_unit_test, folder, source, chip.soc) for source in sources]
-    count = 0
+    count, options = 0, replace(options, starts_together=True)  # a test's own launch has no schedule mode
     for source, build in zip(sources, builds, strict=True):
         name = folder.relative(source)
         try:
@@ -29,8 +30,6 @@ def run_unit_tests(built: BuiltFolder, op: str, chip: Chip, options: Options, re
         except Faulty as fault:
             report.add(fault.findings)
             continue
-        # A test's own launch has no schedule mode, whatever tiling asks for.
-        reply.findings = [found for found in reply.findings if found.rule != "sync-all-unscheduled"]
         count += reply.get("tests", 0)
         report.cases.append(CaseResult(op, chip.soc.name, {}, {}, {}, name, tuple(reply.findings), ran=True))
         report.add(reply.findings, _("{0} on {1}", name, chip.soc.name))

@@ -22,9 +22,9 @@ from opgen.verify.runners.opdef import OpDefRunner
 
 
 class BuiltFolder:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, host: Host | None = None) -> None:
         self.folder = folder
-        self.host = build_host(folder)
+        self.host = host or build_host(folder)
         self._hosts: dict[int, Host] = {}
         self._kernels: dict[tuple[str, str, Combination, frozenset[str], bool], Kernel] = {}
 
