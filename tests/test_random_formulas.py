@@ -13,9 +13,10 @@ from opgen.cpu.request import Options
 from opgen.formula import language
 from opgen.formula.graph import node
 from opgen.formula.parser import parse
+from opgen.formula.promotion import kind_of
 from opgen.formula.reference import evaluate
 from opgen.formula.small import Small, evaluate_small
-from opgen.formula.typed import kind_of, type_statements
+from opgen.formula.typed import type_statements
 from opgen.spec.document import Document
 from opgen.spec.load import validate
 from opgen.spec.samples import input_shapes

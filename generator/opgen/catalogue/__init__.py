@@ -1,4 +1,4 @@
-"""Known operators. Each is one entry of operators.yaml."""
+"""Known operators. Each is one entry of operators.yaml or staged.yaml."""
 
 from __future__ import annotations
 
@@ -11,15 +11,17 @@ from typing import Any
 
 from opgen.base.files import shipped_yaml
 from opgen.cxx.naming import snake_case
+from opgen.targets.dtypes import INTEGERS
 
 _FLOATS = ("float16", "bfloat16", "float32")
-_INTEGERS = ("int8", "uint8", "int16", "int32", "int64")
 _DTYPE_CLASSES = {
     "float": _FLOATS,
-    "integer": _INTEGERS,
-    "number": (*_FLOATS, *_INTEGERS),
-    "bits": (*_INTEGERS, "bool"),
-    "any": (*_FLOATS, *_INTEGERS, "bool"),
+    "integer": INTEGERS,
+    "number": (*_FLOATS, *INTEGERS),
+    "bits": (*INTEGERS, "bool"),
+    "any": (*_FLOATS, *INTEGERS, "bool"),
+    "moved": (*_FLOATS, *INTEGERS, "bool", "complex64"),
+    "complex": ("complex64",),
 }
 
 
@@ -67,7 +69,11 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
         {"name": attr, **(value if isinstance(value, dict) else {"type": type(value).__name__, "default": value})}
         for attr, value in row.get("attrs", {}).items()
     )
-    default = tuple(row.get("default", ("float16", "float32") if "float32" in dtypes else ("int32",)))
+    default = tuple(
+        row.get(
+            "default", ("float16", "float32") if "float32" in dtypes else ("int32",) if "int32" in dtypes else dtypes
+        )
+    )
     aliases = tuple(row.get("aliases", ()))
     return Entry(
         name,
@@ -87,6 +93,8 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
 @cache
 def entries() -> dict[str, Entry]:
     rows = shipped_yaml(Path(__file__).with_name("operators.yaml"))
+    staged = shipped_yaml(Path(__file__).with_name("staged.yaml"))
+    rows |= {name: {"guessed": False, **row} for name, row in staged.items()}
     return {name: _entry(name, row) for name, row in rows.items()}
 
 

@@ -1,6 +1,7 @@
 # One entry an operator. Semantics follow PyTorch.
 #   about, formula   required
-#   dtypes           float (the default), integer, number, bits (integers and bool) or any
+#   dtypes           float (the default), integer, number, bits (integers and bool), any, moved (any and
+#                    complex64) or complex
 #   default          the dtypes used without --dtype, where fp16 and fp32 will not do
 #   inputs, outputs  only where the formula's own order or roles will not do; entries as in a spec
 #   attrs            name: default, or name: {the keys of a spec's attribute}
@@ -29,6 +30,8 @@ minimum: {about: The smaller of two., formula: "y = min(x1, x2)", dtypes: number
 floor_div: {about: Quotient rounded down., formula: y = x1 // x2, dtypes: number, aliases: [floor_divide]}
 floor_mod: {about: Remainder with the divisor's sign., formula: y = x1 % x2, dtypes: number, aliases: [remainder]}
 truncate_mod: {about: Remainder with the dividend's sign., formula: "y = fmod(x1, x2)", dtypes: number, aliases: [fmod]}
+gcd: {about: Greatest common divisor., formula: "y = gcd(x1, x2)", dtypes: integer}
+mul_no_nan: {about: "Product, or 0 where the second factor is 0.", formula: "y = where(x2 == 0, 0, x1 * x2)", inputs: [x1, x2]}
 squared_difference: {about: Squared difference., formula: y = square(x1 - x2)}
 div_no_nan: {about: "Quotient, or 0 where the divisor is 0.", formula: "y = where(x2 == 0, 0, x1 / x2)", inputs: [x1, x2]}
 lerp: {about: Linear interpolation., formula: y = x1 + x3 * (x2 - x1), inputs: [x1, x2, x3]}
@@ -99,6 +102,7 @@ greater_equal: {about: Greater than or equal., formula: y = x1 >= x2, dtypes: nu
 is_nan: {about: Whether it is NaN., formula: y = isnan(x)}
 is_inf: {about: Whether it is infinite., formula: y = isinf(x)}
 is_finite: {about: Whether it is finite., formula: y = isfinite(x)}
+signbit: {about: Whether its sign bit is set., formula: y = signbit(x)}
 is_close:
   about: Whether x1 is within a tolerance of x2.
   formula: |
@@ -119,6 +123,14 @@ bitwise_xor: {about: Bitwise exclusive or., formula: y = (x1 | x2) & ~(x1 & x2),
 bitwise_not: {about: Bitwise complement., formula: y = ~x, dtypes: bits, aliases: [invert]}
 left_shift: {about: Shifts left., formula: y = x1 << x2, dtypes: integer}
 right_shift: {about: "Shifts right, keeping the sign.", formula: y = x1 >> x2, dtypes: integer}
+
+# Complex numbers
+real: {about: Real part., formula: y = real(x), dtypes: complex, guessed: false}
+imag: {about: Imaginary part., formula: y = imag(x), dtypes: complex, guessed: false}
+conj: {about: Complex conjugate., formula: y = conj(x), dtypes: complex}
+angle: {about: The angle of a complex number., formula: y = angle(x), dtypes: complex}
+complex: {about: A complex number from its parts., formula: "y = complex(x1, x2)", default: [float32], guessed: false}
+polar: {about: A complex number from its size and its angle., formula: "y = complex(x1 * cos(x2), x1 * sin(x2))", default: [float32]}
 
 # Activations
 relu: {about: Rectified linear unit., formula: "y = max(x, 0)", dtypes: number}
@@ -166,14 +178,16 @@ fast_gelu_grad: {about: Gradient of fast_gelu., formula: "s = sigmoid(1.702 * x)
 mish_grad: {about: Gradient of mish., formula: "t = tanh(softplus(x)); dx = dy * (t + x * (1 - t * t) * sigmoid(x))", inputs: *from_x}
 
 # Reductions. An empty list of axes means all.
-reduce_sum: {about: Sum over axes., formula: "y = sum(x, axis=axes, keepdims=keep_dims)", attrs: &axes {axes: {type: list_int, default: [-1]}, keep_dims: false}}
+reduce_sum: {about: Sum over axes., formula: "y = sum(x, axis=axes, keepdims=keep_dims)", dtypes: number, attrs: &axes {axes: {type: list_int, default: [-1]}, keep_dims: false}}
 reduce_mean: {about: Mean over axes., formula: "y = mean(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
-reduce_max: {about: Maximum over axes., formula: "y = max(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
-reduce_min: {about: Minimum over axes., formula: "y = min(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
+reduce_max: {about: Maximum over axes., formula: "y = max(x, axis=axes, keepdims=keep_dims)", dtypes: number, attrs: *axes}
+reduce_min: {about: Minimum over axes., formula: "y = min(x, axis=axes, keepdims=keep_dims)", dtypes: number, attrs: *axes}
 reduce_prod: {about: Product over axes., formula: "y = prod(x, axis=axes, keepdims=keep_dims)", attrs: *axes}
 log_sum_exp: {about: log(sum(exp(x))) over axes., formula: "y = log(sum(exp(x), axis=axes, keepdims=keep_dims))", attrs: *axes}
-arg_max: {about: Index of the first maximum., formula: "y = argmax(x, axis=dim, keepdims=keep_dims)", attrs: &dim {dim: -1, keep_dims: false}}
-arg_min: {about: Index of the first minimum., formula: "y = argmin(x, axis=dim, keepdims=keep_dims)", attrs: *dim}
+arg_max: {about: Index of the first maximum., formula: "y = argmax(x, axis=dim, keepdims=keep_dims)", dtypes: number, attrs: &dim {dim: -1, keep_dims: false}}
+arg_min: {about: Index of the first minimum., formula: "y = argmin(x, axis=dim, keepdims=keep_dims)", dtypes: number, attrs: *dim}
+reduce_any: {about: Whether any is true over axes., formula: "y = any(x, axis=axes, keepdims=keep_dims)", attrs: *axes, dtypes: any, default: [bool]}
+reduce_all: {about: Whether all are true over axes., formula: "y = all(x, axis=axes, keepdims=keep_dims)", attrs: *axes, dtypes: any, default: [bool]}
 
 # Row-wise operators
 softmax:

@@ -7,7 +7,15 @@ inputs:
   gamma: "The scale, one value for each position along the last axis."
   beta: "The shift, one value for each position along the last axis."
   value: "The factor, a tensor of one element."
+  cos: The cosines of the angles.
+  sin: The sines of the angles.
+  start: The first value.
+  limit: The values stop before this.
+  delta: The step from one value to the next.
 outputs:
+  x: The sum of the two operands.
+  scale: The step of each row's integers.
+  variance: The variance of each channel.
   y: "The result, element by element."
   mean: The mean of each row.
   rstd: The reciprocal of each row's standard deviation.
@@ -27,6 +35,33 @@ attrs:
   dim: The axis to work along.
   epsilon: "Added under the root, so that nothing is divided by zero."
   reduction: "How the errors are combined: not at all, by their mean or by their sum."
+  offsets: Where the box starts on each axis.
+  sizes: The size of the box on each axis. -1 goes to the end.
+  begin: Where each slice starts.
+  end: Where each slice stops.
+  strides: The step of each slice.
+  begin_mask: A bit for each slice that starts at the edge.
+  end_mask: A bit for each slice that stops at the edge.
+  ellipsis_mask: A bit for the item that stands for all other axes.
+  shrink_axis_mask: A bit for each item that takes one index and drops its axis.
+  new_axis_mask: A bit for each item that adds an axis of size 1.
+  num_split: The number of parts.
+  size_splits: The size of each part. One may be -1.
+  diagonal: "The last diagonal that is kept: 0 is the main one, and those above it are positive."
+  perm: "For each axis of the result, the input's axis that it is."
+  dims: The axes to work along.
+  shifts: How far to shift along each axis.
+  block_size: The height and width of a block.
+  mode: The order of the channels.
+  paddings: "The widths before and after each axis, first axis first."
+  constant_value: What a constant margin holds.
+  multiples: The number of copies along each axis.
+  repeats: The number of copies of each slice.
+  shape: The shape of the result.
+  num_groups: The number of groups that the channels form.
+  kernel_size: The length of a window.
+  stride: The step from one window to the next.
+  padding: The margin on each side.
 gradients:
   dy: The gradient of the forward output.
   x: The forward operator's input.
@@ -86,3 +121,41 @@ entries:
   l2_loss: {y: The loss.}
   mse_loss: &mse_loss {y: The loss., x1: The prediction., x2: The target.}
   l1_loss: *mse_loss
+  signbit: *equal
+  reduce_any: *reduce_sum
+  reduce_all: *reduce_sum
+  complex: {x1: The real part., x2: The imaginary part.}
+  polar: {x1: The size., x2: "The angle, in radians."}
+  angle: *asin
+  split: &parts {y: The parts.}
+  split_v: *parts
+  unpack: *parts
+  concat: &joined {x: The tensors to join., y: The result.}
+  pack: *joined
+  pad: {y: The result., mode: How the margins are filled.}
+  eye: {x: Only its shape is used., y: The result.}
+  group_norm: &channels {y: The normalised tensor., gamma: "The scale, one value for each channel.", beta: "The shift, one value for each channel.", mean: The mean of each channel.}
+  instance_norm: *channels
+  batch_norm: *channels
+  add_rms_norm: *rms_norm
+  slice: &moved {y: The result.}
+  strided_slice: *moved
+  diag_part: *moved
+  trace: *moved
+  transpose: *moved
+  flip: *moved
+  roll: *moved
+  depth_to_space: *moved
+  space_to_depth: *moved
+  tile: *moved
+  repeat_interleave: *moved
+  broadcast_to: *moved
+  diag: *moved
+  range: *moved
+  swi_glu: *moved
+  ge_glu: *moved
+  rotary_embedding: *moved
+  max_pool1d: *moved
+  avg_pool1d: *moved
+  max_pool2d: *moved
+  avg_pool2d: *moved

@@ -33,6 +33,7 @@ def command(
 ) -> None:
     """Show what a kernel does in one run, by default on 8,2048: its tiling, buffers, pipeline and modelled cost."""
     from opgen.explain.run import explain
+    from opgen.explain.stages import in_words
     from opgen.explain.summary import summary
     from opgen.report.wording import worded
     from opgen.spec.flags import split_list
@@ -59,7 +60,7 @@ def command(
         verdict.show_findings(report)
         case = explanation.case
         typer.secho(f"{case.op}, {cost.chip.name}{f': {say(case.text)}' if case.dtypes else ''}", bold=True)
-        verdict.show_rows([(f"  {say(k)}", say(v)) for k, v in summary(cost).items()])
+        verdict.show_rows([(f"  {say(k)}", say(v)) for k, v in (summary(cost) | in_words(explanation.stages)).items()])
         typer.echo(say("The costliest lines, in modelled cycles over all cores"))
         places = cost.costliest_lines
         verdict.show_rows([(f"  {p.cycles:>11,.0f}", f"{p.file}:{p.line}", cost.source_of(p)[:80]) for p in places])

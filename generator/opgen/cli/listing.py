@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Show the catalogue of operators, and the SoCs."""
     from opgen import catalogue
-    from opgen.formula import language
+    from opgen.formula import calls, language
     from opgen.targets.dtypes import DTYPES
     from opgen.targets.socs import SOCS
 
@@ -55,7 +55,7 @@ def command(
     ]
     words = {
         "operators": [*language.SYMBOLS.values(), "~", "not", "a if c else b", "is None"],
-        "functions": sorted(language.FUNCTIONS),
+        "functions": sorted({*language.FUNCTIONS, *calls.defined_names()}),
         "reductions": list(language.REDUCTIONS),
         "constants": list(language.CONSTANTS),
     }

@@ -39,7 +39,7 @@ copyin:
     - DataCopy moves whole 32-byte blocks. For a tail, round the count up or use DataCopyPad.
 compute:
   title: Compute
-  function: (Mode\d+)?Compute
+  function: \w*Compute
   prompt: Take a tile from each input queue, compute the formula with vector calls, and queue the result.
   steps:
     - DeQue each input, and AllocTensor each output.

@@ -9,6 +9,7 @@ from jinja2 import Environment
 from opgen.base.files import read_text, shipped
 from opgen.explain import charts
 from opgen.explain.run import Explanation
+from opgen.explain.stages import in_words
 from opgen.explain.summary import summary
 from opgen.i18n import translate
 from opgen.report.wording import worded
@@ -29,6 +30,6 @@ def page(explanation: Explanation, lang: str) -> str:
         read_text(shipped("templates") / "explain/page.html.j2")
     )
     return template.render(
-        lang=lang, say=say, cost=cost, case=explanation.case, summary=summary(cost), charts=drawn,
+        lang=lang, say=say, cost=cost, case=explanation.case, summary=summary(cost) | in_words(explanation.stages), charts=drawn,
         findings=worded(explanation.report, lang).findings,
     )  # fmt: skip

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from opgen.cpu.folder import Folder
 from opgen.cpu.request import Array, Options
 from opgen.cpu.single_file import locate
 from opgen.explain.cost import Cost
+from opgen.explain.stages import Described, stages_of
 from opgen.explain.trace import Trace
 from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
@@ -55,6 +56,7 @@ class Explanation:
     report: Report
     cost: Cost | None = None  # none if the kernel did not run to its end
     errors: Errors | None = None
+    stages: tuple[Described, ...] = ()
 
     @property
     def case(self) -> CaseResult:
@@ -65,6 +67,7 @@ class Explanation:
         if self.cost is None:
             return {key: verdict[key] for key in ("ok", "findings")}
         case = {key: verdict["cases"][-1][key] for key in ("op", "dtypes", "shapes", "tiling_key")}
+        case |= {"stages": [asdict(stage) for stage in self.stages]} if self.stages else {}
         return case | self.cost.as_json() | {key: verdict[key] for key in ("ok", "findings")}
 
 
@@ -147,5 +150,12 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
     report.add(report.cases[-1].findings)
     if (trace := run.reply.get("trace")) is None:
         return Explanation(report)
-    errors = _errors(trial.runner, run) if with_errors and run.expected else None
-    return Explanation(report, Cost(trial.runner.chip, Trace.read(trace), report.root), errors)
+    errors = (
+        _errors(trial.runner, run)
+        if with_errors and run.expected and "complex64" not in trial.runner.column.dtypes.values()
+        else None
+    )
+    stages = (
+        stages_of(trial.runner.spec, trial.runner.column, run.inputs, run.case.attrs) if trial.runner.described else ()
+    )
+    return Explanation(report, Cost(trial.runner.chip, Trace.read(trace), report.root), errors, stages)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from opgen.formula.graph import Node, Reduction
+from opgen.formula.views import moves as moves
 
 Array = np.ndarray[Any, Any]
 # Input and attribute values by name. An absent optional input is None, and add_n's input is a list.
@@ -19,7 +20,7 @@ def numpy_dtype(name: str) -> np.dtype[Any]:
         import ml_dtypes
 
         return np.dtype(ml_dtypes.bfloat16)
-    return np.dtype({"float": "float64", "int": "int64", "string": "str"}.get(name, name))
+    return np.dtype({"float": "float64", "int": "int64", "list": "int64", "string": "str"}.get(name, name))
 
 
 class _Special:
@@ -37,6 +38,13 @@ def power(a: Array, b: Array) -> Array:
         return np.power(a, b)
     # NumPy refuses negative integer exponents; PyTorch truncates the result.
     return np.where((b < 0) & (np.abs(a) != 1), 0, np.power(a, np.where(b < 0, b & 1, b))).astype(a.dtype)
+
+
+def of_parts(real: Array, imaginary: Array) -> Array:
+    """Adding the two would turn an infinite part into NaN."""
+    result = np.empty(np.broadcast_shapes(real.shape, imaginary.shape), complex)
+    result.real, result.imag = real, imaginary
+    return result
 
 
 def rsqrt(x: Array) -> Array:

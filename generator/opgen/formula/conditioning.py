@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from opgen.formula import language
-from opgen.formula.graph import Node, walk
+from opgen.formula.graph import Node, node, walk
 from opgen.formula.reference import Array, Values, compute, reduction_options
 
 _ULP = 2.0**-23
 _TINY, _HUGE = 2.0**-126, float(np.finfo(np.float32).max)
 _LOG_RANGE = 87  # exp(87) and exp(-87) are normal in fp32, with room for rounding
 _DEVIATIONS = 8  # factors in random order stray further with a chance of about exp(-32)
+_MOVES = ("expand_dims", "viewed", "join", "pad", "roll")
 _ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
 _ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
 _MAY_OVERFLOW = ("add", "sub", "mul", "exp", "expm1", "sinh", "cosh", "hypot", "cast", "pow")
@@ -40,8 +41,18 @@ def _distance(a: Array, b: Array) -> Array:
 def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], values: Values) -> Array:
     if n.op == "reduce":
         return _reduced(n, value, args[0], np.broadcast_to(bounds[0], args[0].shape), values)
-    if n.op == "expand_dims":
-        return np.zeros(())
+    if n.op in ("real", "imag", "complex") or (n.dtype == "complex64" and n.op == "where"):
+        sizes = [
+            np.where(bound > 0, np.inf, 0) if arg.dtype == "bool" else bound
+            for arg, bound in zip(n.args, bounds, strict=True)
+        ]
+        return np.asarray(sum(sizes))
+    if n.op in _MOVES:  # the bounds move as the values do
+        moved = [
+            np.broadcast_to(bound, arg.shape) if source.dtype not in ("int", "list") else arg
+            for source, arg, bound in zip(n.args, args, bounds, strict=True)
+        ]
+        return compute(node(n.op, n.args, "float", n.value), moved, values)
     if n.op in language.COMPARISONS and n.args[0].dtype != "string":
         slack = bounds[0] + bounds[1]
         return ((slack > 0) & ~(_distance(*args) > slack)).astype(float)
@@ -123,7 +134,7 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     error = np.where(size < _TINY, size, 0)  # subnormals may be flushed
     if n.op in _ROUNDED_ONCE:
         exact = np.nan_to_num(np.abs(value.astype(np.float32) - value), posinf=0)
-        if n.op == "cast" and n.args[0].dtype == "int64":
+        if n.op == "cast" and n.args[0].dtype in ("int64", "uint64"):
             exact = size * _ULP * (size > 2**24)
         return error + np.where(inherited > 0, size * _ULP / 2, exact)
     if n.op == "add_n":
@@ -151,7 +162,8 @@ def _is_integer_quotient(n: Node) -> bool:
     """Cast to an integer, it needs no floats, and so no rounding excuses it."""
     quotient = n.args[0] if n.op in ("floor", "trunc") else n
     return quotient.op == "div" and all(
-        (side.op == "cast" and "int" in side.args[0].dtype) or (side.op == "const" and side.value % 1 == 0)
+        (side.op == "cast" and "int" in side.args[0].dtype and side.args[0].dtype != "uint64")
+        or (side.op == "const" and side.value % 1 == 0)
         for side in quotient.args
     )
 
@@ -168,7 +180,11 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
             bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
-            if n.op == "cast" and n.dtype in ("int8", "uint8", "int16", "int32") and _is_integer_quotient(n.args[0]):
+            if (
+                n.op == "cast"
+                and n.dtype in ("int8", "uint8", "int16", "uint16", "int32")
+                and _is_integer_quotient(n.args[0])
+            ):
                 inside = [side for side in walk([n.args[0]]) if side.dtype != "float"]
                 bound = bound if any(bounds[side].any() for side in inside) else np.zeros(())
             if n.dtype == "float":
@@ -184,7 +200,7 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
                     bound = np.where(overflowed | lost, np.inf, bound)
             bounds[n] = np.nan_to_num(bound, nan=np.inf, posinf=np.inf)
             if n.dtype not in ("string", "list"):
-                loose[n] = bounds[n] > np.abs(np.nan_to_num(value.astype(float))) * 2.0**-14
+                loose[n] = bounds[n] > np.nan_to_num(np.abs(value + 0.0)) * 2.0**-14
                 before = sum(
                     int(loose[arg].sum()) * loose[n].size // max(loose[arg].size, 1) for arg in n.args if arg in loose
                 )
@@ -196,7 +212,7 @@ def spell(n: Node, depth: int = 3) -> str:
     """A node as formula text, for a message."""
     if not n.args:
         return f"{n.value:g}" if isinstance(n.value, float) else str(n.value)
-    if n.op == "cast":
+    if n.op in ("cast", "viewed"):
         return spell(n.args[0], depth)
     args = [spell(arg, depth - 1) if depth or not arg.args else "..." for arg in n.args]
     if n.op in language.SYMBOLS:

@@ -28,6 +28,13 @@ _LEVELS = {
     "size": Level.HOST,
     "reduced_count": Level.HOST,
     "host": Level.HOST,
+    "given": Level.HOST,
+    "named": Level.HOST,
+    "each": Level.HOST,
+    "rule": Level.HOST,
+    "measure": Level.HOST,
+    "kept": Level.HOST,
+    **dict.fromkeys(("item_of", "viewed", "iota", "join", "join_list", "pad", "roll", "tile", "complex"), Level.TENSOR),
     "single": Level.UNIFORM,
     "input": Level.TENSOR,
     "add_n": Level.TENSOR,
@@ -58,7 +65,7 @@ class Reduction:
     """The parameter of a `reduce` node. Axis and keepdims are literals, or the names of attributes or inputs."""
 
     kind: str
-    axis: tuple[int, ...] | str  # the empty tuple means every axis
+    axis: tuple[int, ...] | str  # the empty tuple means every axis, and the empty name a second argument
     keepdims: bool | str
 
 

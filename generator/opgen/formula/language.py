@@ -22,16 +22,13 @@ ROUNDINGS, COMPARISONS = having(Typing.ROUNDING), having(Typing.COMPARISON)
 
 # What people write in place of our spelling.
 OTHER_SPELLINGS = {
-    "ln": "log(x)",
-    "pow": "a ** b",
-    "power": "a ** b",
-    "mod": "a % b",
-    "fabs": "abs(x)",
-    "rint": "round(x)",
-    "relu": "max(x, 0)",
-    "clamp": "clip(x, low, high)",
-    "select": "where(condition, a, b)",
     "float": 'cast(x, "fp32")',
     "int": 'cast(x, "int32")',
-    **{f"arc{name}": f"a{name}(x)" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "exp2": "2 ** x",
+    "cbrt": "sign(x) * abs(x) ** (1 / 3)",
+    "logit": "log(x / (1 - x))",
+    "norm": "sqrt(sum(x * x, axis=-1))",
+    "repeat_interleave": "repeat(x, 2, axis=0)",
+    "expand": "broadcast_to(x, shape)",
+    "narrow": "x[..., a:b]",
 }

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from opgen.formula.graph import Node, Notes, walk
+from opgen.formula.promotion import const
 from opgen.formula.shapes import is_reduced, keepdims_of
-from opgen.formula.typed import const, specialise
+from opgen.formula.typed import specialise
 
 MAX_MODES = 8
 

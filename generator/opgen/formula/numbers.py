@@ -29,8 +29,8 @@ def convert(value: Any, dtype: str, stored: str | None = None) -> Any:
     """Integers wrap. A float truncates and saturates on its way to an integer."""
     if dtype == "float":
         return round_to(float(value), stored or "float64")
-    if dtype == "bool":
-        return bool(value)
+    if dtype in ("bool", "complex64"):
+        return bool(value) if dtype == "bool" else complex(value)
     low, high = DTYPES["int64" if dtype == "int" else dtype].limits
     if isinstance(value, float):
         return 0 if math.isnan(value) else int(min(max(value, low), high))

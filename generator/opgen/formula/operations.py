@@ -72,6 +72,7 @@ OPERATIONS: dict[str, Operation] = {
     "ne": _comparison("np.not_equal", operator.ne, "!="),
     "bitand": Operation(2, Typing.BITS, "np.bitwise_and", operator.and_, "&", on_bools="and"),
     "bitor": Operation(2, Typing.BITS, "np.bitwise_or", operator.or_, "|", on_bools="or"),
+    "bitwise_xor": Operation(2, Typing.OWN),
     "invert": Operation(1, Typing.BITS, "np.invert", operator.invert, "~", on_bools="not"),
     "shl": Operation(2, Typing.BITS, "np.left_shift", numbers.shift_left, "<<"),
     "shr": Operation(2, Typing.BITS, "np.right_shift", numbers.shift_right, ">>"),
@@ -87,6 +88,8 @@ OPERATIONS: dict[str, Operation] = {
     "sign": Operation(1, Typing.PROMOTED, "np.sign", numbers.sign),
     "square": Operation(1, Typing.OWN),
     "fmod": Operation(2, Typing.PROMOTED, "np.fmod", numbers.fmod),
+    "gcd": Operation(2, Typing.BITS, "np.gcd", math.gcd),
+    "signbit": Operation(1, Typing.TEST, "np.signbit", lambda x: math.copysign(1, x) < 0),
     "floor": Operation(1, Typing.ROUNDING, "np.floor", numbers.rounding(math.floor)),
     "ceil": Operation(1, Typing.ROUNDING, "np.ceil", numbers.rounding(math.ceil)),
     "round": Operation(1, Typing.ROUNDING, "np.rint", numbers.rounding(round)),
@@ -121,11 +124,21 @@ OPERATIONS: dict[str, Operation] = {
     "erf": _float("special.erf", math.erf),
     "erfc": _float("special.erfc", math.erfc),
     "erfinv": _float("special.erfinv", numbers.erfinv),
+    "real": Operation(1, Typing.OWN, "np.real", lambda z: z.real),
+    "imag": Operation(1, Typing.OWN, "np.imag", lambda z: z.imag),
+    "complex": Operation(2, Typing.OWN, "of_parts", complex),
+    "conj": Operation(1, Typing.OWN),
+    "angle": Operation(1, Typing.OWN),
     "cast": Operation(2, Typing.OWN, "cast", parameter=True),
     "size": Operation(1, Typing.OWN, "size", parameter=True),
     "add_n": Operation(1, Typing.OWN, "add_n", shape=shapes.named, parameter=True),
     "expand_dims": Operation(2, Typing.OWN, "expand_dims", shape=shapes.expanded, parameter=True),
     "reduce": Operation(1, Typing.OWN, "reduce", symbol="axis=", shape=shapes.reduced, parameter=True),
+    "item_of": _leaf("given", shapes.named),
+    **{
+        op: Operation(0, Typing.OWN, f"moves.{op}", shape=shapes.computed, parameter=True)
+        for op in ("viewed", "join", "join_list", "pad", "roll", "iota")
+    },
 }
 
 

@@ -7,13 +7,14 @@ import re
 import textwrap
 import warnings
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from opgen.base.errors import InputError, Problem, suggest
-from opgen.formula import language
+from opgen.base.errors import InputError, Problem
+from opgen.formula import calls, language
 from opgen.formula.graph import Node, Reduction, leaves, node
 from opgen.i18n import _, joined
+from opgen.targets.dtypes import find_dtype
 
 _OPERATORS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.FloorDiv: "floordiv", ast.Mod: "mod"},
@@ -31,6 +32,7 @@ _SYNTAX_HINTS = (
     (r"\|[^|]+\|", _("Write |x| as abs(x).")),
     (r"\blambda\b", _("lambda is a keyword; call it lambd.")),
 )
+_NONE = node("none")
 _PLACEHOLDER = node("const", value=0)  # stands in for a refused part, so that parsing can go on
 
 
@@ -38,8 +40,14 @@ _PLACEHOLDER = node("const", value=0)  # stands in for a refused part, so that p
 class Statement:
     name: str
     value: Node
-    text: str
+    text: str  # empty for the later names of `a, b = ...`
     where: str
+    order: tuple[str, ...] = ()  # of the names in the text
+
+    @property
+    def reads(self) -> list[str]:
+        found = leaves([self.value], "name")
+        return [*(name for name in self.order if name in found), *(name for name in found if name not in self.order)]
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Formula:
         assigned: set[str] = set()
         free: list[str] = []
         for statement in self.statements:
-            free += [name for name in leaves([statement.value], "name") if name not in assigned]
+            free += [name for name in statement.reads if name not in assigned]
             assigned.add(statement.name)
         return [name for name in dict.fromkeys(free) if name in declared or name not in language.CONSTANTS]
 
@@ -61,7 +69,7 @@ class Formula:
         for statement in self.statements:
             gone = {statement.name, *leaves([statement.value], "name")}
             unread = [name for name in unread if name not in gone] + [statement.name]
-        return unread
+        return [name for name in unread if name != "_" or unread == ["_"]]
 
 
 def parse(text: str, where: str = "formula", result: str | None = None) -> Formula:
@@ -73,7 +81,7 @@ def parse(text: str, where: str = "formula", result: str | None = None) -> Formu
     if not body:
         raise InputError.at(where, _("the formula is empty. Write one such as y = x * x."))
     reader = Reader(language.FUNCTIONS)
-    statements = [reader.statement(item, text, where, result) for item in body]
+    statements = [one for item in body for one in reader.statements(item, text, where, result)]
     if reader.problems:
         raise InputError(*reader.problems)
     return Formula(tuple(statements))
@@ -108,20 +116,36 @@ class Reader:
         self.problems: list[Problem] = []
         self.operations = 0
         self.where = ""
+        self.bound: dict[str, Node] | None = None  # the names inside a function that stands for its body
 
-    def statement(self, item: ast.stmt, text: str, where: str, result: str | None) -> Statement:
+    def statements(self, item: ast.stmt, text: str, where: str, result: str | None) -> list[Statement]:
         self.where = _place(where, text, item.lineno)
         lines = [line.encode() for line in text.split("\n")[item.lineno - 1 : item.end_lineno]]
         lines[-1] = lines[-1][: item.end_col_offset]
         source = " ".join(b" ".join(lines)[item.col_offset :].decode().split())
+        names = sorted((n for n in ast.walk(item) if isinstance(n, ast.Name)), key=lambda n: (n.lineno, n.col_offset))
+        order = tuple(dict.fromkeys(n.id for n in names if isinstance(n.ctx, ast.Load)))
         if isinstance(item, ast.Expr | ast.Return) and item.value is not None:
             value = self.expression(item.value)
             name = result or ("z" if "y" in leaves([value], "name") else "y")
-            return Statement(name, value, f"{name} = {source.removeprefix('return ')}", self.where)
-        if isinstance(item, ast.Assign) and len(item.targets) == 1 and isinstance(item.targets[0], ast.Name):
-            return Statement(item.targets[0].id, self.expression(item.value), source, self.where)
-        self.refuse(_("`{0}` is not of the form name = expression.", source[:60]))
-        return Statement("", _PLACEHOLDER, source, self.where)
+            return [Statement(name, value, f"{name} = {source.removeprefix('return ')}", self.where, order)]
+        if not (assigned := self.assigned(item)):
+            self.refuse(_("`{0}` is not of the form name = expression.", source[:60]))
+            return [Statement("", _PLACEHOLDER, source, self.where)]
+        read = leaves([value for _name, value in assigned], "name")
+        if again := [name for name, _value in assigned[:-1] if name in read]:
+            self.refuse(_("'{0}' is split and assigned in one statement. Give the part another name.", again[0]))
+        return [Statement(*pair, "" if i else source, self.where, order) for i, pair in enumerate(assigned)]
+
+    def assigned(self, item: ast.stmt, depth: int = 0) -> list[tuple[str, Node]]:
+        match item:
+            case ast.Assign([ast.Name(id=name)], value):
+                return [(name, self.expression(value, depth))]
+            case ast.Assign([ast.Tuple(targets) | ast.List(targets)], value):
+                names, parts = [t.id for t in targets if isinstance(t, ast.Name)], self.expression(value, depth)
+                each = [(name, self.operation("unpack", parts, value=(i, len(names)))) for i, name in enumerate(names)]
+                return each if len(names) == len(targets) else []
+        return []
 
     def refuse(self, message: str) -> Node:
         self.problems.append(Problem(self.where, message))
@@ -143,7 +167,13 @@ class Reader:
             case ast.Constant(value=int() as value):
                 return node("const", value=value) if value <= 2**63 else self.refuse(_("an integer is over 64 bits."))
             case ast.Name(id=name):
-                return node("name", value=name)
+                return (self.bound or {}).get(name) or node("name", value=name)
+            case ast.Constant(value=complex() as value):
+                return self.operation("complex", node("const", value=0.0), node("const", value=value.imag))
+            case ast.Constant(value=None):
+                return _NONE
+            case ast.Constant(value=value) if value is ...:
+                return node("ellipsis")
             case ast.BinOp():
                 return self.chain(tree, depth)
             case ast.UnaryOp(op=ast.UAdd()):
@@ -156,14 +186,46 @@ class Reader:
                 return self.comparison(tree, depth)
             case ast.IfExp():
                 # Read in the order written, which is the order of the inputs.
-                return self.operation("if", *(self.expression(p, depth) for p in (tree.body, tree.test, tree.orelse)))
-            case ast.Call(func=ast.Name(id=name)):
-                return self.call(name, tree, depth)
-            case ast.Call(func=ast.Attribute(attr=name)):
-                return self.refuse(_("write {0}(...) with nothing before it: there are no modules or methods.", name))
+                yes, test, no = (self.expression(part, depth) for part in (tree.body, tree.test, tree.orelse))
+                if self.bound is not None and (taken := _truth(test)) is not None:
+                    return yes if taken else no
+                return self.operation("if", yes, test, no)
+            case ast.Call():
+                try:
+                    return self.call(calls.called(tree), depth)
+                except calls.Refused as refusal:
+                    return self.refuse(refusal.args[0])
+            case ast.Tuple(items) | ast.List(items):
+                return self.operation("sequence", *(self.expression(item, depth) for item in items))
+            case ast.Starred(items):
+                return self.operation("star", self.expression(items, depth))
+            case ast.Slice():
+                return node(
+                    "bounds", (self.expression(b, depth) if b else _NONE for b in (tree.lower, tree.upper, tree.step))
+                )
+            case ast.Subscript(base, index):
+                items = index.elts if isinstance(index, ast.Tuple) else [index]
+                return self.operation("subscript", *(self.expression(part, depth) for part in (base, *items)))
+            case ast.Attribute(base, name):
+                return self.attribute(base, name, depth)
         return self.refuse(
             _("formulas have no {0} expression. `opgen list --functions` shows all.", type(tree).__name__)
         )
+
+    def attribute(self, base: ast.expr, name: str, depth: int) -> Node:
+        if calls.prefix_of(base):
+            if name in language.CONSTANTS or find_dtype(name):
+                return node("const", value=language.CONSTANTS.get(name, name))
+            return _NONE if name == "newaxis" else self.refuse(_("formulas have no {0}.", name))
+        value = self.expression(base, depth)
+        if name in ("T", "mT"):
+            last = (node("const", value=axis) for axis in (-1, -2))
+            return (
+                self.operation("transpose", value, _NONE) if name == "T" else self.operation("swapaxes", value, *last)
+            )
+        if name not in ("shape", "ndim", "size", "real", "imag"):
+            return self.refuse(_("a tensor has .shape, .ndim, .size, .T and .mT, and no .{0}.", name))
+        return self.operation(name, value)
 
     def fold(self, op: str, parts: list[Node]) -> Node:
         result = parts[0]
@@ -191,7 +253,8 @@ class Reader:
     def comparison(self, tree: ast.Compare, depth: int) -> Node:
         match tree:
             case ast.Compare(ast.Name(), [ast.Is() | ast.IsNot() as test], [ast.Constant(value=None)]):
-                absent = self.operation("is_none", self.expression(tree.left))
+                value = self.expression(tree.left)
+                absent = self.operation("is_none", value) if self.bound is None else node("const", value=value is _NONE)
                 return absent if isinstance(test, ast.Is) else self.operation("not", absent)
         if any(type(op) not in _OPERATORS for op in tree.ops):
             return self.refuse(_("compare with < <= > >= == or !=. `is None` is only for an optional input."))
@@ -199,52 +262,73 @@ class Reader:
         tests = [self.operation(_OPERATORS[type(op)], *sides[i : i + 2]) for i, op in enumerate(tree.ops)]
         return self.fold("and", tests)
 
-    def call(self, name: str, tree: ast.Call, depth: int) -> Node:
-        if name in language.REDUCTIONS and (name not in self.functions or len(tree.args) == 1):
-            return self.reduction(name, tree, depth)
-        args = [self.expression(arg, depth) for arg in tree.args]
+    def call(self, call: calls.Called, depth: int) -> Node:
+        name = call.name
+        reduces = name not in self.functions or len(call.args) == 1 or call.is_numpys
+        if name in language.REDUCTIONS and reduces:
+            return self.reduction(call, depth)
+        if name == "subscript" and call.is_numpys:
+            return self.expression(call.args[0], depth)
+        if (name not in self.functions or name == "expand_dims") and (definition := calls.definition(name)):
+            given = {key: self.expression(tree, depth) for key, tree in calls.arguments(call, definition).items()}
+            return self.inside(definition, given, depth) if definition.body else self.operation(name, *given.values())
+        args = [self.expression(arg, depth) for arg in call.args]
         if name not in self.functions:
-            spelling = language.OTHER_SPELLINGS.get(name.lower())
-            fix = _("Write {0}.", spelling) if spelling else suggest(name, [*self.functions, *language.REDUCTIONS])
+            fix = calls.unknown(name, [*self.functions, *language.REDUCTIONS])
             return self.refuse(
                 joined(" ", (_("unknown function '{0}'.", name), fix, _("`opgen list --functions` shows all.")))
             )
-        if name == "expand_dims" and [keyword.arg for keyword in tree.keywords] == ["axis"]:
-            args.append(self.expression(tree.keywords[0].value, depth))
-        elif tree.keywords:
+        if call.keywords:
             return self.refuse(_("{0} takes its {1} argument(s) by position.", name, self.functions[name]))
         if len(args) != self.functions[name]:
             return self.refuse(_("{0} takes {1} argument(s), not {2}.", name, self.functions[name], len(args)))
         return self.operation(language.ALIASES.get(name, name), *args)
 
-    def reduction(self, name: str, tree: ast.Call, depth: int) -> Node:
-        options = {keyword.arg: keyword.value for keyword in tree.keywords}
-        if len(tree.args) != 1 or "axis" not in options or options.keys() - {"axis", "keepdims"}:
+    def inside(self, definition: calls.Definition, given: dict[str, Node], depth: int) -> Node:
+        """The value of a function's body. Its constants are not hidden by the user's names."""
+        outer = self.bound
+        names = self.bound = {name: node("const", value=value) for name, value in language.CONSTANTS.items()} | given
+        result = _PLACEHOLDER
+        for item in definition.body:
+            returned = item.value if isinstance(item, ast.Return) else None
+            for name, result in [("", self.expression(returned, depth))] if returned else self.assigned(item, depth):
+                names[name] = result
+        self.bound = outer
+        return names[definition.result] if definition.result else result
+
+    def reduction(self, call: calls.Called, depth: int) -> Node:
+        name, options = call.name, dict(zip(("x", "axis"), call.args, strict=False))
+        repeated = options.keys() & call.keywords.keys()
+        given = {key: self.expression(tree, depth) for key, tree in (call.keywords | options).items()}
+        is_sizes = name == "prod" and "x" in given and given["x"].op in ("shape", "subscript", "sequence")
+        axis = given.get("axis", _NONE if call.is_numpys or is_sizes else None)
+        if axis is None or not 0 < len(call.args) < 3 or repeated or given.keys() - {"x", "axis", "keepdims"}:
             pair = _(", or {0}(a, b) for two values", name) if name in self.functions else ""
             return self.refuse(
                 _("write {0}(x, axis=-1) or {0}(x, axis=None), with keepdims=True if wanted{1}.", name, pair)
             )
-        axis, keepdims = _literal(options["axis"]), _literal(options.get("keepdims", ast.Constant(False)))
-        if axis is None or type(axis) is int:
-            axis = () if axis is None else (axis,)
-        if not isinstance(axis, str) and not (isinstance(axis, list | tuple) and all(type(a) is int for a in axis)):
-            return self.refuse(_("axis is an integer, a list of integers, None, or the name of an attribute or input."))
-        if not isinstance(keepdims, str | int):
+        keep = given.get("keepdims", node("const", value=False))
+        if keep.op != "name" and (keep.op != "const" or not isinstance(keep.value, int)):
             return self.refuse(_("keepdims is True, False or the name of an attribute."))
-        how = Reduction(
-            name,
-            axis if isinstance(axis, str) else tuple(axis),
-            keepdims if isinstance(keepdims, str) else bool(keepdims),
-        )
-        return self.operation("reduce", self.expression(tree.args[0], depth), value=how)
+        how = Reduction(name, "", keep.value if keep.op == "name" else bool(keep.value))
+        axes = [] if axis is _NONE else [*map(_literal, axis.args if axis.op == "sequence" else [axis])]
+        if axis.op == "name" or all(type(one) is int for one in axes):
+            return self.operation(
+                "reduce", given["x"], value=replace(how, axis=axis.value if axis.op == "name" else tuple(axes))
+            )
+        if any(isinstance(one, bool | float | str) for one in axes):
+            return self.refuse(_("axis is an integer, a list of integers, None, or the name of an attribute or input."))
+        return self.operation("reduce", given["x"], axis, value=how)
 
 
-def _literal(tree: ast.expr) -> Any:
-    """A name as a string, a literal as its value, and anything else as Ellipsis."""
-    if isinstance(tree, ast.Name):
-        return tree.id
-    try:
-        value = ast.literal_eval(tree)
-    except (ValueError, TypeError, RecursionError):
-        return ...
-    return ... if isinstance(value, str) else value
+def _literal(value: Node) -> Any:
+    if value.op == "neg" and value.args[0].op == "const" and type(value.args[0].value) in (int, float):
+        return -value.args[0].value
+    return value.value if value.op == "const" else None
+
+
+def _truth(test: Node) -> bool | None:
+    """Where a function's arguments settle one of its own ifs."""
+    if test.op == "eq" and None not in (sides := [*map(_literal, test.args)]):
+        return bool(sides[0] == sides[1])
+    return bool(test.value) if test.op == "const" else None

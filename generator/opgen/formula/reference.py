@@ -10,8 +10,9 @@ from opgen.formula import arrays
 from opgen.formula.arrays import Array, Values, numpy_dtype, reduction_options
 from opgen.formula.graph import Node, rewrite, walk
 from opgen.formula.operations import OPERATIONS
+from opgen.formula.views.known import Known
 
-__all__ = ["Array", "Values", "compute", "evaluate", "numpy_dtype", "reduction_options", "settle"]
+__all__ = ["Array", "Values", "compute", "evaluate", "known_of", "numpy_dtype", "reduction_options", "settle"]
 
 
 def compute(n: Node, args: list[Array], values: Values) -> Array:
@@ -33,6 +34,18 @@ def evaluate(roots: list[Node], values: Values) -> list[Array]:
                 if last_use[arg] is n and arg not in roots:
                     known.pop(arg, None)
     return [known[root] for root in roots]
+
+
+def known_of(values: Values) -> Known:
+    """What the host sees of these arrays and attributes."""
+
+    def shape(value: object) -> object:
+        return tuple(map(np.shape, value)) if isinstance(value, list) else getattr(value, "shape", None)
+
+    numbers = {
+        name: v.ravel().tolist() if isinstance(v, np.ndarray) and v.size <= 4096 else v for name, v in values.items()
+    }
+    return Known({name: shape(value) for name, value in values.items()}, numbers)
 
 
 def settle(roots: list[Node], values: Values) -> list[Node]:

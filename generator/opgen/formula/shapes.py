@@ -73,7 +73,12 @@ def expanded(axis: int, base: Shape) -> Shape:
     return only(Expanded(base, axis))
 
 
-def reduced(how: Any, base: Shape) -> Shape:
+def computed(_: Any, *shapes: Shape) -> Shape:
+    """Only the rules of views/ can tell it."""
+    return only(Of(""))
+
+
+def reduced(how: Any, base: Shape, *axes: Shape) -> Shape:
     return only(Reduced(base, how.axis, how.keepdims))
 
 

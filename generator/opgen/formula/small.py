@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -11,6 +12,7 @@ from typing import Any
 
 from opgen.formula.graph import Node, walk
 from opgen.formula.operations import evaluate_numbers
+from opgen.formula.views import rules
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def _reduce(n: Node, tensor: Small, values: Mapping[str, Any]) -> Small:
     how, rank = n.value, len(tensor.shape)
     given = values[how.axis] if isinstance(how.axis, str) else list(how.axis)
     listed = given.values if isinstance(given, Small) else given if isinstance(given, list) else [given]
-    axes = {axis % rank for axis in listed} or set(range(rank))
+    axes = {axis % rank for axis in listed if rank} or set(range(rank))
     groups: dict[tuple[int, ...], list[Any]] = {}
     for index, value in zip(_indices(tensor.shape), tensor.values, strict=True):
         groups.setdefault(tuple(i for axis, i in enumerate(index) if axis not in axes), []).append(value)
@@ -59,11 +61,42 @@ def _reduce(n: Node, tensor: Small, values: Mapping[str, Any]) -> Small:
     return Small(shape, [_fold(how.kind, items, n.dtype) for items in groups.values()])
 
 
+def _read(tensor: Small, view: rules.View) -> Small:
+    places = (view.offset + sum(map(operator.mul, index, view.strides)) for index in _indices(view.sizes))
+    return Small(view.sizes, [tensor.values[place] for place in places])
+
+
+def _join(n: Node, items: list[Small], axis: int) -> Small:
+    views = [rules.whole(item.shape) for item in items]
+    shape = rules.joined(rules.stacked(views, axis) if n.value and n.value[1] else views, axis).sizes
+    runs = math.prod(shape[: axis % len(shape)])
+    parts = (x.values[i * len(x.values) // runs : (i + 1) * len(x.values) // runs] for i in range(runs) for x in items)
+    return Small(shape, [value for part in parts for value in part])
+
+
+def _shifted(n: Node, tensor: Small, amounts: tuple[int, ...], other: Any) -> Small:
+    """A pad, with its widths and its constant, or a roll, with its shifts and their axes."""
+    at, rank = dict(zip(_indices(tensor.shape), tensor.values, strict=True)), len(tensor.shape)
+    if n.op == "roll":
+        pairs = list(zip(amounts * len(other), other * len(amounts), strict=True))[: max(len(amounts), len(other))]
+        shape, before = tensor.shape, [sum(s for s, axis in pairs if axis % rank == a) for a in range(rank)]
+    else:
+        shape, before = rules.padded(rules.whole(tensor.shape), amounts, False).sizes, list(amounts[::2])
+
+    def source(i: int, shift: int, size: int) -> int:
+        i, period = i - shift, max(2 * size - 2, 1)
+        if n.value in ("edge", "reflect"):
+            return min(max(i, 0), size - 1) if n.value == "edge" else min(i % period, -i % period)
+        return i % size if n.op == "roll" else i
+
+    return Small(shape, [at.get(tuple(map(source, index, before, tensor.shape)), other) for index in _indices(shape)])
+
+
 def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
     match n.op:
         case "const" | "attr" | "absent":
             return Small((), [n.value if n.op == "const" else n.op == "attr" and values[n.value]])
-        case "input":
+        case "input" | "item_of":
             return Small(values[n.value].shape, values[n.value].values)
         case "single" | "size":
             return Small((), values[n.value].values if n.op == "single" else [len(values[n.value].values)])
@@ -77,6 +110,14 @@ def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
             return args[1] if args[0].values[0] else args[2]
         case "reduce":
             return _reduce(n, args[0], values)
+        case "iota":
+            return Small((args[0].values[0],), list(range(args[0].values[0])))
+        case "viewed":
+            return _read(args[0], rules.RULES[n.value](rules.whole(args[0].shape), *(a.values[0] for a in args[1:])))
+        case "join" | "join_list":
+            return _join(n, args[1:] if n.op == "join" else values[n.value[0]], args[0].values[0])
+        case "pad" | "roll":
+            return _shifted(n, args[0], args[1].values[0], args[2].values[0])
     args = [stretch(arg, *(other.shape for other in args)) for arg in args]
     rows = zip(*(arg.values for arg in args), strict=True)
     return Small(args[0].shape, [evaluate_numbers(n.op, list(row), n.dtype, n.value) for row in rows])

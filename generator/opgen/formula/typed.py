@@ -11,21 +11,32 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
 
 from opgen.base.errors import InputError, Problem, suggest
-from opgen.formula import language
-from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, node, rewrite
-from opgen.formula.operations import OPERATIONS, Typing, evaluate_numbers
+from opgen.formula import complex_numbers, language
+from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, leaves, node, rewrite
+from opgen.formula.operations import OPERATIONS, Typing
 from opgen.formula.parser import Formula
+from opgen.formula.promotion import (
+    COMPLEX,
+    NOT_NUMBERS,
+    TypeProblem,
+    cast,
+    cast_to_dtype,
+    common_type,
+    const,
+    is_const,
+    make,
+    of_parts,
+    parts_of,
+    true_value,
+)
+from opgen.formula.views import typing as views
+from opgen.formula.views.shaping import call as host_call
 from opgen.i18n import _
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, find_dtype
 
-_INT_ORDER = ("int8", "uint8", "int16", "int32", "int64")
-
-
-class TypeProblem(Exception):
-    """The message for a wrong use; whoever types the statement adds the place."""
+_READS = ("input", "single", "size", "add_n", "given")
 
 
 @dataclass(frozen=True)
@@ -34,81 +45,7 @@ class Typed:
 
     outputs: Mapping[str, Node]
     notes: Notes
-
-
-def kind_of(dtype: str) -> str:
-    return "float" if DTYPES[dtype].is_float else dtype
-
-
-def const(value: Any, dtype: str = "") -> Node:
-    return node("const", (), dtype or {bool: "bool", int: "int", float: "float", str: "string"}[type(value)], value)
-
-
-def is_const(candidate: Node, value: object) -> bool:
-    return candidate.op == "const" and candidate.value == value
-
-
-def make(op: str, args: list[Node], dtype: str, value: Any = None) -> Node:
-    """A node whose arguments are already of the right types, folded where that is exact."""
-    if op in ("where", "choose") and (args[0].op == "const" or args[1] is args[2]):
-        return args[1] if args[0].value else args[2]
-    if op in ("and", "or") and any(arg.op == "const" for arg in args):
-        known, other = args if args[0].op == "const" else args[::-1]
-        if known.value == (op == "and"):
-            return other
-        if other.level <= Level.HOST:
-            return known
-    if (
-        args
-        and all(arg.op == "const" for arg in args)
-        and (op == "cast" or (op in OPERATIONS and OPERATIONS[op].number))
-    ):
-        return const(evaluate_numbers(op, [arg.value for arg in args], dtype, value), dtype)
-    return node(op, args, dtype, value)
-
-
-def true_value(value: Node) -> Node:
-    """The result of min or max has its tensor's type, and wraps to that only in arithmetic or when it is stored."""
-    return value.args[0] if value.op == "cast" and value.value == value.dtype else value
-
-
-def cast(value: Node, dtype: str, stored: str | None = None) -> Node:
-    """`stored` names the float dtype to round to."""
-    if value.dtype == dtype and stored is None:
-        return value
-    if (value := true_value(value)).dtype == dtype and stored is None:
-        return value
-    if value.dtype in ("string", "list"):
-        raise TypeProblem(_("a {0} is not a number. A string can be compared, and a list can be an axis.", value.dtype))
-    if dtype == "bool":
-        return make("ne", [value, cast(const(0), value.dtype)], "bool")
-    if stored and value.dtype != "float":
-        value = cast(value, "float")
-    return make("cast", [value], dtype, stored)
-
-
-def cast_to_dtype(value: Node, dtype: str) -> Node:
-    return cast(value, "float", dtype) if DTYPES[dtype].is_float else cast(true_value(value), dtype)
-
-
-def common_type(args: list[Node], exact: bool = False) -> str:
-    """NumPy's promotion. With `exact`, an attribute is not narrowed to the tensor's type, as in a comparison."""
-    kinds = {arg.dtype for arg in args}
-    if "float" in kinds:
-        return "float"
-    sized = kinds & set(_INT_ORDER)
-    if not sized:
-        if kinds == {"bool"}:
-            return "bool"
-        return "int" if all(arg.level <= Level.HOST for arg in args) else common_type([*args, const(0, "int32")], exact)
-    widest = max(sized | ({"int16"} if {"int8", "uint8"} <= sized else set()), key=_INT_ORDER.index)
-    for arg in args:
-        if arg.dtype == "int" and arg.op == "const":
-            fitting = (t for t in (widest, "int32") if DTYPES[t].limits[0] <= arg.value <= DTYPES[t].limits[1])
-            widest = max(widest, next(fitting, "int64"), key=_INT_ORDER.index)
-        elif arg.dtype == "int" and exact:
-            widest = "int64"
-    return widest
+    count: Node | None = None  # of the items of its dynamic outputs, if it runs in stages
 
 
 def _promoted(op: str, args: list[Node]) -> Node:
@@ -129,26 +66,44 @@ def _compare(op: str, args: list[Node]) -> Node:
 
 def _extreme(op: str, args: list[Node]) -> Node:
     dtype, wide = common_type(args), common_type([*map(true_value, args)], exact=True)
-    if wide == dtype:
+    if wide in (dtype, "float"):
         return _promoted(op, args)
     return make("cast", [make(op, [cast(arg, wide) for arg in args], wide)], dtype, dtype)
 
 
 def _select(condition: Node, a: Node, b: Node) -> Node:
     condition = cast(condition, "bool")
+    if a.dtype == b.dtype == "list" and condition.level <= Level.HOST:
+        return make("choose", [condition, a, b], "list")
     dtype = common_type([a, b, condition])
     op = "choose" if condition.level <= Level.HOST else "where"
     return make(op, [condition, cast(a, dtype), cast(b, dtype)], dtype)
 
 
-def _reduce(value: Node, how: Reduction) -> Node:
-    if value.level < Level.TENSOR:
+def _reduce(how: Reduction, value: Node, *axes: Node) -> Node:
+    if value.dtype == "list" and how.kind == "prod":
+        return host_call("product", value)
+    if value.level < Level.TENSOR or value.dtype in NOT_NUMBERS:
         raise TypeProblem(_("{0} needs a tensor to reduce.", how.kind))
+    if value.dtype == COMPLEX and how.kind in ("sum", "mean"):
+        return of_parts(*(_reduce(how, part, *axes) for part in parts_of(value)))
+    if value.dtype == COMPLEX:
+        return complex_numbers.apply_complex(how.kind, [value], apply)
     if how.kind == "mean":
         value = cast(value, "float")
-    elif value.dtype != "float" and how.kind in ("sum", "prod"):
-        value = cast(value, common_type([value, const(0, "int32")]))
-    return node("reduce", [value], "int32" if how.kind.startswith("arg") else value.dtype, how)
+    elif value.dtype != "float" and how.kind in ("sum", "prod") and DTYPES[value.dtype].size < 4:
+        value = cast(value, "int32")
+    return node("reduce", [value, *map(views.as_list, axes)], "int32" if "arg" in how.kind else value.dtype, how)
+
+
+def _with_axis(how: Reduction, args: list[Node], names: Mapping[str, Node]) -> Node:
+    """An axis that an earlier statement named counts as computed."""
+    given = names.get(how.axis) if isinstance(how.axis, str) else None
+    if given is None or (given.op in ("attr", "named", "input") and given.value == how.axis):
+        return _reduce(how, *args)
+    if given.op == "const" and given.dtype == "int":
+        return _reduce(replace(how, axis=(given.value,)), *args)
+    return _reduce(replace(how, axis=""), *args, given)
 
 
 def _stable_log(value: Node, plus_one: bool) -> Node | None:
@@ -158,13 +113,32 @@ def _stable_log(value: Node, plus_one: bool) -> Node | None:
     if plus_one:
         return make("softplus", list(value.args), "float") if value.op == "exp" else None
     if value.op == "reduce" and value.value.kind == "sum" and value.args[0].op == "exp":
-        return node("reduce", value.args[0].args, "float", replace(value.value, kind="logsumexp"))
+        return node("reduce", [*value.args[0].args, *value.args[1:]], "float", replace(value.value, kind="logsumexp"))
     return None
+
+
+def _as_numbers(op: str, args: tuple[Node, ...]) -> tuple[Node, ...]:
+    """A value_depend input in arithmetic is its one number, unless it meets a tensor."""
+    if sum(arg.op == "named" for arg in args[:: 2 if op == "if" else 1]) > 1 and op == "if":
+        return args
+    if any(arg.level == Level.TENSOR and not leaves([arg], "iota") for arg in args):
+        return tuple(node("input", (), "int64", arg.value) if arg.op == "named" else arg for arg in args)
+    return tuple(views.as_int(arg) if arg.op == "named" else arg for arg in args)
 
 
 def apply(op: str, *args: Node) -> Node:
     """One operation of the language on typed arguments."""
+    if op in ("add", "mul") and any(arg.dtype == "list" and arg.op != "named" for arg in args):
+        return views.on_lists(op, *args)
+    if op != "expand_dims" and any(arg.op == "named" for arg in args):
+        args = _as_numbers(op, args)
+    if op in ("and", "or") and args[0].level == args[1].level == Level.HOST and leaves(args[1:], "given"):
+        first, second = (cast(arg, "bool") for arg in args)  # the second may ask for an axis that the first tests for
+        return make("choose", [first, second, first] if op == "and" else [first, first, second], "bool")
     values, first = list(args), args[0]
+    is_complex = any(arg.dtype == COMPLEX for arg in args) and op not in ("if", "where", "cast", "expand_dims")
+    if is_complex or op in complex_numbers.FUNCTIONS:
+        return complex_numbers.apply_complex(op, values, apply)
     if op in ("log", "log1p") and (stable := _stable_log(first, op == "log1p")):
         return stable
     if op == "pow" and is_const(first, math.e):
@@ -189,6 +163,8 @@ def apply(op: str, *args: Node) -> Node:
             return _extreme(op, values)
         case Typing.OWN:
             return _OWN_RULES[op](*args)
+        case Typing.BITS if op == "gcd" and max(arg.level for arg in args) == Level.HOST:
+            raise TypeProblem(_("{0} needs a tensor.", op))
         case Typing.BITS if common_type(values) == "float":
             raise TypeProblem(
                 _("& | ~ << and >> need integers or bools. Put each comparison in brackets: (a < b) & (b < c).")
@@ -204,18 +180,18 @@ def _cast_to_named(value: Node, name: Node) -> Node:
 
 
 def _expand_dims(value: Node, axis: Node) -> Node:
-    if axis.op != "const" or axis.dtype != "int" or not -8 <= axis.value < 8:
-        raise TypeProblem(_("expand_dims takes a literal axis from -8 to 7."))
-    if value.op == "reduce" and value.value.axis == (axis.value,) and value.value.keepdims is False:
-        return node("reduce", value.args, value.dtype, replace(value.value, keepdims=True))
-    if value.op not in ("input", "expand_dims"):
-        raise TypeProblem(_("expand_dims applies to an input. For a reduction, write keepdims=True."))
-    return node("expand_dims", [value], value.dtype, axis.value)
+    if axis.op == "const" and axis.dtype == "int" and -8 <= axis.value < 8:
+        if value.op == "reduce" and value.value.axis == (axis.value,) and value.value.keepdims is False:
+            return node("reduce", value.args, value.dtype, replace(value.value, keepdims=True))
+        if value.op in ("input", "expand_dims"):  # which needs no stage
+            return node("expand_dims", [value], value.dtype, axis.value)
+    return views.viewed("expand_dims", value, views.as_list(axis))
 
 
 _OWN_RULES: dict[str, Callable[..., Node]] = {
     "where": _select,
     "clip": lambda x, low, high: apply("min", apply("max", x, low), high),
+    "bitwise_xor": lambda a, b: apply("bitand", apply("bitor", a, b), apply("invert", apply("bitand", a, b))),
     "square": lambda x: apply("mul", x, x),
     "cast": _cast_to_named,
     "expand_dims": _expand_dims,
@@ -234,12 +210,19 @@ def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[
             raise TypeProblem(
                 _("'{0}' is not an input, an attribute or an earlier name. {1}", old.value, suggest(old.value, names))
             )
+        if old.op == "unpack":
+            return views.unpacked(args[0], *old.value)
+        if old.op in views.RULES:
+            return views.RULES[old.op](*args)
+        is_input = bool(args) and args[0].op in ("input", "single", "item_of")
+        if old.op == "size" and not is_input:
+            return views.RULES["len" if args[0].dtype == "list" else "numel"](*args)
         if old.op in ("is_none", "size", "add_n"):
-            if args[0].op not in ("input", "single"):
+            if not is_input:
                 raise TypeProblem(_("{0} applies to an input's name.", old.op.replace("is_none", "`is None`")))
             op, dtype = {"is_none": ("absent", "bool"), "size": ("size", "int")}.get(old.op, (old.op, args[0].dtype))
             return node(op, (), dtype, args[0].value)
-        return _reduce(args[0], old.value) if old.op == "reduce" else call(old.op, *args)
+        return _with_axis(old.value, args, names) if old.op == "reduce" else call(old.op, *args)
 
     return rewrite([expression], rule)[0]
 
@@ -248,15 +231,17 @@ def type_statements(formula: Formula, given: Mapping[str, Node]) -> tuple[dict[s
     """The value of every name after the last statement."""
     names, problems = dict(given), []
     notes: Notes = {}
+    text = ""
     for statement in formula.statements:
+        text = statement.text or text
         try:
             names[statement.name] = type_expression(statement.value, names)
-            if names[statement.name].dtype in ("string", "list"):
+            if names[statement.name].dtype in ("string", "none"):
                 raise TypeProblem(_("a string or a list is not a number."))
         except TypeProblem as problem:
             problems.append(Problem(statement.where, str(problem).strip()))
             names[statement.name] = node("input", (), "int32", statement.name)  # fits most uses, so one error stays one
-        annotate(notes, names[statement.name], Note(statement.text, statement.name))
+        annotate(notes, names[statement.name], Note(text, statement.name))
     if problems:
         raise InputError(*problems)
     return names, {n: note for n, note in notes.items() if n.args}
@@ -276,6 +261,6 @@ def needs(roots: list[Node], name: str) -> Node:
     def rule(old: Node, args: list[Node]) -> Node:
         if old.op == "choose":
             return either([args[0], make("choose", [old.args[0], *args[1:]], "bool")])
-        return const(old.value == name) if old.op in ("input", "single", "size", "add_n") else either(args)
+        return const(old.value == name) if old.op in _READS else either(args)
 
     return either(rewrite(roots, rule))

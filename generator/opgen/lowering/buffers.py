@@ -17,7 +17,7 @@ from opgen.lowering.order import Event
 from opgen.lowering.program import Field, Named, Number, Place, Slot, width_of
 from opgen.lowering.vector import is_scalar
 
-_NOT_IN_PLACE = ("spread", "polynomial", "call", "narrow")
+_NOT_IN_PLACE = ("spread", "polynomial", "call", "narrow", "words")
 _MAX_BYTES_FOR_SIDES = 48  # of scratch; past that, a shorter tile costs more than a bank conflict
 
 

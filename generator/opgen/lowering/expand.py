@@ -10,8 +10,10 @@ from enum import IntEnum
 from opgen.cxx.naming import pascal_case, unused
 from opgen.formula import language, typed
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, rewrite, walk
-from opgen.formula.typed import cast, const, make
+from opgen.formula.promotion import cast, const, make
 from opgen.lowering import host, library
+from opgen.lowering.machine import machine_type
+from opgen.lowering.program import Unsupported
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 
@@ -120,6 +122,10 @@ class _Expander:
             return power
         if n.op == "div" and n.args[1].op == "const" and self.may_multiply(n.args[1].value):
             return make("mul", [n.args[0], const(1 / n.args[1].value)], "float")
+        if n.op == "cast" and {n.dtype, n.args[0].dtype} == {"float", "uint64"}:
+            return cast(self.inline(f"to_{n.dtype}", list(n.args)) or n, n.dtype, n.value)
+        if n.op == "gcd" and n.dtype == "uint64":
+            raise Unsupported("gcd for uint64")
         if n.op in ("shl", "shr"):
             return self.shift(n)
         return self.inline(n.op, list(n.args)) or n
@@ -155,9 +161,12 @@ class _Expander:
     def inline(self, op: str, args: list[Node], prefix: str | None = None) -> Node | None:
         dtype = args[0].dtype
         narrow = dtype in DTYPES and DTYPES[dtype].is_int and DTYPES[dtype].size < 4
+        wide = "int32" if narrow else "int64" if dtype in ("uint32", "uint64") else dtype  # which it computes in
         suffixes: tuple[str, ...] = _FLOAT_SUFFIXES[self.precision]
-        if dtype != "float":
-            suffixes = ("_int64" if dtype == "int64" else "_small" if narrow or self.small else "_int", "_int", "")
+        if dtype == "uint64":
+            suffixes = ("_uint64",)
+        elif dtype != "float":
+            suffixes = ("_int64" if wide == "int64" else "_small" if narrow or self.small else "_int", "_int", "")
         function = next((found for suffix in suffixes if (found := library.function(op + suffix))), None)
         if function is None or (op == "abs" and dtype == "float"):
             return None
@@ -166,7 +175,7 @@ class _Expander:
             annotate(self.notes, arg, self.label)
         self.precision = max(self.precision, Precision.ROUGH)
         self.small = self.small or (narrow and op not in ("shl", "shr"))
-        names = dict(zip(function.parameters, (cast(a, "int32") if narrow else a for a in args), strict=True))
+        names = dict(zip(function.parameters, (cast(a, wide) if wide != dtype else a for a in args), strict=True))
         caller = self.label
         for statement in function.statements:
             # A helper of one line is part of its caller's line.
@@ -178,7 +187,7 @@ class _Expander:
             self.depth -= 1
             annotate(self.notes, result, replace(self.label, name=statement.name.removesuffix("result")))
         self.precision, self.label, self.small = outer
-        return cast(result, dtype) if narrow and result.dtype == "int32" else result
+        return cast(result, dtype) if wide != dtype and result.dtype == wide else result
 
     def power(self, base: Node, exponent: Node) -> Node | None:
         n = exponent.value if exponent.op == "const" else None
@@ -197,20 +206,23 @@ class _Expander:
 
     def integer_power(self, x: Node, n: Node) -> Node:
         """Square and multiply, once for each bit that the exponent may have."""
-        dtype, wide = x.dtype, "int64" if x.dtype == "int64" else "int32"
+        dtype, wide = x.dtype, machine_type(x.dtype)
         x, n = cast(x, wide), cast(n, wide)
         result, base = const(1, wide), x
         for bit in range(DTYPES[dtype].limits[1].bit_length()):
-            result = self.call("pow_step", result, base, n, const(1 << bit))
+            result = self.call("pow_step", result, base, n, cast(const(1 << bit), wide))
             base = self.call("mul", base, base)
-        return cast(self.call("pow_finish", result, x, n), dtype)
+        return cast(result if dtype[0] == "u" else self.call("pow_finish", result, x, n), dtype)
 
     def shift(self, n: Node) -> Node:
         x, amount = n.args
-        wide = "int64" if n.dtype == "int64" else "int32"
+        wide = machine_type(n.dtype)
         width = 8 * DTYPES[wide].size
+        if n.dtype == "uint64":
+            signed = [cast(arg, wide) for arg in n.args]
+            return cast(self.call("shl", *signed) if n.op == "shl" else self.call("logical_shift", *signed), n.dtype)
         call = "ShiftLeft" if n.op == "shl" else "ShiftRight"
-        if amount.op == "const" and 0 <= amount.value < width and self.soc.has(call, wide):
+        if amount.op == "const" and 0 <= amount.value < width and self.soc.has(call, "int32"):
             return n
         if amount.op == "const" and 0 <= amount.value < width - 1:
             factor = const(1 << amount.value, wide)

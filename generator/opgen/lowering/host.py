@@ -12,7 +12,7 @@ from opgen.formula.graph import Node, walk
 from opgen.targets.dtypes import DTYPES
 
 _STD = """sqrt exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf erfc floor
-    ceil trunc isnan isinf isfinite abs"""
+    ceil trunc isnan isinf isfinite abs signbit"""
 _ANY_TYPE = {
     **{op: f"({{0}} {language.SYMBOLS[op]} {{1}})" for op in (*language.COMPARISONS, "add", "sub", "mul", "div")},
     **{op: f"std::{op}({{0}})" for op in _STD.split()},
@@ -49,13 +49,13 @@ _INTEGER = {
 _LONGEST_INLINE = 48
 
 
-def _rules(n: Node) -> dict[str, str]:
+def spellings(n: Node) -> dict[str, str]:
     return _ANY_TYPE | (_FLOAT if n.dtype == "float" else _INTEGER)
 
 
 def computes(n: Node) -> bool:
     """Whether the host has a spelling for it. If not, the library's definition is used there too."""
-    return n.op in _rules(n) or n.op == "cast"
+    return n.op in spellings(n) or n.op == "cast"
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,8 @@ class HostTerms:
             term = term.args[0]
         if term.op == "reduced_count":
             return "reducedCount"
+        if term.op == "measure":
+            return str(term.value)
         if term.op == "size":
             return f"{camel_case(term.value)}Length"
         if term.op == "absent":
@@ -102,7 +104,7 @@ class HostTerms:
 
     def expression(self, term: Node) -> str:
         for n in walk([term], skip=self._text):
-            text = self._spell(n, [self._text[arg] for arg in n.args])
+            text = self.spell(n, [self._text[arg] for arg in n.args])
             if len(text) > _LONGEST_INLINE and n.args:
                 kind = {"float": "double", "bool": "bool"}.get(n.dtype, "int64_t")
                 self.locals.append(Scalar(f"step{len(self.locals)}", kind, text))
@@ -110,7 +112,7 @@ class HostTerms:
             self._text[n] = text
         return self._text[term]
 
-    def _spell(self, n: Node, args: list[str]) -> str:
+    def spell(self, n: Node, args: list[str]) -> str:
         match n.op:
             case "const":
                 text = literal(n.value, "double")
@@ -126,9 +128,11 @@ class HostTerms:
                 return f"SizeOf(call.{camel_case(n.value)}Shape{'s[0]' * (n.value in self.lists)})"
             case "reduced_count":
                 return "reducedCount"
+            case "measure":
+                return f"work.{n.value}"
             case "cast":
                 return _cast(n, args[0])
-        text = _rules(n)[n.op].format(*args)
+        text = spellings(n)[n.op].format(*args)
         return f"static_cast<{DTYPES[n.dtype].cpp}>({text})" if n.dtype in DTYPES and DTYPES[n.dtype].is_int else text
 
 

@@ -47,7 +47,7 @@ from opgen.targets.dtypes import DTYPES
 _MODES = {"rint": ("NONE", "RINT"), EXACT: ("NONE", "RINT", "TRUNC"), "trunc": ("TRUNC", "NONE")}
 # For 64 floats, where it is not 1. A body of any float dtype is charged for its casts by bodies.py.
 _CYCLES = {"div": 2, "exp": 2, "log": 2, "sqrt": 2, "select": 2, "widen": 0, "narrow": 0, "call": 0}
-_SELF_SYNCHRONISING = ("call", "fold", "spread")  # these functions start with a barrier
+_SELF_SYNCHRONISING = ("call", "fold", "spread", "gcd")  # these functions start with a barrier
 
 
 def _memory(place: Place) -> int | Named:
@@ -170,6 +170,10 @@ class Writer:
         elif n.op == "fold":  # the templates of rows have a function for this and the next two
             spare: Slot = self.plan.spares[n]
             call = Call("Fold", (*operands, Tensor(spare, "float32")), n.value[0])
+        elif n.op in ("words", "gcd"):
+            if n.op == "words" and not self.soc.has("GatherMask", "int32"):
+                raise Unsupported("GatherMask")
+            call = Call(n.value or "Gcd", (*operands, count))
         elif n.op in ("spread", "position"):
             call = Call(n.value, operands)
         else:

@@ -35,7 +35,7 @@ def function(name: str) -> Function | None:
     if name not in _DEFINITIONS:
         return None
     reader, item = _reader(), _DEFINITIONS[name]
-    statements = tuple(reader.statement(line, _TEXT, "library.formula", "result") for line in item.body)
+    statements = tuple(one for line in item.body for one in reader.statements(line, _TEXT, "library.formula", "result"))
     if reader.problems:
         raise InputError(*reader.problems)
     return Function(tuple(arg.arg for arg in item.args.args), statements)

@@ -1,7 +1,7 @@
 """From the language's types to those of the vector unit.
 
-Floats compute in fp32. Integers of up to 32 bits compute in int32, and wrap to their own type only where the high
-bits would show. Truth values are bit masks.
+Floats compute in fp32. Integers compute in int32, or in int64 if that cannot hold them, and wrap to their own type
+only where the high bits would show. Truth values are bit masks.
 """
 
 from __future__ import annotations
@@ -11,19 +11,24 @@ from dataclasses import replace
 
 from opgen.formula import language
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, walk
-from opgen.formula.typed import cast, const, make
+from opgen.lowering.integers import IntegerBuilder
 from opgen.lowering.program import ANY_FLOAT
-from opgen.lowering.vector import EXACT, VectorBuilder, is_scalar, is_small, number
+from opgen.lowering.vector import EXACT, is_small, number
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 
-_NARROW = ("int8", "uint8", "int16")
+_NARROW = ("int8", "uint8", "int16", "uint16")
+_IN_MORE_BITS = (*_NARROW, "uint32")
 _WRAPPING = ("add", "sub", "mul", "neg", "shl", "invert")  # their low bits depend only on low bits
 _BITWISE = ("bitand", "bitor")
 
 
 def machine_type(dtype: str) -> str:
-    return {"float": "float32", "bool": "mask", "int64": "int64"}.get(dtype, "int32")
+    return {
+        "float": "float32",
+        "bool": "mask",
+        **dict.fromkeys(("uint32", "int64", "uint64", "complex64"), "int64"),
+    }.get(dtype, "int32")
 
 
 def stored_type(dtype: str) -> str:
@@ -38,7 +43,7 @@ def unrounded(root: Node) -> Node:
     return root
 
 
-class Machine(VectorBuilder):
+class Machine(IntegerBuilder):
     def __init__(self, soc: Soc, dtypes: Mapping[str, str], notes: Notes, maybe_fp32: Container[str] = ()) -> None:
         """`maybe_fp32` names the tensors of ANY_FLOAT that are fp32 in some column."""
         super().__init__(soc)
@@ -71,17 +76,6 @@ class Machine(VectorBuilder):
             return number(n.args[0].value, machine_type(n.dtype))
         return number(n.value, machine_type(n.dtype)) if n.op == "const" else node("host", (), machine_type(n.dtype), n)
 
-    def tensor(self, value: Node) -> Node:
-        if value.op not in ("host", "const") or value.dtype != "int64" or self.soc.has("Duplicate", "int64"):
-            return super().tensor(value)
-        # A float holds 24 bits exactly, so three of them bring all 64.
-        term = value.value if value.op == "host" else const(value.value, "int64")
-        parts = (make("bitand", [term, const(bits, "int64")], "int64") for bits in (2**24 - 1, 2**48 - 2**24, -(2**48)))
-        low, middle, high = (
-            node("convert", [self.tensor(self.host_term(cast(part, "float")))], "int64", "trunc") for part in parts
-        )
-        return node("bitor", [node("bitor", [low, middle], "int64"), high], "int64")
-
     def exact(self, n: Node) -> Node:
         return self.wrap(self.values[n], n.dtype) if n in self.unwrapped else self.values[n]
 
@@ -95,7 +89,7 @@ class Machine(VectorBuilder):
         if n.op in ("input", "single"):
             return self.load(n)
         if n.op == "add_n":
-            if n.dtype in _NARROW:
+            if n.dtype in _IN_MORE_BITS:
                 self.unwrapped.add(n)
             return node("buffer", (), machine_type(n.dtype), n)
         if n.op in ("call", "polynomial"):
@@ -109,7 +103,7 @@ class Machine(VectorBuilder):
             return self.cast(n)
         lazy = n.op in (*_WRAPPING, *_BITWISE, "where", "choose")
         args = [self.values[arg] if lazy else self.exact(arg) for arg in n.args]
-        if n.dtype in _NARROW and (n.op in _WRAPPING or (lazy and any(arg in self.unwrapped for arg in n.args))):
+        if n.dtype in _IN_MORE_BITS and (n.op in _WRAPPING or (lazy and any(arg in self.unwrapped for arg in n.args))):
             self.unwrapped.add(n)
         if n.op in language.COMPARISONS:
             return self.comparison(n.op, *args)
@@ -127,14 +121,18 @@ class Machine(VectorBuilder):
                 return self.flip(args[0])
             case "neg":
                 return self.negate(args[0])
+            case "real" | "imag":
+                return self.view(self.words(args[0])[n.op == "imag"], "float32")
+            case "complex":
+                return self.tensor(self.pair(*(self.view(part, "int32") for part in args)))
+            case "gcd":
+                self.unwrapped |= {n} if n.dtype in _NARROW else set()  # that of -128 and 0 is 128
+                return node("gcd", map(self.tensor, args), args[0].dtype)
             case "bits":
                 return self.view(args[0], machine_type(n.dtype))
             case "min" | "max" if args[0].dtype == "int32" and all(map(is_small, args)):
                 return self.convert(self.binary(n.op, *map(self.as_float, args)), "int32", EXACT)
         return self.unary(n.op, args[0]) if len(args) == 1 else self.binary(n.op, *args)
-
-    def as_float(self, value: Node) -> Node:
-        return self.convert(value, "float32")
 
     def load(self, n: Node) -> Node:
         stored, wanted = stored_type(self.dtypes[n.value]), machine_type(n.dtype)
@@ -147,6 +145,11 @@ class Machine(VectorBuilder):
     def widen(self, raw: Node, wanted: str) -> Node:
         if raw.dtype == ANY_FLOAT:
             return node("widen", [raw], "float32")
+        if raw.dtype == "complex64":  # it moves as the 64 bits that it is
+            return self.view(raw, "int64")
+        if raw.dtype in ("uint16", "uint32", "uint64"):  # few calls take these, so their bits go as the signed type's
+            signed = self.widen(self.view(raw, raw.dtype[1:]), wanted)
+            return signed if raw.dtype == "uint64" else self.wrap(signed, raw.dtype)
         if raw.dtype in ("int8", "uint8"):
             raw = self.convert(raw, "float16", EXACT)
         elif raw.dtype == "int16" and not self.soc.apis.get("Cast.int16.float32"):
@@ -161,12 +164,12 @@ class Machine(VectorBuilder):
 
     def cast(self, n: Node) -> Node:
         source, wanted = n.args[0], machine_type(n.dtype)
-        if n.dtype in _NARROW and source.dtype in (*_NARROW, "int32"):
+        if n.dtype in _IN_MORE_BITS and source.dtype in DTYPES and DTYPES[source.dtype].is_int:
             low, high = DTYPES[n.dtype].limits
             if not low <= DTYPES[source.dtype].limits[0] <= DTYPES[source.dtype].limits[1] <= high:
                 self.unwrapped.add(n)
                 narrower = DTYPES[n.dtype].size <= DTYPES[source.dtype].size
-                return self.values[source] if narrower else self.exact(source)
+                return self.resized(self.values[source] if narrower else self.exact(source), wanted)
         value = self.exact(source)
         if value.dtype == "mask":
             value = self.select(value, number(1, "float32"), number(0, "float32"))
@@ -177,33 +180,16 @@ class Machine(VectorBuilder):
         if value.dtype == "float32" and n.dtype in _NARROW:
             low, high = DTYPES[n.dtype].limits
             value = self.binary("min", self.binary("max", value, number(low, "float32")), number(high, "float32"))
-        if value.dtype == "int64" and wanted == "int32":  # Cast saturates, and NumPy wraps
-            value = self.wrap(value, n.dtype)
-        return self.convert(value, wanted, "trunc")
+        if value.dtype == "float32" and n.dtype == "uint32":
+            whole = self.convert(self.binary("max", value, number(0, "float32")), wanted, "trunc")
+            return self.binary("min", whole, number(DTYPES[n.dtype].limits[1], wanted))
+        return self.resized(value, wanted)
 
-    def comparison(self, mode: str, a: Node, b: Node) -> Node:
-        if a.dtype != "int32":
-            return self.compare(mode, a, b)
-        # Conversion keeps order, and is exact near a small value, so one small side is enough.
-        if is_small(a) or is_small(b):
-            return self.compare(mode, self.as_float(a), self.as_float(b))
-        # Before 950, Compare cannot order int32. A difference, though, is zero as a float exactly when it is zero.
-        if mode in ("gt", "ge"):
-            mode, a, b = {"gt": "lt", "ge": "le"}[mode], b, a
-        if mode in ("lt", "le"):
-            mode, a, b = ("ne", self.binary("min", a, b), b) if mode == "lt" else ("eq", self.binary("min", a, b), a)
-        return self.compare(mode, self.as_float(self.binary("sub", a, b)), number(0, "float32"))
-
-    def where(self, mask: Node, a: Node, b: Node) -> Node:
-        if a.dtype == "mask":
-            return node(
-                "bitor", [node("bitand", [mask, a], "mask"), node("bitand", [self.flip(mask), b], "mask")], "mask"
-            )
-        if a.dtype != "int32":
-            return self.select(mask, a, b)
-        if is_small(a) and is_small(b):
-            return self.convert(self.select(mask, self.as_float(a), self.as_float(b)), "int32", EXACT)
-        return self.view(self.select(mask, self.view(a, "float32"), self.view(b, "float32")), "int32")
+    def resized(self, value: Node, dtype: str) -> Node:
+        if (value.dtype, dtype) != ("int64", "int32"):
+            return self.convert(value, dtype, "trunc")
+        # Cast saturates, and NumPy wraps.
+        return self.words(value)[0] if self.is_wide(value) else self.convert(self.wrap(value, dtype), dtype, "trunc")
 
     def rounding(self, mode: str, value: Node, small: bool) -> Node:
         value = self.tensor(value)
@@ -223,12 +209,16 @@ class Machine(VectorBuilder):
         if source.op == "input" and self.dtypes[source.value] == dtype:
             return node("input", (), stored_type(dtype), source.value)
         value = (dtype == "int16" and self.native_int16(root)) or self.narrow(self.value(root), dtype)
-        if is_scalar(value):
-            value = self.tensor(value)
+        value = self.tensor(value)
         annotate(self.notes, value, self.source_notes.get(root, Note()))
         return value
 
     def narrow(self, value: Node, dtype: str) -> Node:
+        if dtype == "complex64":
+            return self.view(value, dtype)
+        if dtype in ("uint16", "uint32", "uint64"):
+            signed = self.wrap(value, "int16") if dtype == "uint16" else self.resized(value, dtype[1:])
+            return self.view(self.tensor(self.narrow(signed, dtype[1:])), dtype)
         if dtype == "bool":
             value = self.select(value, number(1, "float32"), number(0, "float32"))
         if dtype in ("bool", "int8", "uint8"):

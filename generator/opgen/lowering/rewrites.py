@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from opgen.formula.graph import Level, Node, Notes, node, rewrite, walk
-from opgen.formula.typed import cast, const, is_const, make
+from opgen.formula.promotion import cast, const, is_const, make
 from opgen.lowering import library
 from opgen.lowering.true_values import with_true_values
 from opgen.targets.dtypes import DTYPES
@@ -46,7 +46,7 @@ def _integer_inside(value: Node) -> Node | None:
     """The integer that this float is an exact copy of."""
     if value.op == "const" and float(value.value).is_integer() and abs(value.value) < 2**31:
         return const(int(value.value))
-    if value.op == "cast" and value.value is None and value.args[0].dtype not in ("float", "bool"):
+    if value.op == "cast" and value.value is None and value.args[0].dtype not in ("float", "bool", "uint64"):
         return value.args[0]
     return None
 
@@ -62,10 +62,10 @@ def _to_integer(value: Node, dtype: str, depth: int = 0) -> Node:
         return inside
     quotient = value.args[0] if value.op in ("floor", "trunc") else value
     sides = [side for arg in quotient.args if (side := _integer_inside(arg))]
-    if quotient.op != "div" or len(sides) < 2 or value.level <= Level.HOST:
+    if quotient.op != "div" or dtype == "uint64" or len(sides) < 2 or value.level <= Level.HOST:
         return plain
-    wide = "int64" if "int64" in (dtype, *(side.dtype for side in sides)) else "int32"
-    if not {side.dtype for side in sides} & {"int32", "int64"}:
+    wide = "int64" if {"uint32", "int64"} & {dtype, *(side.dtype for side in sides)} else "int32"
+    if dtype != "uint32" and not {side.dtype for side in sides} & {"int32", "uint32", "int64"}:
         wide = "int32"
     op = "floored_quotient" if value.op == "floor" else "truncated_quotient"
     exact = node(op, [*(cast(side, wide) for side in sides), make("cast", [value], wide)], wide)

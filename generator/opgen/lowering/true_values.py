@@ -10,10 +10,11 @@ from dataclasses import dataclass
 
 from opgen.formula import language
 from opgen.formula.graph import Level, Node, Notes, rewrite
-from opgen.formula.typed import apply, cast, const, make
+from opgen.formula.promotion import cast, const, make
+from opgen.formula.typed import apply
 from opgen.targets.dtypes import DTYPES
 
-_NARROW = ("bool", "int8", "uint8", "int16")
+_NARROW = ("bool", "int8", "uint8", "int16", "uint16")
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 

@@ -32,7 +32,7 @@ CALLS = {
     "select": ("Select", "Select"),
     "fill": ("", "Duplicate"),
 }
-SCALAR_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+SCALAR_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "shr": ">>"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
 EXACT = "exact"  # the mode of a conversion that cannot round
 
@@ -106,7 +106,7 @@ class VectorBuilder:
 
     def view(self, value: Node, dtype: str) -> Node:
         """The same bits as another type. It costs no call."""
-        if value.op == "const" and repr(value.value) in ("0", "0.0"):
+        if value.op == "const" and repr(value.value) in ("0", "0.0") and dtype[0] != "u":
             return number(0, dtype)
         value = value.args[0] if value.op == "view" else self.tensor(value)
         return value if value.dtype == dtype else node("view", [value], dtype)

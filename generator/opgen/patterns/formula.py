@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import leaves, node
-from opgen.formula.typed import const, is_const, needs, specialise
+from opgen.formula.promotion import const, is_const
+from opgen.formula.typed import needs, specialise
 from opgen.i18n import _
 from opgen.lowering.bodies import Bodies, Context, Stages, Variant
 from opgen.lowering.host import HostTerms
 from opgen.lowering.program import Unsupported
-from opgen.spec.binding import bind, broadcasts
+from opgen.spec.binding import bind, is_staged, nodes_of
 from opgen.spec.model import Column, Input, Spec
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Soc
@@ -42,6 +43,13 @@ def lower(spec: Spec, terms: HostTerms, stages: Callable[[Context], Stages], kee
                 )
     if problems:
         raise InputError(*problems)
+    held: dict[object, Variant] = {}
+    for variant in variants:
+        twin = held.setdefault((variant.soc, *(DTYPES[name].cpp for name in variant.column.dtypes.values())), variant)
+        if twin.stages != variant.stages and twin.column.dtypes != variant.column.dtypes:
+            raise InputError.at(
+                "formula", _("a kernel holds complex64 as uint64, so it cannot compute on both. Drop one.")
+            )
     graphs = [list(bind(spec, column).outputs.values()) for column in spec.all_columns()]
 
     def read(op: str) -> tuple[Input, ...]:
@@ -49,7 +57,7 @@ def lower(spec: Spec, terms: HostTerms, stages: Callable[[Context], Stages], kee
         return tuple(tensor for tensor in spec.inputs if tensor.name in names)
 
     needed = {}
-    for name in (tensor.name for tensor in spec.inputs if tensor.kind == "optional"):
+    for name in (tensor.name for tensor in spec.inputs if tensor.kind == "optional" and not is_staged(spec)):
         (condition,) = specialise([needs(graphs[0], name)], {node("absent", (), "bool", name): const(True)})
         if not is_const(condition, False):
             needed[name] = terms.expression(condition)
@@ -60,11 +68,10 @@ def _variant(bodies: Bodies, column: Column, soc: Soc) -> Variant:
     spec = bodies.spec
     if any(tensor.kind == "dynamic" for tensor in spec.tensors) and not soc.has("ListTensorDesc"):
         raise Unsupported(_("documented way to read a dynamic input (ListTensorDesc)"))
+    if "complex64" in column.dtypes.values() and nodes_of(spec, "add_n"):
+        raise Unsupported("add_n for complex64")
     if not all(map(soc.stores, column.dtypes.values())):
         raise Unsupported("bf16")
-    wide = "int64" in [column.dtypes[tensor.name] for tensor in spec.inputs if not tensor.value_depend]
-    if wide and not soc.has("Duplicate", "int64") and broadcasts(spec):
-        raise Unsupported(_("Duplicate for int64"))
     return bodies.of(column, soc)
 
 

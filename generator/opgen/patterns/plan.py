@@ -49,6 +49,8 @@ class KernelPlan(ABC):
     folder: ClassVar[str]  # of its templates, in op_host/ and op_kernel/
     tile_share: ClassVar[float] = 1  # of the UB, that tiles can count on
     always_pads: ClassVar[bool] = False  # it takes no SoC that lacks DataCopyPad
+    own_queues: ClassVar[bool] = False  # its tensors do not each have one
+    own_buffers: ClassVar[tuple[str, ...]] = ()  # the TBufs that its templates name
     tolerated_waste: ClassVar[float] = 0.25  # of a tile's bytes, for one list of buffers to serve every dtype
 
     spec: Spec
@@ -122,10 +124,10 @@ class KernelPlan(ABC):
         has_bf16 = any("bfloat16" in variant.column.dtypes.values() for variant in self.variants)
         if has_bf16 and not all(variant.soc.bf16 for variant in self.variants):
             waste = math.inf  # a condition on the dtypes could not name bf16 for a SoC that has no such type
-        reserved = [*self.results, *(f"{tensor.name}Sum" for tensor in self.sums)]
+        reserved = [*self.results, *self.own_buffers, *(f"{tensor.name}Sum" for tensor in self.sums)]
         return plan_scratch(self.variants, lambda column, used: waste * (used + self.queue_bytes(column)), reserved)
 
-    @cached_property
+    @property
     def step(self) -> int:
         """Cores and tiles start on multiples of this. One-byte elements need twice as many for 512 bytes."""
         bytes_too = any(DTYPES[v.column.dtypes[tensor.name]].size == 1 for v in self.variants for tensor in self.tiled)
@@ -134,7 +136,7 @@ class KernelPlan(ABC):
 
     def queue_bytes(self, column: Column) -> int:
         """For each element of a tile, with the running sums."""
-        sums = sum(8 if column.dtypes[tensor.name] == "int64" else 4 for tensor in self.sums)
+        sums = sum(8 if column.dtypes[tensor.name] in ("uint32", "int64", "uint64") else 4 for tensor in self.sums)
         return self.spec.tiling.buffers * bytes_of(self.tiled, column) + sums
 
     def element_bytes(self, column: Column) -> int:

@@ -35,7 +35,9 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
         "style": style,
         "repository": style.repository,
         "signature": Signature(spec),
-        "formula": [statement.text for statement in formula_of(spec).statements] if spec.formula else [],
+        "formula": [statement.text for statement in formula_of(spec).statements if statement.text]
+        if spec.formula
+        else [],
         "stem": naming.snake_case(spec.op),
         "tiling_type": f"{spec.op}TilingData",
         "offline": [soc.name for soc in socs if not soc.has_session],
@@ -53,7 +55,10 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
     if spec.graph_only:
         return context
     direct = style.layout == "asc"
-    kernel = KernelView(make_plan(spec, direct), direct, style.lang)
+    plan, view = make_plan(spec, direct), KernelView
+    if plan.folder == "staged":
+        from opgen.render.views.staged import StagedKernel as view
+    kernel = view(plan, direct, style.lang)
     host, example = HostView(kernel), Example(spec)
     context.update(plan=kernel.plan, kernel=kernel, host=host, infer=host.infer, example=example)
     context["lean"] = style.layout == "project" and host.is_trivial

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 
 from opgen.base.errors import InputError, Problem
-from opgen.formula.graph import Node, Note, node, walk
+from opgen.formula.graph import Node, Note, Notes, leaves, node, walk
+from opgen.formula.modes import modes
 from opgen.formula.parser import Formula, parse
-from opgen.formula.typed import Typed, cast_to_dtype, kind_of, type_statements
+from opgen.formula.promotion import NOT_NUMBERS, TypeProblem, cast_to_dtype, kind_of
+from opgen.formula.shapes import is_reduced, is_whole, keepdims_of
+from opgen.formula.typed import Typed, type_statements
+from opgen.formula.views.shaping import call
+from opgen.formula.views.typing import each_part
 from opgen.i18n import _
-from opgen.spec.model import Column, Spec
+from opgen.spec.model import Column, Input, Spec
+from opgen.targets.dtypes import DTYPES
+
+MOVES = ("viewed", "join", "join_list", "pad", "roll", "iota")
 
 
 @lru_cache(maxsize=64)
@@ -17,33 +26,65 @@ def _parsed(text: str, where: str, result: str | None) -> Formula:
     return parse(text, where, result)
 
 
+@lru_cache(maxsize=64)
+def _typed(formula: Formula, given: tuple[tuple[str, Node], ...]) -> tuple[dict[str, Node], Notes]:
+    return type_statements(formula, dict(given))
+
+
 def formula_of(spec: Spec, where: str = "formula") -> Formula:
     return _parsed(spec.formula or "", where, spec.outputs[0].name if len(spec.outputs) == 1 else None)
 
 
-def given_names(spec: Spec, column: Column) -> dict[str, Node]:
-    names = {
-        tensor.name: node("single" if tensor.single else "input", (), kind_of(column.dtypes[tensor.name]), tensor.name)
-        for tensor in spec.inputs
-    }
+def _given(tensor: Input, column: Column, lists: str) -> Node:
+    dtype = column.dtypes[tensor.name]
+    if tensor.value_depend and DTYPES[dtype].is_int and tensor.kind == "required":
+        return node("named", (), "list", tensor.name)
+    return node(
+        "single" if tensor.single else lists if tensor.kind == "dynamic" else "input", (), kind_of(dtype), tensor.name
+    )
+
+
+def given_names(spec: Spec, column: Column, lists: str = "item_of") -> dict[str, Node]:
+    names = {tensor.name: _given(tensor, column, lists) for tensor in spec.inputs}
     for attr in spec.attrs:
         names[attr.name] = node("attr", (), "list" if attr.type.startswith("list") else attr.type, attr.name)
     return names
 
 
 def bind(spec: Spec, column: Column, where: str = "formula") -> Typed:
+    typed = _bound(spec, column, where, "item_of")
+    graph = walk(typed.outputs.values())
+    if not any(n.op == "item_of" for n in graph) or any(n.op in (*MOVES, "reduce") for n in graph):
+        return typed
+    return replace(_bound(spec, column, where, "input"), count=None)
+
+
+def _bound(spec: Spec, column: Column, where: str, lists: str) -> Typed:
     formula = formula_of(spec, where)
-    names, notes = type_statements(formula, given_names(spec, column))
+    names, notes = _typed(formula, tuple(given_names(spec, column, lists).items()))
+    notes = dict(notes)
     texts = {statement.name: statement.text for statement in formula.statements}
     missing = [output.name for output in spec.outputs if output.name not in texts]
     if missing:
         raise InputError(
             *(Problem(where, _("output '{0}' is never assigned. Add `{0} = ...`.", name)) for name in missing)
         )
-    outputs = {output.name: cast_to_dtype(names[output.name], column.dtypes[output.name]) for output in spec.outputs}
-    for name, root in outputs.items():
-        notes.setdefault(root, Note(texts[name]))
-    return Typed(outputs, notes)
+    outputs, counts = {}, []
+    for output in spec.outputs:
+        value = names[output.name]
+        if value.dtype == "parts" and output.kind == "dynamic":
+            value, count = each_part(value)
+            counts.append(count)
+        elif value.dtype in NOT_NUMBERS:
+            fix = _("Assign a split to several names, or to a dynamic output.") if value.dtype == "parts" else ""
+            raise InputError.at(where, _("'{0}' is not a tensor. {1}", output.name, fix).strip())
+        try:
+            root = outputs[output.name] = cast_to_dtype(value, column.dtypes[output.name])
+        except TypeProblem as problem:
+            raise InputError.at(where, problem.args[0]) from None
+        notes.setdefault(root, Note(texts[output.name]))
+    counts += [call("length", node("given", (), "views", name)) for name in leaves(outputs.values(), "item_of")]
+    return Typed(outputs, notes, next(iter(counts), None))
 
 
 def nodes_of(spec: Spec, op: str) -> list[Node]:
@@ -56,13 +97,51 @@ def nodes_of(spec: Spec, op: str) -> list[Node]:
 def broadcasts(spec: Spec) -> bool:
     """Whether inputs may differ in shape."""
     shaped = any(tensor.shape is not None and not tensor.single for tensor in spec.inputs)
-    return spec.broadcast or shaped or bool(nodes_of(spec, "reduce") or nodes_of(spec, "expand_dims"))
+    return (
+        spec.broadcast or shaped or is_staged(spec) or bool(nodes_of(spec, "reduce") or nodes_of(spec, "expand_dims"))
+    )
 
 
 def inserted_axes(spec: Spec) -> dict[str, tuple[int, ...]]:
     """By input, the axes that expand_dims inserts into its shape, innermost call first."""
     found: dict[str, tuple[int, ...]] = {}
-    for outer in nodes_of(spec, "expand_dims"):
+    for outer in () if is_staged(spec) else nodes_of(spec, "expand_dims"):
         leaf, *calls = walk([outer])
         found[leaf.value] = max(found.get(leaf.value, ()), tuple(call.value for call in calls), key=len)
     return found
+
+
+def is_staged(spec: Spec) -> bool:
+    """Whether its values have more shapes than the inputs' together and one reduced form of that."""
+    if spec.formula is None:
+        return False
+    roots = list(bind(spec, spec.columns(spec.socs[0])[0]).outputs.values())
+    graph = walk(roots)
+    if any(n.op in (*MOVES, "rule", "item_of") for n in graph):
+        return True
+    uses = {arg for n in graph if n.op != "expand_dims" for arg in n.args} | set(roots)
+    reads = [walk([use])[0] for use in uses if use.op in ("input", "expand_dims")]
+    return len(set(reads)) < len(reads) or not _one_reduced_shape(spec, roots, [n for n in graph if n.op == "reduce"])
+
+
+def _one_reduced_shape(spec: Spec, roots: list[Node], reductions: list[Node]) -> bool:
+    if not reductions:
+        return True
+    axes = {frozenset(n.value.axis) if isinstance(n.value.axis, tuple) else n.value.axis for n in reductions}
+    free = [t.name for t in spec.inputs if not (t.single or t.value_depend or t.shape or t.kind == "optional")]
+    operands = {frozenset(leaves([n], "input")) & set(free) for n in reductions}
+    if len(axes) > 1 or "" in axes or len(operands) > 1 or (free and not any(operands)):
+        return False
+    # Dropping leading axes leaves a shape that still lines up with the whole.
+    axis = reductions[0].value.axis
+    lines_up = isinstance(axis, tuple) and sorted(axis) == list(range(len(axis)))
+    for mode in modes(roots):
+        for n in walk(mode.roots):
+            twice = n.op == "reduce" and not is_whole(n.args[0].shape)
+            if twice or (is_whole(n.shape) and keepdims_of(n.shape) - {True} and not lines_up):
+                return False
+        for output, root in zip(spec.outputs, mode.roots, strict=False):
+            is_read = output.name in [tensor.name for tensor in spec.inputs]
+            if is_reduced(root.shape) and (len(keepdims_of(root.shape)) > 1 or is_read):
+                return False
+    return True

@@ -11,7 +11,8 @@ from opgen import catalogue
 from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import node, walk
 from opgen.formula.parser import Formula, parse
-from opgen.formula.typed import kind_of, type_statements
+from opgen.formula.promotion import kind_of
+from opgen.formula.typed import type_statements
 from opgen.i18n import _
 from opgen.spec.attach import with_catalogue_words
 from opgen.spec.document import Document, scalar
@@ -197,8 +198,10 @@ def _result_dtypes(
             result = type_statements(formula, given)[0][name]
         except InputError:
             return dtypes  # validation reports it
-        is_index = result.dtype == "int32" and any(n.op == "reduce" and "arg" in n.value.kind for n in walk([result]))
-        if result.dtype == "bool" or is_index or (dtype == "bool" and result.dtype != "int"):
+        counts = (n.op == "iota" or (n.op == "reduce" and "arg" in n.value.kind) for n in walk([result]))
+        is_index = result.dtype == "int32" and any(counts)
+        is_complex = "complex64" in (dtype, result.dtype) and result.dtype in ("float", "complex64")
+        if result.dtype == "bool" or is_index or is_complex or (dtype == "bool" and result.dtype in ("float", *DTYPES)):
             dtype = "float32" if result.dtype == "float" else result.dtype
         found.append(dtype)
     return found if len(set(found)) > 1 else found[:1]

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.modes import MAX_MODES, modes
-from opgen.formula.shapes import is_reduced, is_whole, keepdims_of
-from opgen.formula.typed import const, is_const, needs, specialise
+from opgen.formula.promotion import const, is_const
+from opgen.formula.typed import needs, specialise
+from opgen.formula.views.shaping import EACH, view_of
 from opgen.i18n import _
-from opgen.spec.binding import bind, broadcasts, inserted_axes
+from opgen.spec.binding import MOVES, bind, broadcasts, is_staged
 from opgen.spec.model import Spec
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES
 from opgen.targets.formats import PLAIN_FORMATS
 
 MAX_INPUTS = 12
 MAX_OUTPUTS = 8
+MAX_VIEWS = 100
 
 
 def formula_problems(spec: Spec, where: str, judging: bool = False) -> list[Problem]:
@@ -33,8 +35,9 @@ def formula_problems(spec: Spec, where: str, judging: bool = False) -> list[Prob
     except InputError as error:
         return list(error.problems)
     roots = list(typed[0].outputs.values())
-    checks = [_dynamic_faults, _string_faults, _reduction_faults]
-    checks += [] if judging else [_optional_faults, _shape_faults, _reduced_shape_faults]
+    staged = is_staged(spec)
+    checks = [_list_faults if staged else _dynamic_faults, _string_faults, _reduction_faults]
+    checks += [] if judging else [_optional_faults, _shape_faults, _view_faults if staged else _mode_faults]
     return [Problem(where, message) for check in checks for message in check(spec, roots)]
 
 
@@ -81,15 +84,13 @@ def _shape_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
         len({c.formats[t.name] for t in spec.tensors if not getattr(t, "single", 0)}) > 1 for c in spec.all_columns()
     ):
         yield _("elements pair up by their place in memory, so a column with {0} needs it on every tensor.", packed[0])
-    if all(tensor.single or tensor.value_depend or tensor.kind == "optional" for tensor in spec.inputs):
+    if all(t.single or t.value_depend or t.kind == "optional" for t in spec.inputs) and not is_staged(spec):
         yield _("no input gives the outputs a shape. Make one input a required tensor without `shape: [1]`.")
     for name in leaves(roots, "input", "single"):
         if spec.input(name).value_depend:
-            yield _("'{0}' is value_depend, which a formula can use only as axis=. Remove value_depend.", name)
-    uses = [arg for n in walk(roots) if n.op != "expand_dims" for arg in n.args] + roots
-    for name in inserted_axes(spec):
-        if len({use for use in uses if use.op in ("input", "expand_dims") and walk([use])[0].value == name}) > 1:
-            yield _("'{0}' is read with two different shapes. Pass it twice, as two inputs.", name)
+            yield _(
+                "'{0}' is value_depend, so it holds integers for the host. Write {0}[0] for one, or remove that.", name
+            )
 
 
 def _string_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
@@ -110,7 +111,7 @@ def _reduction_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
         t.name: "list_int" for t in spec.inputs if t.value_depend and t.kind == "required" and "int64" in t.dtypes
     }
     for how in reductions:
-        if isinstance(how.axis, str) and types.get(how.axis) not in ("int", "list_int"):
+        if how.axis and isinstance(how.axis, str) and types.get(how.axis) not in ("int", "list_int"):
             yield _(
                 "axis={0} must name an int or list_int attribute, or a required value_depend integer input.", how.axis
             )
@@ -120,25 +121,36 @@ def _reduction_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
             yield _("axis={0} must hold different axes from -8 to 7.", list(how.axis))
         if isinstance(how.keepdims, str) and types.get(how.keepdims) not in ("int", "bool"):
             yield _("keepdims={0} must name a bool or int attribute.", how.keepdims)
-    if len({frozenset(how.axis) if isinstance(how.axis, tuple) else how.axis for how in reductions}) > 1:
-        yield _("all reductions of a formula must share one axis=. Split it into two operators.")
 
 
-def _reduced_shape_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
+def _mode_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
     found = modes(roots)
     if len(found) > MAX_MODES or leaves([c for mode in found for c, _ in mode.choices], "size", "absent"):
         yield _("a formula may choose among {0} shapes, and by attributes alone. Simplify its ifs.", MAX_MODES)
-    axis = next((n.value.axis for n in walk(roots) if n.op == "reduce"), None)
-    # Dropping leading axes leaves a shape that still lines up with the whole.
-    lines_up = isinstance(axis, tuple) and sorted(axis) == list(range(len(axis)))
-    for mode in found:
-        for n in walk(mode.roots):
-            if n.op == "reduce" and not is_whole(n.args[0].shape):
-                yield _("{0} is given a value that is already reduced. Reduce once, with a list of axes.", n.value.kind)
-            if is_whole(n.shape) and keepdims_of(n.shape) - {True} and not lines_up:
-                yield _("a reduced value meets a tensor of the whole shape. Give its reduction keepdims=True.")
-        for output, root in zip(spec.outputs, mode.roots, strict=False):
-            if is_reduced(root.shape) and len(keepdims_of(root.shape)) > 1:
-                yield _("the reductions in '{0}' differ in keepdims. Give them the same.", output.name)
-            if is_reduced(root.shape) and output.name in [tensor.name for tensor in spec.inputs]:
-                yield _("'{0}' is reduced, so it cannot be in place. Give the output a name of its own.", output.name)
+
+
+def _list_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
+    """Of a formula in stages."""
+    lists = {tensor.name for tensor in spec.inputs if tensor.kind == "dynamic"}
+    if leaves(roots, "add_n") or lists & set(leaves(roots, "size")):
+        yield _("add_n and size cannot meet a view or a reduction of a list. Write sum(stack(x), axis=0).")
+    for output, root in zip(spec.outputs, roots, strict=True):
+        by_item = EACH in walk([view_of(root)])
+        if by_item and output.kind != "dynamic":
+            yield _("'{0}' is a list of tensors. Make the outputs dynamic too, or sum it with add_n.", output.name)
+        elif output.kind == "dynamic" and (not by_item or output.name in lists):
+            yield _("the dynamic output '{0}' must be a split, or come from another dynamic tensor.", output.name)
+
+
+def _view_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
+    graph = walk(roots)
+    if sum(n.op in (*MOVES, "reduce") for n in graph) > MAX_VIEWS:
+        yield _("a formula has at most {0} views and reductions. Split it into two operators.", MAX_VIEWS)
+    for attr in spec.attrs:
+        if attr.type in ("list_float", "list_bool") and attr.name in leaves(roots, "attr"):
+            yield _("'{0}' gives sizes or axes. Make it a list_int.", attr.name)
+        is_mode = any(
+            n.op == "choose" and n.args[1].op == "pad" and attr.name in leaves(n.args[:1], "attr") for n in graph
+        )
+        if is_mode and attr.type == "string" and not attr.choices:
+            yield _("'{0}' is a pad's mode. Give it `choices:` among constant, edge and reflect.", attr.name)

@@ -63,6 +63,8 @@ def op_problem(op_type: str, has_kernel: bool = True) -> str | None:
 
 
 def parameter_problem(name: str, is_attr: bool) -> str | None:
+    if name == "std":  # before ::, C++ looks past a variable
+        return None
     if problem := identifier_problem(name):
         return problem
     if camel_case(name) in _PARAMETERS:

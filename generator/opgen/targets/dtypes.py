@@ -66,7 +66,8 @@ DTYPES: dict[str, DType] = {
     )
 }
 BY_CODE: dict[int, DType] = {dtype.code: dtype for dtype in DTYPES.values()}
-FORMULA_DTYPES = ("float16", "bfloat16", "float32", "int8", "uint8", "int16", "int32", "int64", "bool")
+INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64")  # narrowest first
+FORMULA_DTYPES = ("float16", "bfloat16", "float32", *INTEGERS, "bool", "complex64")
 
 _SPELLINGS = {
     **{word.lower(): d for d in DTYPES.values() for word in (d.name, d.short, d.suffix)},

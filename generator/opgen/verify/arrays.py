@@ -11,7 +11,7 @@ from opgen.targets.dtypes import DType
 
 
 def storage(dtype: DType) -> np.dtype[Any]:
-    return np.dtype((np.void, dtype.size)) if dtype.opaque else numpy_dtype(dtype.name)
+    return np.dtype((np.void, dtype.size)) if dtype.opaque and dtype.name != "complex64" else numpy_dtype(dtype.name)
 
 
 def as_list(value: Any) -> list[Array]:

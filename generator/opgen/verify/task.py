@@ -12,7 +12,7 @@ from typing import Any
 from opgen.base.errors import InputError, suggest
 from opgen.cpu.definition import Definition
 from opgen.i18n import _
-from opgen.spec.binding import bind, nodes_of
+from opgen.spec.binding import bind, is_staged, nodes_of
 from opgen.spec.document import Document
 from opgen.spec.model import Spec
 from opgen.verify.cases import Case, Guess
@@ -31,7 +31,7 @@ from opgen.verify.operator.meaning import Operator, has_formula, make_operator
 from opgen.verify.oracles import Oracle
 from opgen.verify.oracles.arrays import ArrayOracle
 from opgen.verify.oracles.bench import BenchOracle, task_beside
-from opgen.verify.oracles.formula import FormulaOracle
+from opgen.verify.oracles.formula import FormulaOracle, StagedOracle
 from opgen.verify.oracles.function import FunctionOracle, MsopstOracle
 from opgen.verify.oracles.reference import Reference
 from opgen.verify.runners import Runner
@@ -151,11 +151,17 @@ class Task:
             spec, runner.column, roots, runner.chip.soc.saturates, self.settings.span,
             ground.guesses.get(Guess.INDICES, ()), () if runner.described else divisor_inputs(spec, roots),
         )  # fmt: skip
+        if is_staged(spec):
+            from opgen.verify.cases.staged import StagedCases
+
+            return StagedCases(data, ground, self.settings.seed)
         return (ReductionCases if nodes_of(spec, "reduce") else ElementwiseCases)(data, ground, self.settings.seed)
 
     def _oracles(self, runner: Runner) -> Callable[[Case], Oracle]:
         spec, column = runner.spec, runner.column
-        usual = FormulaOracle(spec, column) if has_formula(spec, column) else None
+        usual = (
+            (StagedOracle if is_staged(spec) else FormulaOracle)(spec, column) if has_formula(spec, column) else None
+        )
         by_flag = self.settings.reference is not None or self.settings.formula is not None
 
         def oracle(case: Case) -> Oracle:

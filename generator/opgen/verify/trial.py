@@ -17,7 +17,7 @@ from opgen.verify.arrays import as_list
 from opgen.verify.cases import Case, CaseSource, Guess
 from opgen.verify.cases.data import RANGES, Data
 from opgen.verify.in_place import unless_in_place
-from opgen.verify.oracles import Expected, Oracle, Unanswered
+from opgen.verify.oracles import Expected, InParts, Oracle, Unanswered, parts_of
 from opgen.verify.oracles.compare import Comparison
 from opgen.verify.runners import Runner
 
@@ -112,7 +112,10 @@ class Trial:
     def _comparisons(self, run: Run, pairs: Sequence[tuple[Expected, Array]]) -> Iterator[tuple[Comparison, Array]]:
         column, saturates = self.runner.column, self.runner.chip.soc.saturates
         for item, actual in pairs:
-            yield Comparison(item, column.dtypes[item.port], saturates, run.options.saturate_float), actual
+            dtype = column.dtypes[item.port]
+            if dtype == "complex64":
+                item, actual, dtype = InParts.of(item), parts_of(actual), "float32"
+            yield Comparison(item, dtype, saturates, run.options.saturate_float), actual
 
     def judged(self, run: Run, measure: bool = False) -> CaseResult:
         """As if every guess were right."""

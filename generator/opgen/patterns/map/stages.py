@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from opgen.cxx.naming import camel_case, pascal_case
 from opgen.formula.graph import leaves, node
-from opgen.formula.typed import kind_of
+from opgen.formula.promotion import kind_of
 from opgen.i18n import _
 from opgen.lowering.banks import side_of_input
 from opgen.lowering.bodies import Context, Stages
@@ -31,7 +31,7 @@ def stages(context: Context) -> Stages:
         so_far = node("buffer", (), machine_type(kind), node("add_n", (), kind, name))
         sums[so_far] = Named(total, so_far.dtype, 1 - side_of_input(name, list(context.dtypes)))  # opposite its list
         zero = machine.tensor(number(0, so_far.dtype))
-        added = machine.binary("add", so_far, machine.value(node("input", (), kind, name)))
+        added = machine.tensor(machine.binary("add", so_far, machine.value(node("input", (), kind, name))))
         found[f"Clear{pascal_case(name)}"] = schedule(Stage([(total, zero)]), machine, terms)
         found[f"Add{pascal_case(name)}"] = schedule(
             Stage([(total, added)], given={so_far: sums[so_far]}), machine, terms

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from opgen.formula.graph import Node, Reduction, node
-from opgen.formula.typed import apply, cast, const
+from opgen.formula.promotion import cast, const
+from opgen.formula.typed import apply
 from opgen.i18n import _
 from opgen.lowering.program import Unsupported
 from opgen.targets.dtypes import DTYPES

@@ -148,7 +148,7 @@ def stages(context: Context, found: list[tuple[Course, ...]]) -> Stages:
     results = result_names(found[-1])
     for folded in by_mode:
         course = folded.course
-        if "int64" in [context.dtypes[name] for name in course.whole] and not context.soc.has(
+        if {"int64", "uint64", "complex64"} & {context.dtypes[name] for name in course.whole} and not context.soc.has(
             "DataCopyPad.ub_to_gm", "int64"
         ):
             raise Unsupported(_("DataCopyPad for int64"))

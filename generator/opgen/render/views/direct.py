@@ -34,6 +34,12 @@ class DirectView:
         self.host, self.spec, self.types = host, host.spec, host.kernel.types
         self.archs = list(dict.fromkeys(f"dav-{soc.npu_arch}" for soc in host.kernel.socs))
         self.qualifier = "__vector__" if all(soc.split_cores for soc in host.kernel.socs) else "__aicore__"
+        self.syncs = host.plan.shares and any(soc.has("SyncAll.hard") for soc in host.kernel.socs)
+        if self.syncs and self.qualifier != "__vector__":
+            raise InputError.at(
+                "--layout", _("a direct launch in stages cannot serve ascend310p and a later SoC at once.")
+            )
+        self.qualifier = "__mix__(0, 1)" if self.syncs else self.qualifier  # as SyncAll requires
         self.parameters = [parameter.name for parameter in self.types.parameters]
         self.ports = [port for port in host.signature.ports if port.is_input or not port.in_place]
 

@@ -9,20 +9,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from opgen.base.errors import InputError
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
 from opgen.formula import numbers
+from opgen.formula.graph import leaves
+from opgen.formula.promotion import kind_of
 from opgen.formula.small import Small, evaluate_small, stretch
+from opgen.formula.views.known import Known, settled
+from opgen.i18n import _
 from opgen.spec import samples
-from opgen.spec.binding import bind, nodes_of
+from opgen.spec.binding import bind, is_staged, nodes_of
+from opgen.spec.calls import Call, ShapeRule
 from opgen.spec.model import Attr, Column, Input, Spec
+from opgen.spec.search import Search, Wish
 from opgen.spec.shapes import output_sizes, shaping_inputs
 from opgen.spec.signature import Port, Signature
 from opgen.targets.dtypes import DTYPES, DType
 from opgen.targets.formats import FORMATS, PLAIN_FORMATS
 
 _HOST_TYPES = {"float16": "Half", "bfloat16": "BFloat16", "bool": "uint8_t", "complex128": "std::complex<double>"}
-_TOLERANCES = {"float16": 2**-9, "bfloat16": 2**-6, "float32": 2**-13}
+_TOLERANCES = {"float16": 2**-9, "bfloat16": 2**-6, "float32": 2**-13, "complex64": 2**-13}
 _RANGES = ((-2.0, 2.0), (0.1, 2.0), (0.1, 0.9), (1.1, 2.0), (2.0, 4.0), (-2.0, -0.1))
 LIST_LENGTH = 2
 _ACL_FORMATS = [
@@ -54,7 +61,12 @@ class Argument:
 
     @property
     def host_type(self) -> str:
-        return _HOST_TYPES.get(self.dtype.name, self.dtype.cpp)
+        return "float" if self.in_parts else _HOST_TYPES.get(self.dtype.name, self.dtype.cpp)
+
+    @property
+    def in_parts(self) -> bool:
+        """Whether the host holds it as pairs of floats."""
+        return any(isinstance(value, complex) for value in self.values)
 
     @property
     def acl_dtype(self) -> str:
@@ -72,7 +84,7 @@ class Argument:
 
     @property
     def size(self) -> int:
-        return math.prod(self.shape)
+        return math.prod(self.shape) * (1 + self.in_parts)
 
     @property
     def tolerance(self) -> str:
@@ -81,9 +93,23 @@ class Argument:
     @property
     def rows(self) -> list[str]:
         """The values as lines of a C++ list."""
-        texts = [tokens.literal(float(f"{v:.9g}") if isinstance(v, float) else int(v), "double") for v in self.values]
+        values = [part for v in self.values for part in (v.real, v.imag)] if self.in_parts else self.values
+        texts = [tokens.literal(float(f"{v:.9g}") if isinstance(v, float) else int(v), "double") for v in values]
         width = 9 if self.port.is_input else 6
         return [", ".join(texts[i : i + width]) for i in range(0, len(texts), width)]
+
+
+def _small_call(spec: Spec, attrs: Mapping[str, Any]) -> Call:
+    """The smallest that the search finds, or else one that the spec lists."""
+    search = Search(spec, random.Random(0))
+    fixed = {name: value for name, value in attrs.items() if name in [output.dtype_from for output in spec.outputs]}
+    wishes = [Wish((2, 6), most, values=fixed, items=LIST_LENGTH) for most in (64, 400, 20_000)]
+    for case in spec.cases:
+        shapes = {t.name: tuple(own) for t in search.free if (own := case.shapes.get(t.name)) and t.kind != "dynamic"}
+        wishes.append(Wish((2, 6), 0, shapes, {**case.attrs, **fixed}, items=LIST_LENGTH))
+    if call := next(filter(None, map(search.find, wishes)), None):
+        return call
+    raise InputError.at("formula", _("opgen found no shapes that it takes. Check it, or give some under `cases:`."))
 
 
 class Example:
@@ -95,7 +121,9 @@ class Example:
         )
         self.attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
         self.attrs |= samples.column_attrs(spec, self.column)
-        sizes = self._shapes()
+        self.call = _small_call(spec, self.attrs) if is_staged(spec) else None
+        self.attrs |= {name: self.call.values[name] for name in self.attrs} if self.call else {}
+        sizes = self.call.shapes if self.call else self._shapes()
         # The first range that keeps every result finite and moderate is inside the formula's domain.
         best: tuple[int, tuple[float, float], list[Argument], list[Argument]] | None = None
         for low, high in _RANGES:
@@ -142,22 +170,30 @@ class Example:
             port, name, DTYPES[self.column.dtypes[port.name]], self.column.formats[port.name], shape, values
         )
 
-    def _inputs(self, sizes: Mapping[str, samples.Shape], low: float, high: float) -> list[Argument]:
+    def _inputs(self, sizes: Mapping[str, Any], low: float, high: float) -> list[Argument]:
         rng, inputs = random.Random(0), []
         for port in Signature(self.spec).inputs:
             dtype = DTYPES[self.column.dtypes[port.name]]
             for item in range(LIST_LENGTH if port.tensor.kind == "dynamic" else 1):
                 shape, values = sizes[port.name], list[Any]()
-                if isinstance(port.tensor, Input) and port.tensor.value_depend:
+                if self.call:
+                    shape = sizes[port.name][item] if port.tensor.kind == "dynamic" else shape
+                    values = list(self.call.values.get(port.name, ()))
+                elif isinstance(port.tensor, Input) and port.tensor.value_depend:
                     shape, values = (1,), [1]  # an axis
-                for _ in range(math.prod(shape) - len(values)):
+                for _element in range(math.prod(shape) - len(values)):
                     value = (2 * round(rng.uniform(low, high) * 16) + 1) / 32  # exact in every float dtype
                     whole = round(value * 4) if dtype.name.startswith("int") else abs(round(value * 4))
+                    if dtype.name == "complex64" and self.spec.formula is not None:
+                        values.append(complex(value, rng.randint(-32, 32) / 16))
+                        continue
                     values.append(value if dtype.is_float else whole % 2 if dtype.name == "bool" else whole)
                 inputs.append(self._argument(port, item, shape, values))
         return inputs
 
     def _outputs(self, inputs: list[Argument]) -> list[Argument]:
+        if self.call:
+            return self._staged_outputs(inputs, self.call)
         ports = Signature(self.spec).outputs
         pairs = [(p, i) for p in ports for i in range(LIST_LENGTH if p.tensor.kind == "dynamic" else 1)]
         held = {argument.port.name: argument.values for argument in inputs} | self.attrs
@@ -178,6 +214,22 @@ class Example:
                 )
             result = stretch(evaluate_small(roots[port.name], values), sizes[port.name] or ())
             outputs.append(self._argument(port, item, result.shape, result.values))
+        return outputs
+
+    def _staged_outputs(self, inputs: list[Argument], call: Call) -> list[Argument]:
+        values: dict[str, Any] = {}
+        for name, group in itertools.groupby(inputs, key=lambda argument: argument.port.name):
+            kind = kind_of(self.column.dtypes[name])
+            items = [Small(a.shape, [numbers.convert(v, kind) for v in a.values]) for a in group]
+            values[name] = items if self.spec.input(name).kind == "dynamic" else items[0]
+        shapes, roots, outputs = ShapeRule(self.spec).outputs(call), bind(self.spec, self.column).outputs, []
+        for port in Signature(self.spec).outputs:
+            for item in range(len(shapes[port.name])):
+                (root,) = settled([roots[port.name]], Known(call.shapes, call.values, item))
+                result = evaluate_small(
+                    root, self.attrs | values | {n: values[n][item] for n in leaves([root], "item_of")}
+                )
+                outputs.append(self._argument(port, item, result.shape, result.values))
         return outputs
 
     @property

@@ -9,7 +9,7 @@ from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case, pascal_case
 from opgen.formula.numbers import round_to
 from opgen.patterns.plan import TilingField
-from opgen.render.views.infer import Check, InferView, if_there, member
+from opgen.render.views.infer import Check, if_there, member
 from opgen.render.views.kernel import KernelView
 from opgen.render.views.types import choice
 from opgen.spec.binding import inserted_axes
@@ -39,13 +39,13 @@ class AttrRead:
 class HostView:
     def __init__(self, kernel: KernelView) -> None:
         self.kernel, self.spec, self.plan = kernel, kernel.spec, kernel.plan
-        self.signature, self.infer = Signature(self.spec), InferView(self.plan)
+        self.signature, self.infer = Signature(self.spec), kernel.infer_view(self.plan)
         ports = {port.name: port for port in self.signature.inputs}
         self.shaped = [ports[tensor.name] for tensor in self.infer.shaping]
         self.lead = self.shaped[0]
-        self.inputs = [port for port in ports.values() if port != self.infer.axes_input or port in self.shaped]
+        self.inputs = [port for port in ports.values() if port not in self.infer.host_lists or port in self.shaped]
         self.singles = [tensor for tensor in self.spec.inputs if tensor.single and tensor.kind != "dynamic"]
-        self.inserted = inserted_axes(self.spec)
+        self.inserted = {} if self.plan.own_queues else inserted_axes(self.spec)
         self.ub_reserved = max(soc.ub_reported - soc.ub_safe for soc in kernel.socs) + kernel.memory.gap_bytes
         self.numbers = {name: kernel.types.on_host(value) for name, value in self.plan.numbers.items()}
         self.by_column = any(not number.isdigit() for number in self.numbers.values())
@@ -89,15 +89,21 @@ class HostView:
         return any(word in text for text in (*(s.value for s in scalars), *self.plan.needed.values(), self.infer.mode))
 
     @property
+    def skipped_workspace(self) -> int:
+        """What a kernel's entry skips, where stages need a workspace and the platform reports less."""
+        short = (soc.workspace_kernel for soc in self.kernel.socs if soc.workspace_kernel > soc.workspace_host)
+        return max(short, default=0) if self.plan.own_queues and self.plan.shares else 0
+
+    @property
     def is_periodic(self) -> bool:
         """Whether the results repeat when all the inputs do: elementwise ones, unless the formula counts elements."""
-        return not (self.plan.strided or self.infer.is_open or self.uses("SizeOf"))
+        return not (self.plan.strided or self.plan.own_queues or self.infer.is_open or self.uses("SizeOf"))
 
     @property
     def is_trivial(self) -> bool:
         """Whether the outputs just take one input's shape. A project then has no need of a Shape of its own."""
         plain = all(tensor.kind == "required" for tensor in self.spec.tensors)
-        return plain and not (self.infer.checks or self.infer.is_open)
+        return plain and not (self.infer.checks or self.infer.is_open or self.plan.own_queues)
 
     @property
     def column(self) -> str:

@@ -14,7 +14,15 @@ from opgen.patterns.plan import KernelPlan
 from opgen.render.views.types import choice
 from opgen.spec.binding import nodes_of
 from opgen.spec.model import Input
-from opgen.spec.shapes import as_read, declared_shape, has_one_free_shape, output_shapes, shaping_inputs, whole_shape
+from opgen.spec.shapes import (
+    OutputShapes,
+    as_read,
+    declared_shape,
+    has_one_free_shape,
+    output_shapes,
+    shaping_inputs,
+    whole_shape,
+)
 from opgen.spec.signature import Port, Signature
 
 
@@ -39,18 +47,24 @@ def if_there(tensor: Input) -> str:
 class InferView:
     member, if_there = staticmethod(member), staticmethod(if_there)
 
+    template = "op_host/infer.j2"
+
     def __init__(self, plan: KernelPlan) -> None:
-        self.spec, self.plan, self.signature = plan.spec, plan, Signature(plan.spec)
-        self.shaping = shaping_inputs(self.spec)
-        self.is_open = self.spec.formula is None and not self.spec.is_elementwise
-        self.modes = output_shapes(self.spec)
-        self.axis = next((n.value.axis for n in nodes_of(self.spec, "reduce")), None)
-        self.whole = "call.shape" if plan.strided else self.first(self.shaping[0])
+        self.spec, self.plan = plan.spec, plan
         self.terms = HostTerms(set())  # Infer needs the mode too, so its conditions have terms of their own
-        tests = (
-            " && ".join("!" * (not taken) + self.terms.expression(c) for c, taken in m.choices) for m in self.modes
+        self._set_up(output_shapes(self.spec), next((n.value.axis for n in nodes_of(self.spec, "reduce")), None))
+
+    def _set_up(self, modes: list[OutputShapes], axis: tuple[int, ...] | str | None) -> None:
+        self.signature, self.shaping, self.modes, self.axis = (
+            Signature(self.spec),
+            shaping_inputs(self.spec),
+            modes,
+            axis,
         )
-        self.mode = choice([(test, i) for i, test in enumerate(tests)])
+        self.is_open = self.spec.formula is None and not self.spec.is_elementwise
+        self.whole = "call.shape" if self.plan.strided else self.first(self.shaping[0])
+        tests = (" && ".join("!" * (not taken) + self.terms.expression(c) for c, taken in m.choices) for m in modes)
+        self.mode = choice([(test, i) for i, test in enumerate(tests)]) if modes else ""
 
     def first(self, tensor: Input) -> str:
         return f"call.{member(tensor)}{'[0]' * (tensor.kind == 'dynamic')}"
@@ -99,6 +113,11 @@ class InferView:
         return next((port for port in self.signature.inputs if port.name == self.axis), None)
 
     @cached_property
+    def host_lists(self) -> list[Port]:
+        """The inputs whose values Infer reads."""
+        return [self.axes_input] if self.axes_input else []
+
+    @cached_property
     def axes(self) -> str:
         """The list of reduced axes, if there are any."""
         if self.axes_input:
@@ -127,7 +146,11 @@ class InferView:
         return f"call.{member(lead)}.empty() ? Shape() : " * (lead.kind == "dynamic") + self.first(lead)
 
     def output(self, port: Port) -> str:
-        return member(port) + "s" * self.plan.by_item
+        return member(port) + "s" * self.is_list(port)
+
+    def is_list(self, output: Port) -> bool:
+        """Whether Infer gives each of its items a shape."""
+        return self.plan.by_item or (output.tensor.kind == "dynamic" and self.spec.formula is not None)
 
     @property
     def lone(self) -> str:

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from opgen.cxx.naming import camel_case
 from opgen.formula.graph import node
-from opgen.formula.typed import make
+from opgen.formula.promotion import make
 from opgen.lowering import tensor_names
 from opgen.lowering.bodies import Variant
 from opgen.lowering.expand import Function
 from opgen.lowering.program import Count, Program, Tensor
 from opgen.patterns.plan import KernelPlan
 from opgen.render.views.code import BARRIER, Printer
+from opgen.render.views.infer import InferView
 from opgen.render.views.memory import Memory
 from opgen.render.views.streams import Queue, Stream, queues_for
 from opgen.render.views.types import Types, any_of
@@ -51,6 +52,8 @@ def _branches(cases: Iterable[tuple[str, str, Body]]) -> tuple[Branch[Body], ...
 
 
 class KernelView:
+    infer_view: Callable[[Any], InferView] = InferView
+
     def __init__(self, plan: KernelPlan, direct: bool = False, lang: str = "en") -> None:
         """`direct` is for a launch with <<<...>>>, where the host knows the dtypes as template parameters too."""
         self.spec, self.plan, self.direct = plan.spec, plan, direct
@@ -72,13 +75,15 @@ class KernelView:
         self.in_queues = queues_for(self.loads, "VECIN", room - len(self.sums))
         self.sum_queues = queues_for(self.sums, "VECIN", room)
         self.out_queues = queues_for(self.stores, "VECOUT", room)
-        self.queues = [*self.in_queues, *self.sum_queues, *self.out_queues]
+        self.queues = [] if plan.own_queues else [*self.in_queues, *self.sum_queues, *self.out_queues]
         self.memory = Memory(plan, self.queues, self.sums, self.types)
         self.programs = [p for v in plan.variants for p in (*v.stages.values(), *v.functions.values())]
         self.functions = list(dict.fromkeys(function for variant in plan.variants for function in variant.functions))
-        dependent = [s.local for s in self.tiled if s.is_generic] + [f"{s.name}Sum" for s in self.sums]
         kinds = {call.kind for program in self.programs for call in program.calls if call.kind}
-        self._lines = cache(Printer(plan.scratch, plan.results, dependent, kinds, lang).lines)
+        self._lines = cache(Printer(plan.scratch, plan.results, self._generic_tiles(), kinds, lang).lines)
+
+    def _generic_tiles(self) -> list[str]:
+        return [s.local for s in self.tiled if s.is_generic] + [f"{s.name}Sum" for s in self.sums]
 
     @staticmethod
     def _address(port: Port) -> str:
@@ -184,6 +189,12 @@ class KernelView:
     @property
     def loads_bytes(self) -> bool:
         return any(DTYPES[c.dtypes[stream.tensor.name]].size == 1 for c in self.types.columns for stream in self.loads)
+
+    @property
+    def loads_words(self) -> bool:
+        """Whether an input has 64-bit elements on a SoC that cannot fill a tensor with one."""
+        variants = (variant for variant in self.plan.variants if not variant.soc.has("Duplicate", "int64"))
+        return any(DTYPES[v.column.dtypes[stream.tensor.name]].size == 8 for v in variants for stream in self.loads)
 
     def finished(self, text: str) -> str:
         """Without barriers where vector calls keep their order by themselves."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from opgen.formula.graph import Node, walk
 from opgen.formula.parser import Statement
@@ -10,6 +11,7 @@ from opgen.formula.parser import Statement
 _GREEK = "alpha beta gamma delta epsilon eta theta lambda mu sigma tau omega pi"
 _NAMES = {**{name: f"\\{name}" for name in _GREEK.split()}, "lambd": r"\lambda", "inf": r"\infty"}
 _ATOM = 9
+_NONE = r"\mathrm{None}"
 # Each operator's binding strength and spelling.
 _INFIX = {
     "or": (1, r"\lor"), "and": (2, r"\land"), "lt": (3, "<"), "le": (3, r"\le"), "gt": (3, ">"), "ge": (3, r"\ge"),
@@ -32,6 +34,15 @@ _ENCLOSING = {
     "where": r"\begin{{cases}} {1}, & {0} \\ {2}, & \text{{otherwise}} \end{{cases}}",
     "if": r"\begin{{cases}} {0}, & {1} \\ {2}, & \text{{otherwise}} \end{{cases}}",
     **{name: rf"\{name}\left({{0}}\right)" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+}
+
+
+_BRACKETS: dict[str, Callable[[list[str]], str]] = {
+    "none": lambda parts: _NONE,
+    "ellipsis": lambda parts: r"\ldots",
+    "star": lambda parts: f"{{*}}{parts[0]}",
+    "sequence": lambda parts: f"({', '.join(parts)})",
+    "bounds": lambda parts: "{:}".join(part * (part != _NONE) for part in parts[: 2 + (parts[2] != _NONE)]),
 }
 
 
@@ -58,6 +69,10 @@ def _spell(n: Node, known: dict[Node, tuple[str, int]]) -> tuple[str, int]:
         return text if own >= strength else rf"\left({text}\right)"
 
     plain = [known[a][0] for a in n.args]
+    if n.op in _BRACKETS:
+        return _BRACKETS[n.op](plain), _ATOM
+    if n.op in ("subscript", "unpack"):
+        return f"{arg(0, _ATOM)}[{', '.join(plain[1:]) or n.value[0]}]", _ATOM
     if not n.args:
         return (_name(n.value), _ATOM) if n.op == "name" else _constant(n.value)
     if n.op in _INFIX:
@@ -74,7 +89,7 @@ def _spell(n: Node, known: dict[Node, tuple[str, int]]) -> tuple[str, int]:
     function = rf"\operatorname{{{_upright(n.op)}}}"
     if n.op == "reduce":
         axis = n.value.axis
-        below = _name(axis) if isinstance(axis, str) else ",".join(map(str, axis))
+        below = _name(axis) if axis and isinstance(axis, str) else ",".join(map(str, axis))
         function = {"sum": r"\sum", "prod": r"\prod"}.get(n.value.kind, rf"\operatorname{{{n.value.kind}}}")
         function += f"_{{{below}}}" if below else ""
     return rf"{function}\left({', '.join(plain)}\right)", _ATOM

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from opgen.i18n import _
+from opgen.render.views.example import Example
 from opgen.render.views.latex import latex
 from opgen.spec.attach import with_catalogue_words
-from opgen.spec.binding import broadcasts, formula_of, nodes_of
+from opgen.spec.binding import broadcasts, formula_of, is_staged, nodes_of
 from opgen.spec.model import Attr, Input, Spec
 from opgen.spec.signature import AclnnParameter, Port, Signature
 from opgen.targets.dtypes import DTYPES
@@ -103,7 +104,11 @@ class Manual:
             return tensor.shape is None and not (tensor.scalar or tensor.value_depend)
 
         names = [tensor.name for tensor in self.spec.inputs if free(tensor)]
-        if len(names) > 1 and broadcasts(self.spec):
+        if is_staged(self.spec):
+            example = Example(self.spec)
+            shapes = ", ".join(f"{a.port.name} {list(a.shape)}" for a in (*example.inputs, *example.outputs))
+            yield _("The shapes must be those that NumPy takes for the formula, such as {0}.", shapes)
+        elif len(names) > 1 and broadcasts(self.spec):
             yield _("The shapes of {0} must broadcast together.", ", ".join(names))
         elif len(names) > 1:
             yield _("The shapes of {0} must be equal.", ", ".join(names))
@@ -114,10 +119,14 @@ class Manual:
                 yield _("{0} has one element.", tensor.name)
             elif tensor.shape:
                 yield _("{0} has the shape ({1}).", tensor.name, ", ".join(map(str, tensor.shape)))
-        if any(tensor.kind == "dynamic" for tensor in self.spec.outputs):
+        if is_staged(self.spec) and any(tensor.kind == "dynamic" for tensor in self.spec.tensors):
+            yield _(
+                "The tiling data can describe about 50 tensors of different shapes in a list, and 1024 of one shape."
+            )
+        elif any(tensor.kind == "dynamic" for tensor in self.spec.outputs):
             yield _("The lists are equally long, and hold at most 128 tensors.")
         for axis in dict.fromkeys(n.value.axis for n in nodes_of(self.spec, "reduce")):
-            if isinstance(axis, str):
+            if axis and isinstance(axis, str):
                 yield _("Each axis in {0} is from -rank to rank - 1, and is given once.", axis)
 
     def _type_rules(self) -> Iterator[str]:

@@ -22,6 +22,21 @@ _SPELLINGS = {
     "is_none": "({0} is None)",
     "absent": "({name} is None)",
     "choose": "({1} if {0} else {2})",
+    "complex": "({0} + 1j * {1})",
+    "none": "None",
+    "ellipsis": "...",
+    "star": "*{0}",
+    "bounds": "np.s_[{0}:{1}:{2}]",
+    "len": "len({0})",
+    "tuple": "tuple({0})",
+    "range": "tuple(np.arange({0}, {1}, {2}))",
+    "unstack": "list(np.moveaxis({0}, {1}, 0))",
+    "count_along": "(np.size({0}) // np.sum({0}, {1}).size)",
+    "sliding_window_view": "np.lib.stride_tricks.sliding_window_view({0}, {1}, {2})",
+    "pad": "padded({0}, {1}, {2}, {3})",
+    "slice": "{0}[tuple(np.s_[a : None if n < 0 else a + n] for a, n in zip({1}, {2}))]",
+    "split_with_sizes": "split_with_sizes({0}, {1}, {2})",
+    "strided_slice": "strided_slice({0}, {1}, {2}, {3}, ({4}, {5}, {6}, {7}, {8}))",
 }
 
 
@@ -34,12 +49,17 @@ def _call(n: Node, args: list[str], tensors: set[Node]) -> str:
     if n.op == "if":  # only the arm that is taken may be evaluated, since the other may read an absent input
         yes, test, no = args
         return f"np.where({test}, {yes}, {no})" if n.args[1] in tensors else f"({yes} if {test} else {no})"
+    if n.op == "sequence":
+        return f"({''.join(f'{arg}, ' for arg in args)})"
+    if n.op in ("subscript", "unpack"):
+        return f"{args[0]}[{', '.join(args[1:]) or n.value[0]}]"
     if n.op == "reduce":
         axis, keep = n.value.axis, n.value.keepdims
         axes = f"axes_of({python_name(axis)})" if isinstance(axis, str) else repr(axis or None)
         flag = f"bool({python_name(keep)})" if isinstance(keep, str) else keep
         if n.value.kind.startswith("arg"):  # which takes one axis
             axes = python_name(axis) if isinstance(axis, str) else repr(axis[0] if axis else None)
+        axes = args[1] if args[1:] else axes
         return f"np.{n.value.kind}({args[0]}, axis={axes}, keepdims={flag})"
     if n.op == "cast":
         dtype = find_dtype(n.args[1].value) if len(n.args) > 1 else None
@@ -62,6 +82,10 @@ def python_expression(root: Node, given: set[str], tensors: set[str]) -> str:
             texts[n] = repr(n.value) if n.value != float("inf") else "np.inf"
         else:
             texts[n] = _call(n, [texts[arg] for arg in n.args], arrays)
-        if (n.op == "name" and n.value in tensors) or (n.op not in ("is_none", "size") and arrays & set(n.args)):
+        if (
+            n.op == "arange"
+            or (n.op == "name" and n.value in tensors)
+            or (n.op not in ("is_none", "size", "shape", "ndim", "len") and arrays & set(n.args))
+        ):
             arrays.add(n)
     return texts[root]

@@ -16,7 +16,7 @@ from opgen.render.views.example import Example
 from opgen.render.views.host import HostView
 from opgen.render.views.python import python_expression, python_name
 from opgen.render.views.types import choice
-from opgen.spec.binding import formula_of
+from opgen.spec.binding import formula_of, nodes_of
 from opgen.spec.model import Attr, Input
 from opgen.spec.shapes import OutputShapes
 from opgen.spec.signature import Port
@@ -119,7 +119,7 @@ class TorchView:
             raise InputError.at(
                 "--torch", _("PyTorch picks the device from a tensor. Make one input a required tensor.")
             )
-        if any(port.tensor.kind == "dynamic" for port in self.results) and not self.host.plan.by_item:
+        if any(port.tensor.kind == "dynamic" for port in self.results if not self.host.infer.is_list(port)):
             raise InputError.at("--torch", _("the length of a dynamic output is not known. Make every tensor dynamic."))
         for parameter in self.parameters if layout == "ops-nn" else ():
             if parameter.type in _NOT_CONVERTED:
@@ -207,7 +207,9 @@ class TorchView:
     @property
     def statements(self) -> list[str]:
         """The formula in NumPy."""
-        given, tensors, lines = set(self.by_name), {tensor.name for tensor in self.spec.inputs}, []
+        given, tensors, lines = set(self.by_name), {t.name for t in self.spec.inputs if not t.value_depend}, list[str]()
+        lists = (p.python for p in self.parameters if p.type == "int[]" and self.host.plan.own_queues)
+        lines += [f"{name} = tuple({name})" for name in lists]
         for statement in formula_of(self.spec).statements:
             text = python_expression(statement.value, given, tensors)
             lines.append(f"{python_name(statement.name)} = {tokens.unwrap(text)}")
@@ -215,6 +217,11 @@ class TorchView:
             if tensors & set(leaves([statement.value], "name")):
                 tensors.add(statement.name)
         return lines
+
+    @property
+    def by_item(self) -> bool:
+        """Whether the formula runs once for each item of the lists."""
+        return self.host.plan.by_item or bool(nodes_of(self.spec, "item_of"))
 
     def formula_calls(self, word: str) -> bool:
         return self.spec.formula is not None and any(word in line for line in self.statements)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from opgen.cxx import tokens
-from opgen.formula.graph import Node, node, rewrite
+from opgen.formula.graph import Node, leaves, node, rewrite
 from opgen.formula.shapes import axes_of, broadcast_sizes
 from opgen.formula.small import Small, evaluate_small
 from opgen.render.views.example import Argument, Example
@@ -74,6 +74,7 @@ class UnitTests:
         return [
             (f.name, f.type, tokens.literal((float if f.type == "float" else int)(self._term(self.plan.terms.held[f]))))
             for f in self.plan.terms.fields
+            if not leaves([self.plan.terms.held[f]], "measure")
         ]
 
     @property
@@ -99,6 +100,7 @@ class UnitTests:
         if (
             fixed
             or self.plan.by_item
+            or self.plan.own_queues
             or self.host.infer.is_open
             or not {size for a in arguments for size in a.shape} <= {1, *_LARGE}
         ):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from opgen.formula.graph import Node, walk
-from opgen.formula.reference import Array, evaluate, numpy_dtype, settle
+from opgen.formula.reference import Array, evaluate, known_of, numpy_dtype, settle
+from opgen.formula.views.known import settled
 from opgen.spec.model import Column, Input, Spec
 from opgen.spec.samples import Shape, input_shapes, least_rank
 from opgen.targets.dtypes import DTYPES, DType
@@ -47,6 +48,8 @@ class Data:
     given: Range | None
     indices: Collection[str] = ()  # integer inputs that get small values, since they may be indices or sizes
     divisors: Collection[str] = ()  # integer inputs that must not be 0
+
+    small: Callable[[Case], Case] | None = None  # a call like this one to try ranges on, where shapes have rules
 
     def __post_init__(self) -> None:
         self.multiplies = any(n.op == "reduce" and n.value.kind == "prod" for n in walk(self.roots))
@@ -92,7 +95,7 @@ class Data:
             dtype, draw = DTYPES[self.column.dtypes[tensor.name]], case.draws.get(tensor.name)
             arrays = [
                 draw.array(dtype, shape, rng)
-                if draw and not dtype.opaque
+                if draw and storage(dtype).kind != "V"
                 else self._array(
                     tensor, shape, case.values if turn >= 0 else "ordinary", turn, ranges[tensor.name], rng
                 )
@@ -108,13 +111,7 @@ class Data:
             return dict.fromkeys(names, self.given or RANGES[0])
         key = repr((sorted(case.absent), [(k, v) for k, v in case.attrs.items() if not isinstance(v, list)]))
         if key not in self._ranges:
-            rank = max(least_rank(self.spec), *map(len, case.shapes.values()), 1)
-            shapes = input_shapes(self.spec, (1,) * (rank - 1) + (64,))
-            sizes = {name: tuple(min(size, 64) for size in shapes[name]) for name in names}
-            axes = [t.name for t in self.spec.inputs if t.value_depend and t.name in case.draws]
-            sizes |= {name: case.shapes[name] for name in axes}
-            draws = {name: draw for name, draw in case.draws.items() if draw.values is None or name in axes}
-            small = Case(sizes, case.attrs, "ordinary", case.absent, {n: (sizes[n],) for n in names}, draws)
+            small = self.small(case) if self.small else self._small(case)
             best = min((dict.fromkeys(names, r) for r in RANGES), key=lambda ranges: self._strays(small, ranges))
             for name in names if self._strays(small, best) else ():
                 best = min(
@@ -123,14 +120,26 @@ class Data:
             self._ranges[key] = best
         return self._ranges[key]
 
+    def _small(self, case: Case) -> Case:
+        names = [tensor.name for tensor in self.spec.inputs]
+        rank = max(least_rank(self.spec), *map(len, case.shapes.values()), 1)
+        shapes = input_shapes(self.spec, (1,) * (rank - 1) + (64,))
+        sizes = {name: tuple(min(size, 64) for size in shapes[name]) for name in names}
+        axes = [t.name for t in self.spec.inputs if t.value_depend and t.name in case.draws]
+        sizes |= {name: case.shapes[name] for name in axes}
+        draws = {name: draw for name, draw in case.draws.items() if draw.values is None or name in axes}
+        return Case(sizes, case.attrs, "ordinary", case.absent, {n: (sizes[n],) for n in names}, draws)
+
     def _strays(self, case: Case, ranges: Mapping[str, Range]) -> int:
         strays = 0
         for seed in range(1 + 5 * any(tensor.single for tensor in self.spec.inputs)):
             values = {**case.attrs, **self._draw(case, ranges, np.random.default_rng(seed))}
+            known = known_of(values)
             if any(tensor.kind == "dynamic" for tensor in self.spec.outputs):
                 values |= {t.name: values[t.name][0] for t in self.spec.inputs if t.kind == "dynamic"}
-            inner = [n for n in walk(settle(self.roots, values)) if n.dtype == "float" and n.args]
             try:
+                roots = settled(self.roots, known) if self.small else settle(self.roots, values)
+                inner = [n for n in walk(roots) if n.dtype == "float" and n.args]
                 results = evaluate(
                     [n for n in inner if n in self.roots or self.finite or n.op == "cast"] or inner[-1:], values
                 )
@@ -143,6 +152,10 @@ class Data:
         dtype, size = DTYPES[self.column.dtypes[tensor.name]], math.prod(shape)
         count = min(size, _PERIOD) if kind != "every" else size
         values: Array
+        if dtype.name == "complex64":
+            real = replace(self, column=Column({tensor.name: "float32"}, {}))
+            parts = [real._array(tensor, shape, kind, turn + i, span, rng) for i in range(2)]
+            return np.stack(parts, -1).view(np.complex64)[..., 0]
         if dtype.opaque:
             return np.zeros(shape, storage(dtype))
         if dtype.name == "bool":

@@ -54,6 +54,8 @@ class Draw:
                     self.where, _("there are {0} values, and the shape {1} takes {2}.", given.size, shape, size)
                 )
             values = np.resize(given, size)
+        elif dtype.name == "complex64":
+            values = self._floats(size, rng) + 1j * self._floats(size, rng)
         elif dtype.is_float:
             values = self._floats(size, rng)
         elif self.distribution == "uniform":

@@ -76,6 +76,11 @@ class GeneratedCases(ABC):
         )
         return self.with_lists(case, (whole, (1,), (0,), (301,), whole[::-1])) if self.by_item else case
 
+    def named(self, whole: Shape, shapes: Mapping[str, Any], values: Mapping[str, Any]) -> Case:
+        """For what somebody gave. A dynamic input has a tuple of shapes, and an absent one None."""
+        firsts = {n: s[0] if self.spec.input(n).kind == "dynamic" else s for n, s in shapes.items() if s is not None}
+        return self.at(whole, firsts)
+
     def with_lists(self, case: Case, items: tuple[Shape, ...]) -> Case:
         return replace(case, lists={t.name: items for t in self.spec.inputs if t.kind == "dynamic"})
 

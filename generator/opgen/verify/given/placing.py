@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from opgen.targets.course import COURSE_SHAPE
 from opgen.verify.cases import Case, Guess
 from opgen.verify.cases.generated import GeneratedCases
@@ -24,8 +26,15 @@ def case_of(given: GivenCase, source: GeneratedCases, fixed: Mapping[str, Any], 
     inputs = {t.name: stated[t.name][0] for t in spec.inputs if stated.get(t.name)}
     spanning = [shape for name, shape in inputs.items() if not spec.input(name).value_depend]
     whole = given.whole if given.whole is not None else max(spanning, key=math.prod, default=COURSE_SHAPE)
-    base = source.at(whole, inputs)
     attrs = {**{str(name): value for name, value in given.attrs.items()}, **fixed}
+    shapes = {name: stated[name] if spec.input(name).kind == "dynamic" else own for name, own in inputs.items()}
+    absent = frozenset(t.name for t in spec.inputs if stated.get(t.name) == () and t.kind == "optional")
+    known = {
+        name: np.ravel(d.values).tolist()
+        for name, d in draws.items()
+        if isinstance(d.values, np.ndarray) and spec.input(name).value_depend
+    }
+    base = source.named(whole, {**shapes, **dict.fromkeys(absent)}, {**attrs, **known})
     related = base.guesses.get(Guess.SHAPES, ())
     outputs = () if given.golden else base.guesses.get(Guess.OUTPUTS, ())
     guesses = {
@@ -42,7 +51,7 @@ def case_of(given: GivenCase, source: GeneratedCases, fixed: Mapping[str, Any], 
         shapes={**base.shapes, **inputs},
         attrs={**base.attrs, **attrs},
         values=values,
-        absent=frozenset(t.name for t in spec.inputs if stated.get(t.name) == () and t.kind == "optional"),
+        absent=absent,
         lists={**base.lists, **as_long, **lists},
         draws={**base.draws, **draws},
         outputs={t.name: stated[t.name] for t in spec.outputs if t.name in stated},

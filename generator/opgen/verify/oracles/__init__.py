@@ -35,6 +35,25 @@ class Expected:
         return np.zeros(()), ""
 
 
+def parts_of(values: Array) -> Array:
+    return np.stack([values.real, values.imag], -1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InParts(Expected):
+    """A complex output, judged as floats along a last axis of two."""
+
+    whole: Expected
+
+    @classmethod
+    def of(cls, whole: Expected) -> InParts:
+        return cls(whole.name, parts_of(whole.result).astype(float), whole=whole)
+
+    def conditioning(self, saturates_float: bool) -> tuple[Array, str]:
+        bound, cause = self.whole.conditioning(saturates_float)
+        return np.expand_dims(bound, -1), cause
+
+
 class Unanswered(Exception):
     """The oracle has no answer for a case. That is no fault of the operator."""
 

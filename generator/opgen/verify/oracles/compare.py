@@ -110,7 +110,7 @@ class Comparison:
 
     def _sample(self, flat: int, got: Any, wanted: Any, shape: tuple[int, ...]) -> str:
         def show(value: Any) -> str:
-            return str(int(value)) if np.asarray(value).dtype.kind in "iub" else f"{float(value):.8g}"
+            return str(int(value)) if np.asarray(value).dtype.kind in "iub" else f"{np.asarray(value + 0.0).item():.8g}"
 
         index = tuple(map(int, np.unravel_index(flat, shape)))
         inputs = []

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from opgen.formula.conditioning import doubt, spell
 from opgen.formula.graph import Node, leaves, walk
-from opgen.formula.reference import Array, evaluate, settle
+from opgen.formula.reference import Array, evaluate, known_of, settle
 from opgen.formula.shapes import sizes_of
-from opgen.spec.binding import bind, inserted_axes
+from opgen.formula.views.known import settled
+from opgen.spec.binding import MOVES, bind, inserted_axes
+from opgen.spec.calls import Call, ShapeRule
 from opgen.spec.model import Column, Spec
 from opgen.spec.shapes import shaping_inputs, whole_shape
 from opgen.verify.oracles import Expected, Oracle, Stated
@@ -75,3 +77,26 @@ class FormulaOracle(Oracle):
             )
             for name, root, result in zip(self._roots, roots, evaluate(roots, values), strict=True)
         ]
+
+
+class StagedOracle(Oracle):
+    """Each output has the shape that NumPy gives it."""
+
+    def __init__(self, spec: Spec, column: Column) -> None:
+        self._spec, self._typed, self._rule = spec, bind(spec, column), ShapeRule(spec)
+
+    def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], stated: Stated) -> Sequence[Expected]:
+        spec, values = self._spec, {**attrs, **inputs}
+        known, found = known_of(values), []
+        shapes = self._rule.outputs(Call(known.shapes, known.values))
+        for tensor in spec.outputs:
+            for item in range(len(shapes[tensor.name])):
+                root = self._typed.outputs[tensor.name]
+                own = values | {name: values[name][item] for name in leaves([root], "item_of")}
+                (root,) = settled([root], replace(known, item=item, found={}))
+                (result,) = evaluate([root], own)
+                moves = any(n.op in MOVES for n in walk([root]))
+                operands = {} if moves else {leaf: own[leaf] for leaf in leaves([root], "input", "single")}
+                name = f"{tensor.name}[{item}]" if tensor.kind == "dynamic" else tensor.name
+                found.append(_Evaluated(name, result, operands, root=root, values=own))
+        return found

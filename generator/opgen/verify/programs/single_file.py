@@ -21,7 +21,7 @@ from opgen.cxx import outline
 from opgen.cxx.naming import pascal_case
 from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
-from opgen.spec.binding import nodes_of
+from opgen.spec.binding import is_staged, nodes_of
 from opgen.spec.model import Spec
 from opgen.spec.signature import column_label
 from opgen.storage.record import RECORD, Record
@@ -138,7 +138,7 @@ class SingleFile:
             note(_("Only main's own check judged the values: it is not one launch on tensors of one length."))
             return None, []
         spec, self.notes = with_meaning(launched.spec, settings.formula, by_function)
-        if nodes_of(spec, "reduce") and not settings.names_a_shape:
+        if (nodes_of(spec, "reduce") or is_staged(spec)) and not settings.names_a_shape:
             note(_("The values were not checked: this formula needs main's shape, from --shape."))
             return None, []
         note(_("The kernel was tried only at the size that main launches it with."))

@@ -1,0 +1,201 @@
+"""Views, and reductions that `rows` cannot run: a kernel in stages, each of which goes over strided views in tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from opgen.base.errors import InputError
+from opgen.formula.graph import Node, walk
+from opgen.formula.views.shaping import EACH, is_call
+from opgen.i18n import _
+from opgen.patterns.formula import lower
+from opgen.patterns.plan import KernelPlan, TilingField, terms_for
+from opgen.patterns.staged.programs import dtype_of, only_copies, programs, stored_as
+from opgen.spec.binding import bind
+from opgen.spec.model import Column, Spec
+from opgen.stages.choice import runs_in_stages
+from opgen.stages.model import Access, Stage, Staging
+from opgen.stages.staging import staging
+from opgen.targets.dtypes import DTYPES
+from opgen.targets.socs import Soc
+
+MAX_STAGES = 40
+_JOB_BYTES = 1792  # of the 2 KiB that tiling data may have
+_FIELDS = "tileLength rowAlign inBytes outBytes jobs"
+_KEEP_THE_LAST_AXIS = ("part", "box", "reshape", "squeeze", "with_rank")
+
+
+def can_share(soc: Soc) -> bool:
+    """Whether its cores can store neighbouring results, and wait for each other."""
+    return soc.has("SyncAll.hard") and soc.has("DataCopyPad.ub_to_gm", "float32")
+
+
+def _outline(found: Staging) -> object:
+    def place(access: Access) -> object:
+        return access.name, access.memory, access.view, access.needed
+
+    return [
+        (s.name, s.runs, s.over, s.round, [*map(place, (*s.sources, s.target))]) for s in found.stages
+    ], found.measures
+
+
+def _keeps_last_axis(view: Node) -> bool:
+    while is_call(view, *_KEEP_THE_LAST_AXIS) or (is_call(view, "slice") and view.args[-1].value == 1):
+        view = view.args[0]
+    return view.op in ("given", "kept") or (is_call(view, "whole", "nth") and not is_call(view.args[0], "stacked"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class StagedPlan(KernelPlan):
+    folder = "staged"
+    tile_share = 0.25  # a tile has at least 1,024 elements
+    own_queues = True
+    own_buffers = ("arranged", "table", "halves", "total", "terms")
+
+    stagings: tuple[tuple[Column, Staging], ...]
+    copies: frozenset[str]  # the stages that compute nothing
+
+    @staticmethod
+    def accepts(spec: Spec) -> bool:
+        return runs_in_stages(spec)
+
+    @classmethod
+    def of(cls, spec: Spec, direct: bool) -> StagedPlan:
+        inputs, stagings = [tensor.name for tensor in spec.inputs], []
+        for column in spec.all_columns():
+            typed = bind(spec, column)
+            stagings.append((column, staging(typed, inputs, dict(typed.notes))))
+        first = stagings[0][1]
+        _check(first, [found for _column, found in stagings])
+        copies = frozenset(
+            stage.name
+            for i, stage in enumerate(first.stages)
+            if stage.copies_margins or all(only_copies(found.stages[i], found, c.dtypes) for c, found in stagings)
+        )
+        terms = terms_for(spec, _FIELDS)
+        lowered = lower(spec, terms, partial(programs, inputs=inputs, copies=copies), keep_constants=False)
+        read = {
+            source.memory.name for stage in first.stages for source in stage.sources if source.memory.kind == "input"
+        }
+        lowered = replace(lowered, loads=tuple(tensor for tensor in spec.inputs if tensor.name in read), needed={})
+        return cls(
+            spec=spec, terms=terms, stores=spec.outputs, stagings=tuple(stagings), copies=copies, **vars(lowered)
+        )
+
+    @property
+    def staging(self) -> Staging:
+        """Apart from their dtypes, every column has these stages."""
+        return self.stagings[0][1]
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return self.staging.stages
+
+    @property
+    def shares(self) -> bool:
+        return self.stages[-1].round > 0
+
+    @property
+    def one_core(self) -> bool:
+        return not any(can_share(entry.soc) for entry in self.spec.socs)
+
+    @property
+    def has_lists(self) -> bool:
+        return any(stage.items for stage in self.stages)
+
+    @property
+    def folds(self) -> bool:
+        return any(stage.fold for stage in self.stages)
+
+    @cached_property
+    def rearranges(self) -> bool:
+        """Whether a tile may have to be put in order in the UB. Otherwise a stride takes a run for each element."""
+
+        def is_plain(stage: Stage) -> bool:
+            views = [source.view for source in stage.sources]
+            is_one_split = all(is_call(view, "part") and view.args[:3] == views[0].args[:3] for view in views)
+            counts = any(source.memory.kind == "iota" for source in stage.sources)
+            return (len(views) < 2 or is_one_split) and all(map(_keeps_last_axis, views)) and not counts
+
+        return self.folds or any(stage.copies_margins or not is_plain(stage) for stage in self.stages)
+
+    @property
+    def most_sources(self) -> int:
+        return max(1, *(len(stage.sources) for stage in self.stages))
+
+    def dtype(self, access: Access, column: Column) -> str:
+        return dtype_of(access, self._of(column), column.dtypes)
+
+    def fold_dtype(self, stage: Stage, column: Column) -> str:
+        fold = self._of(column).stages[self.stages.index(stage)].fold
+        return stored_as(fold.term.dtype) if fold else ""
+
+    def _of(self, column: Column) -> Staging:
+        return next(found for own, found in self.stagings if own == column)
+
+    def _sizes(self, column: Column, side: str) -> list[int]:
+        accesses = (a for stage in self.stages for a in (stage.sources if side == "in" else [stage.target]))
+        folded = [self.fold_dtype(stage, column) for stage in self.stages if stage.fold and side == "in"]
+        return [DTYPES[dtype].size for dtype in (*(self.dtype(access, column) for access in accesses), *folded)] or [4]
+
+    def reads_width(self, size: int) -> bool:
+        return any(size in self._sizes(column, "in") for column, _found in self.stagings)
+
+    def row_align(self, column: Column) -> int:
+        return 32 // min(4, *self._sizes(column, "in"), *self._sizes(column, "out"))
+
+    def queue_bytes(self, column: Column) -> int:
+        read, written = max(self._sizes(column, "in")), max(self._sizes(column, "out"))
+        queues = self.spec.tiling.buffers * (self.most_sources * read + written)
+        arranging = self.most_sources * read + max(read, 4) + 4 * self.reads_width(1)
+        return queues + arranging * self.rearranges + 2 * read * self.folds
+
+    @property
+    def step(self) -> int:
+        return 256
+
+    @property
+    def numbers(self) -> dict[str, Callable[[Column], int]]:
+        def kept_bytes(index: int, column: Column) -> int:
+            return DTYPES[stored_as(self._of(column).kept[index].dtype)].size
+
+        return {
+            "elementBytes": self.element_bytes,
+            "rowAlign": self.row_align,
+            "inBytes": lambda column: max(self._sizes(column, "in")),
+            "outBytes": lambda column: max(self._sizes(column, "out")),
+            **{f"{kept.name}.bytes": partial(kept_bytes, i) for i, kept in enumerate(self.staging.kept)},
+        }
+
+    @property
+    def job_bytes(self) -> int:
+        own = sum((DTYPES[f.type].size * (f.length or 1) + 7) // 8 * 8 for f in self.spec.tiling.fields)
+        return min(_JOB_BYTES, 2000 - 8 * (len(self.terms.fields) + len(self.spec.inputs))) - own
+
+    @property
+    def fields(self) -> list[TilingField]:
+        return [
+            TilingField("tileLength", "uint32_t", "tileLength", _("elements in the UB at a time")),
+            TilingField("rowAlign", "uint32_t", "rowAlign", _("a row of a tile starts on a multiple of this")),
+            TilingField("inBytes", "uint32_t", "inBytes", _("of the widest element that a stage reads")),
+            TilingField("outBytes", "uint32_t", "outBytes", _("of the widest element that a stage writes")),
+            TilingField(
+                "jobs", "uint8_t", "jobs.data()", _("what each stage goes over, as Walk reads it"), self.job_bytes
+            ),
+        ]
+
+
+def _check(first: Staging, columns: list[Staging]) -> None:
+    if any(_outline(found) != _outline(first) for found in columns):
+        raise InputError.at("formula", _("its stages differ between the dtype columns. Make an operator of each."))
+    if len(first.stages) > MAX_STAGES:
+        raise InputError.at(
+            "formula",
+            _("it takes {0} stages, and the limit is {1}. Split it into two operators.", len(first.stages), MAX_STAGES),
+        )
+    if EACH in walk([*(kept.like for kept in first.kept), *(measure.value for measure in first.measures)]):
+        raise InputError.at(
+            "formula", _("item by item, a formula has one stage and reads no size. Use plain tensors for this one.")
+        )

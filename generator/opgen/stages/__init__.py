@@ -1,0 +1,1 @@
+"""Cuts a formula with views or unlike reductions into stages. Values between stages live in the workspace."""

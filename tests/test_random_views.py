@@ -1,0 +1,179 @@
+"""Seeded random formulas with views, stages and every dtype. Kernels must agree with NumPy run on the same text."""
+
+import math
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from catalogue_support import write
+from opgen.base.errors import InputError
+from opgen.cpu.request import Options
+from opgen.formula.small import Small, evaluate_small
+from opgen.formula.views.known import Known, settled
+from opgen.spec.binding import bind
+from opgen.spec.document import Document
+from opgen.spec.load import validate
+from opgen.targets.dtypes import DTYPES, INTEGERS
+from opgen.verify.arrays import storage
+from opgen.verify.cases import Case
+from opgen.verify.operator.meaning import make_operator
+from opgen.verify.oracles.formula import StagedOracle
+from opgen.verify.runners.built import BuiltFolder
+from opgen.verify.settings import Settings
+from opgen.verify.task import Task
+
+PER_OPERATOR = 4
+SOCS = ["ascend910b"] * 4 + ["ascend310b", "ascend950", "ascend950", "ascend910_93", "ascend310p", "ascend910"]
+NUMPY = {name: getattr(np, name) for name in dir(np) if not name.startswith("_")} | {
+    "np": np,
+    "sliding_window_view": np.lib.stride_tricks.sliding_window_view,
+    "total": lambda x, **how: np.sum(x, dtype=x.dtype if x.itemsize >= 4 else np.int32, **how),
+}
+
+
+def run_numpy(text, values):
+    with np.errstate(all="ignore"):
+        return np.asarray(eval(text.replace("sum(", "total("), NUMPY | values))
+
+
+def forms(rng, x, shape, other, is_float):
+    """Texts that take `x`, which has this shape. Some are not valid for it."""
+    x, shape = (x, shape) if shape else (f"{x}[None]", (1,))  # NumPy lets some functions find an axis in a scalar
+    rank = len(shape)
+    axis, second = (rng.randrange(-rank, rank) for _ in range(2))
+    size = shape[axis]
+
+    def index():
+        bound = lambda: rng.choice(["", "", 1, -1, size // 2, -size // 3])  # noqa: E731
+        return rng.choice([":", f"{bound()}:{bound()}", f"::{rng.choice([2, 3, -1, -2, 17])}", 0, -1, None])
+
+    widths = [(rng.choice([0, 1, 3]), rng.choice([0, 2, 9])) for _ in shape]
+    how = f"axis={rng.choice([axis, axis, None, (0, -1)])}, keepdims={rng.random() < 0.5}"
+    return [
+        *[f"{x}[{rng.choice(['', '..., '])}{', '.join(str(index()) for _ in range(rng.randint(1, 2)))}]"] * 3,
+        *[f"transpose({x}, {rng.sample(range(rank), rank)})"] * 2,
+        f"{x}.T", f"swapaxes({x}, {axis}, {second})", f"moveaxis({x}, {axis}, {second})", f"flip({x}, {axis})",
+        f"{x}.reshape(-1, {size})", f"reshape({x}, {x}.shape[::-1])", f"squeeze({x})", f"expand_dims({x}, {axis})",
+        f"roll({x}, {rng.randint(-40, 40)}, {rng.choice([axis, None, (0, -1)])})",
+        f"tile({x}, {[rng.randint(1, 3) for _ in range(rng.randint(1, 2))]})", f"repeat({x}, 2, axis={axis})",
+        f"diagonal({x}, {rng.randint(-2, 2)}, {axis}, {second})", f"{rng.choice(['tril', 'triu'])}({x}[..., :, :], {axis})",
+        f"sliding_window_view({x}, {rng.randint(1, 4)}, axis={axis})", f"broadcast_to({x}, (2, *{x}.shape))",
+        f"concatenate([{x}, {other}], axis={axis})", f"concatenate([{x}, -{x}[..., :3]], axis=-1)",
+        f"stack([{x}, {x} * {x}], axis={axis})", f"pad({x}, {widths}, constant_values=3)",
+        f"pad({x}, {widths}, mode='{rng.choice(['edge', 'reflect'])}')",
+        *[f"({x} {rng.choice('+-*')} {other})"] * 4, f"maximum({x}, {other})", f"where({x} < {other}, {x}, {other})",
+        *[f"sum({x}, {how})"] * 2, f"np.{rng.choice(['max', 'min'])}({x}, {how})",
+        f"({x} - np.max({x}, axis={axis}, keepdims=True))",
+        *([f"np.{rng.choice(['mean', 'var'])}({x}, {how})", f"({x} * arange({x}.shape[-1]))"] if is_float else []),
+        *([] if is_float else [f"({x} {rng.choice(['>> 3', '<< 2', '// 7', '% 10', '& 99'])})"]),
+    ]  # fmt: skip
+
+
+def expression(rng, values, depth):
+    if depth == 0:
+        return rng.choice(list(values))
+    inner, is_float = expression(rng, values, depth - 1), values["a"].dtype.kind == "f"
+    for _ in range(200):
+        text = rng.choice(
+            forms(rng, inner, run_numpy(inner, values).shape, expression(rng, values, rng.randrange(depth)), is_float)
+        )
+        try:
+            result = run_numpy(text, values)
+        except (ValueError, IndexError, TypeError):
+            continue
+        if 0 < result.size < 400_000 and result.ndim < 7 and len(text) < 400:
+            return text
+    return inner
+
+
+def drawn(rng, sizes):
+    """Inputs as the reference holds them, and some formulas that NumPy can run on them."""
+    dtype = rng.choice(["float16", "bfloat16", "float32"] * 2 + list(INTEGERS))
+    shape = tuple(rng.choice(sizes) for _ in range(rng.randint(1, 4)))
+    while math.prod(shape) > 120_000:
+        shape = shape[1:]
+    shapes = {"a": shape, "b": tuple(rng.choice([size, size, 1]) for size in shape[rng.randint(0, 1) :])}
+    numbers = np.random.default_rng(rng.getrandbits(32))
+    values = {
+        name: numbers.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, own, dtype)
+        if dtype in INTEGERS
+        else np.asarray(numbers.integers(-64, 64, own) / 16)
+        for name, own in shapes.items()
+    }
+    texts = [expression(rng, values, rng.randint(1, 3)) for _ in range(PER_OPERATOR)]
+    stored = [run_numpy(text, values).dtype.name.replace("float64", dtype) for text in texts]
+    data = {
+        "op": "Random",
+        "socs": [rng.choice(SOCS)],
+        "inputs": [{"name": name, "dtypes": [dtype]} for name in values],
+        "outputs": [{"name": f"y{i}", "dtypes": [own]} for i, own in enumerate(stored)],
+        "formula": "\n".join(f"y{i} = {text}" + "[...][None]" * (i == 0) for i, text in enumerate(texts)),
+        "tiling": {"style": rng.choice(["macro", "struct"]), "buffers": rng.choice([1, 2])},
+        "cases": [{"shapes": {name: list(own) for name, own in shapes.items()}}],
+    }
+    return data, values, [run_numpy(text, values)[None if i == 0 else ...] for i, text in enumerate(texts)]
+
+
+def agree(actual, expected, text):
+    assert actual.shape == expected.shape, text
+    if expected.dtype.kind == "f":
+        np.testing.assert_allclose(actual, expected, 2**-7, 2**-14, err_msg=text)
+    else:
+        np.testing.assert_array_equal(actual, expected, text)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_reference_and_the_examples_evaluator_agree_with_numpy(seed):
+    rng = random.Random(seed)
+    for _ in range(25):
+        data, values, expected = drawn(rng, [1, 2, 3, 4])
+        spec = validate(Document(data | {"socs": ["ascend950"]}))
+        column = spec.columns()[0]
+        known = Known({name: array.shape for name, array in values.items()}, {})
+        small = {name: Small(array.shape, array.ravel().tolist()) for name, array in values.items()}
+        roots = settled(list(bind(spec, column).outputs.values()), known)
+        for item, root, wanted in zip(
+            StagedOracle(spec, column).expected(values, {}, {}), roots, expected, strict=True
+        ):
+            agree(item.result, wanted, spec.formula)
+            result = evaluate_small(root, small)
+            agree(np.array(result.values, wanted.dtype).reshape(result.shape), wanted, spec.formula)
+
+
+def check_kernel(seed):
+    rng = random.Random(seed)
+    while True:
+        data, values, expected = drawn(rng, [1, 2, 3, 7, 16, 33, 64, 130, 300, 1031, 20011])
+        try:
+            folder = write(spec := validate(Document(data)), Path("op"))
+            break
+        except InputError as refusal:
+            assert "has no" in str(refusal), data  # only a dtype that the SoC lacks
+    built = BuiltFolder.open(folder)
+    (runner,) = built.runners(make_operator(built.host.operators[0], spec, None), (), ())
+    assert runner.kernel().findings == ()
+    trial = Task(runner.spec, Settings(seed=seed)).trial(runner)
+    case = Case({name: array.shape for name, array in values.items()}, {})
+    stored = {name: array.astype(storage(DTYPES[runner.column.dtypes[name]])) for name, array in values.items()}
+    run = trial.run(case, Options(auto_sync=False, reverse_blocks=seed % 2 == 1), stored)
+    result = trial.judged(run)
+    assert result.values_checked and not [f for f in result.findings if f.code != "ill-conditioned"], (
+        data,
+        result.findings,
+    )
+    for item, wanted in zip(run.expected, expected, strict=True):
+        finite = np.isfinite(item.result) if wanted.dtype.kind == "f" else np.True_  # fp16 may overflow
+        agree(np.where(finite, item.result, wanted), wanted, spec.formula)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_kernels(cli, seed):
+    check_kernel(seed)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(100, 100 + 1000 // PER_OPERATOR))
+def test_a_thousand_random_formulas(cli, seed):
+    check_kernel(seed)
