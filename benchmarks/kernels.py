@@ -10,18 +10,48 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from opgen import InputError, catalogue
 from opgen.cpu.toolchain import JOBS
 from opgen.explain.run import explain
 from opgen.render.style import Style
+from opgen.spec.binding import is_staged
 from opgen.spec.flags import Request, spec_from_flags, split_list
+from opgen.targets.dtypes import DTYPES
 from opgen.verify.settings import Settings
 from opgen.workflow.project import write_project
 
 SHAPES = ((4096, 4096), (8, 2048))
 ROW = "{:<24} {:<6} {:<10} {:>9} {:>9} {:>8} {:>5} {:>7} {:>10} {:>9} {:>7} {:>7}"
 HEADINGS = "operator dtype shape cycles/el conflicts GM/min cores spread modelled bound ratio launch"
+
+# Views of 16M elements: an entry, its shapes and attributes, the bytes that it must move for each, and the target.
+VIEWS = (
+    ("slice", {"x": [4096, 4608]}, {"offsets": [0, 256], "sizes": [-1, 4096]}, 2, 1.2),
+    ("slice", {"x": [65536, 768]}, {"offsets": [0, 256], "sizes": [-1, 256]}, 2, 1.2),
+    ("concat", {"x": [[4096, 1024], [4096, 3072]]}, {"dim": 1}, 2, 1.2),
+    ("concat", {"x": [[32768, 256], [32768, 256]]}, {"dim": 1}, 2, 1.2),
+    ("swi_glu", {"x": [4096, 4096]}, {}, 1.5, 1.2),
+    ("swi_glu", {"x": [32768, 512]}, {}, 1.5, 1.2),
+    ("transpose", {"x": [8, 64, 128, 256]}, {"perm": [0, 2, 1, 3]}, 2, 1.2),
+    ("transpose", {"x": [4096, 4096]}, {"perm": [1, 0]}, 2, 2),
+)
+
+
+def view_row(case: tuple[str, dict[str, Any], dict[str, Any], float, float], folder: Path, dtype: str) -> str:
+    """A slice need not read the whole of its input, so the bound is not that of `opgen explain`."""
+    name, shapes, attrs, moves, target = case
+    settings = Settings(["Ascend910B1"], [dtype], cases=[{"shapes": shapes, "attrs": attrs}])
+    run = explain(folder, settings, checks_values=False)
+    if run.cost is None or run.report.has_faults:
+        return f"{name:<12} {dtype:<6} does not pass: {run.report.findings[0].code}"
+    bound = moves * 2**24 * DTYPES[next(iter(run.case.dtypes.values()))].size / run.cost.chip.bytes_per_us
+    ratio = run.cost.modelled_us / bound
+    verdict = f"(at most {target}: {'met' if ratio <= target else 'MISSED'})"
+    return (
+        f"{name:<12} {dtype:<6} {shapes['x']!s:<30} {run.cost.modelled_us:7.2f} / {bound:6.2f} = {ratio:.2f} {verdict}"
+    )
 
 
 def rows(name: str, folder: Path, dtype: str) -> Iterator[str]:
@@ -66,10 +96,17 @@ def main() -> None:
     print("Modelled times in microseconds, on the CPU model of Ascend910B1. `modelled` leaves out `launch`.")
     print(ROW.format(*HEADINGS.split()))
     with tempfile.TemporaryDirectory() as root, ThreadPoolExecutor(JOBS) as pool:
-        jobs = [*generated(list(names), dtypes, Path(root))]
+        viewing = [name for name in names if name in {case[0] for case in VIEWS}]
+        plain = [name for name in names if not catalogue.find(name) or not is_staged(spec_from_flags(Request(name)))]
+        jobs = [*generated(plain, dtypes, Path(root))]
         jobs += [(f"{folder.name}/", folder, dtype) for folder in given.folders for dtype in dtypes]
         for lines in pool.map(lambda job: list(rows(*job)), sorted(jobs, key=lambda job: job[0].lower())):
             print("\n".join(lines), flush=True)
+        views = [
+            (case, *job[1:]) for job in generated(viewing, dtypes, Path(root)) for case in VIEWS if case[0] == job[0]
+        ]
+        for line in pool.map(lambda job: view_row(*job), views):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

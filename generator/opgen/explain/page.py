@@ -29,7 +29,8 @@ def page(explanation: Explanation, lang: str) -> str:
     template = Environment(autoescape=True, trim_blocks=True).from_string(
         read_text(shipped("templates") / "explain/page.html.j2")
     )
+    rows = summary(cost) | in_words(explanation.stages)
     return template.render(
-        lang=lang, say=say, cost=cost, case=explanation.case, summary=summary(cost) | in_words(explanation.stages), charts=drawn,
+        lang=lang, say=say, cost=cost, case=explanation.case, summary=rows, charts=drawn,
         findings=worded(explanation.report, lang).findings,
     )  # fmt: skip

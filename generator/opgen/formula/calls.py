@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -151,7 +151,7 @@ def _as_method(receiver: ast.expr, call: Called) -> Called:
     return Called(_METHODS.get(name, name), [receiver, *args], call.keywords, is_numpys=True)
 
 
-def called(tree: ast.Call) -> Called:
+def called(tree: ast.Call, known: Container[str]) -> Called:
     if not isinstance(tree.func, ast.Name | ast.Attribute) or any(key.arg is None for key in tree.keywords):
         raise Refused(_("formulas have no {0} expression. `opgen list --functions` shows all.", "Call"))
     keywords = {str(key.arg): key.value for key in tree.keywords}
@@ -176,7 +176,7 @@ def called(tree: ast.Call) -> Called:
         renamed = {
             {"dim1": "axis1" if first else "axis2", "dim2": "axis2"}.get(key, key): v for key, v in renamed.items()
         }
-    return replace(call, name=_NAMES.get(call.name, call.name), keywords=renamed)
+    return replace(call, name=call.name if call.name in known else _NAMES.get(call.name, call.name), keywords=renamed)
 
 
 def _is_none(tree: ast.expr | None) -> bool:

@@ -115,6 +115,17 @@ def walk(roots: Iterable[Node], skip: Container[Node] = ()) -> list[Node]:
     return list(done)
 
 
+def frontier(roots: Iterable[Node], is_end: Callable[[Node], bool]) -> list[Node]:
+    """The first nodes below the roots that are ends, from left to right."""
+    seen: dict[Node, None] = {}
+    stack = list(roots)[::-1]
+    while stack:
+        if (current := stack.pop()) not in seen:
+            seen[current] = None
+            stack += () if is_end(current) else current.args[::-1]
+    return [n for n in seen if is_end(n)]
+
+
 def annotate(notes: Notes, root: Node, note: Note) -> None:
     notes.update(dict.fromkeys(walk([root], skip=notes), replace(note, name="")))
     if note.name and not notes[root].name:

@@ -192,7 +192,7 @@ class Reader:
                 return self.operation("if", yes, test, no)
             case ast.Call():
                 try:
-                    return self.call(calls.called(tree), depth)
+                    return self.call(calls.called(tree, self.functions), depth)
                 except calls.Refused as refusal:
                     return self.refuse(refusal.args[0])
             case ast.Tuple(items) | ast.List(items):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, rewrite, walk
+from opgen.formula.graph import Level, Node, Note, Notes, annotate, frontier, node, rewrite, walk
 from opgen.formula.views.shaping import EACH, call, is_call, item_views, listed, shape_of, view_of
 from opgen.stages.conditions import ALWAYS, both, opposite
 from opgen.stages.model import Fold, Memory
@@ -80,14 +80,10 @@ class Cutter:
         self.kept: dict[Memory, Node] = {}  # each with its value
         self._read: dict[Node, Node] = {}
 
-    def __contains__(self, n: object) -> bool:
-        """Whether an elementwise expression ends here."""
-        return isinstance(n, Node) and (n.op in _NOT_ELEMENTWISE or n in self._folds or n.level < Level.TENSOR)
-
     def _operands(self, value: Node) -> list[Node]:
         """The tensors that an elementwise expression reads."""
-        found = (value, *(arg for n in walk([value], skip=self) for arg in n.args))
-        return [n for n in dict.fromkeys(found) if n in self and n.level == Level.TENSOR]
+        ends = frontier([value], lambda n: n.op in _NOT_ELEMENTWISE or n in self._folds or n.level < Level.TENSOR)
+        return [n for n in ends if n.level == Level.TENSOR]
 
     def read(self, value: Node) -> Node:
         """The same value as an elementwise expression of tiles."""

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from opgen.cxx.naming import camel_case, pascal_case, unused
-from opgen.formula.graph import Node, Notes, node, rewrite, walk
+from opgen.formula.graph import Node, Notes, frontier, node, rewrite, walk
 from opgen.formula.typed import Typed
 from opgen.formula.views.shaping import EACH, call, shape_of, view_of
 from opgen.stages.conditions import ALWAYS, NEVER, any_of, both, needed_for
@@ -51,13 +51,7 @@ def _values(draft: Draft) -> list[Node]:
 
 def _leaves(roots: list[Node]) -> list[Node]:
     """The tiles, and the integers from shapes, that the arithmetic reads."""
-
-    class Ends:
-        def __contains__(self, n: object) -> bool:
-            return isinstance(n, Node) and n.op in ("tile", "rule")
-
-    found = (*roots, *(arg for n in walk(roots, skip=Ends()) for arg in n.args))
-    return [n for n in dict.fromkeys(found) if n.op in ("tile", "rule")]
+    return frontier(roots, lambda n: n.op in ("tile", "rule"))
 
 
 def _need(roots: list[Node], leaf: Node) -> Node:

@@ -8,7 +8,7 @@ and recomputes what it needs. `Results` writes the reduced outputs.
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from opgen.cxx.naming import camel_case
 from opgen.formula.graph import Level, Node, Note, Notes, leaves, node, rewrite, walk
@@ -39,7 +39,7 @@ class Course:
     passes: tuple[Pass, ...]  # with whole outputs, a last one that folds nothing
     whole: tuple[str, ...]  # outputs
     reduced: tuple[str, ...]
-    result_names: tuple[str, ...]
+    result_names: tuple[str, ...] = field(compare=False)  # the first column's serve all
 
     @property
     def rereads(self) -> bool:
@@ -145,7 +145,7 @@ def stages(context: Context, found: list[tuple[Course, ...]]) -> Stages:
         raise Unsupported(_("DataCopyPad, without which cores cannot store neighbouring results exactly"))
     programs, by_mode = {}, _folded(context.typed, context.notes)
     found.append(tuple(folded.course for folded in by_mode))
-    results = result_names(found[-1])
+    results = result_names(found[0])
     for folded in by_mode:
         course = folded.course
         if {"int64", "uint64", "complex64"} & {context.dtypes[name] for name in course.whole} and not context.soc.has(
