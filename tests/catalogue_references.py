@@ -82,7 +82,7 @@ def loss(distance):
 
 _NAMED_AS_IN_NUMPY = """add abs square reciprocal sqrt hypot maximum minimum zeros_like ones_like floor ceil trunc exp
     expm1 log log1p log2 log10 sin cos tan sinh cosh tanh equal not_equal less less_equal greater greater_equal where
-    logical_and logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor bitwise_not"""
+    logical_and logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor bitwise_not signbit real imag conj angle"""
 
 VALUES = {
     **{name: getattr(np, name) for name in _NAMED_AS_IN_NUMPY.split()},
@@ -99,6 +99,12 @@ VALUES = {
     "truncate_mod": lambda a, b: np.fmod(a, b) if is_float(a) else a - div(a, b) * b,
     "squared_difference": lambda a, b: (b - a) ** 2,
     "div_no_nan": lambda a, b: np.divide(a, b, out=np.zeros_like(a), where=b != 0),
+    "gcd": lambda a, b: exactly(math.gcd, a, b),
+    "mul_no_nan": lambda a, b: np.multiply(a, b, out=np.zeros_like(a), where=b != 0),
+    "complex": np.vectorize(complex),
+    "polar": lambda size, angle: np.vectorize(complex)(size * np.exp(1j * angle).real, size * np.exp(1j * angle).imag),
+    "reduce_any": over_axes(np.any),
+    "reduce_all": over_axes(np.all),
     "lerp": lerp,
     "addcmul": lambda x, a, b, value: x + value * (a * b),
     "addcdiv": lambda x, a, b, value: x + value * (a / b),
@@ -141,7 +147,7 @@ VALUES = {
     "hard_swish": lambda x: x * np.interp(x, [-3, 3], [0, 1]),
     "hard_tanh": lambda x, min_val, max_val: np.select([x > max_val, x < min_val], [max_val, min_val], x),
     "threshold": lambda x, threshold, value: np.where((x > threshold) | np.isnan(x), x, value),
-    "reduce_sum": over_axes(np.sum),
+    "reduce_sum": over_axes(lambda x, **how: np.sum(x, dtype=x.dtype, **how)),
     "reduce_mean": over_axes(np.mean),
     "reduce_max": over_axes(np.max),
     "reduce_min": over_axes(np.min),

@@ -106,6 +106,7 @@ def test_the_catalogue_covers_the_language():
         "maximum",
         "expand_dims",
         "size",
+        "bitwise_xor",
     }
     assert set(ONE_INPUT) <= set(ENTRIES)
 

@@ -11,8 +11,10 @@ from opgen import catalogue
 from opgen.formula.reference import evaluate, settle
 from opgen.spec.binding import bind
 from opgen.spec.flags import Request, spec_from_flags
+from opgen.verify.oracles.formula import StagedOracle
+from staged_references import STAGED
 
-ENTRIES = catalogue.entries()
+ENTRIES = {name: entry for name, entry in catalogue.entries().items() if name not in STAGED}
 GRADIENTS = [name for name, entry in ENTRIES.items() if entry.is_gradient]
 OTHERS = [name for name in ENTRIES if name not in GRADIENTS]
 FLOATS = {"float16": np.float16, "bfloat16": ml_dtypes.bfloat16, "float32": np.float32}
@@ -32,7 +34,7 @@ DIVISIONS = ("div", "floor_div", "floor_mod", "truncate_mod")  # PyTorch refuses
 # The only edges that an entry is not held to. Each function says which values stay.
 KEPT = {
     # `/` passes through float64 and saturates, so the least integer over -1 does not wrap, and int64 keeps 53 bits.
-    "div": lambda x: (x.dtype.kind != "i") | ((x != x.min()) & (np.abs(x) <= 2.0**52)),
+    "div": lambda x: (x.dtype.kind not in "iu") | ((x != x.min()) & (np.abs(x) <= 2.0**52)),
     # The entry is the documented formula. PyTorch works from the nearer end, which shows when one end swamps the other.
     "lerp": lambda x: (x == 0) | ((np.abs(x) >= 0.25) & (np.abs(x) <= 65504)),
     # Autograd gives NaN at infinity, and the entry the limit.
@@ -69,6 +71,8 @@ def edges_for(name, dtype):
 
 
 def edges_of(dtype):
+    if dtype == "complex64":
+        return np.array([complex(a, b) for a in edges_of("float32") for b in (0, -1.5, np.inf)], dtype)
     if dtype in FLOATS or dtype == "bool":
         return rounded(EDGES if dtype in FLOATS else np.arange(2), dtype)
     limits = np.iinfo(dtype)
@@ -88,8 +92,14 @@ def input_sets(name, spec):
             dtype = tensor.dtypes[0]
             shape = (1,) if tensor.single else (5,) if tensor.shape else (12, 4, 5)
             array = rng.uniform(-4, 4, shape) * (1 if dtype in FLOATS else 10)
+            array = np.abs(array) if dtype == "uint64" else array
             array = np.rint(array) if kind == "ties" else array
-            array = array > 0 if dtype == "bool" else rounded(array if dtype in FLOATS else array.astype(int), dtype)
+            if dtype == "complex64":
+                array = (array + 1j * rng.uniform(-4, 4, shape)).astype(dtype)
+            else:
+                array = (
+                    array > 0 if dtype == "bool" else rounded(array if dtype in FLOATS else array.astype(int), dtype)
+                )
             if kind == "edges" and not tensor.shape:
                 some = np.where(rng.random(shape) < 0.2, rng.choice(edges[place], shape), array)
                 array = some if reduces else grids[place].ravel()
@@ -113,6 +123,10 @@ def assert_same(spec, values, expected, slack=0.0):
             least = max(float(limits.smallest_subnormal), slack)
             true = rounded(true.astype(float), dtype)
             right = np.isclose(got.astype(float), true, max(float(limits.eps), slack), least, equal_nan=True)
+        elif dtype == "complex64":
+            right = np.isclose(got.real, true.real, 1e-6, 1e-44, True) & np.isclose(
+                got.imag, true.imag, 1e-6, 1e-44, True
+            )
         else:
             right = got.astype(object) == true.astype(object)
         if not np.all(right):
@@ -158,6 +172,25 @@ def test_the_defaults(name):
 @pytest.mark.parametrize("name", OTHERS)
 def test_values_on_every_dtype(name):
     check_values(name, VALUES[name], ENTRIES[name].dtypes)
+
+
+@pytest.mark.parametrize("name", STAGED)
+def test_an_entry_with_views(name):
+    (reference, calls), spec, rng = STAGED[name], spec_of(name, "float32"), np.random.default_rng(0)
+
+    def drawn(shape):
+        if isinstance(shape, list):
+            return [*map(drawn, shape)]
+        return rounded(rng.uniform(-4, 4, shape), "float32") if isinstance(shape, tuple) else shape
+
+    for shapes, given in calls:
+        inputs = {tensor.name: drawn(shape) for tensor, shape in zip(spec.inputs, shapes, strict=True)}
+        attrs = {attr.name: attr.default for attr in spec.attrs} | given
+        expected = reference(*inputs.values(), **attrs)
+        results = StagedOracle(spec, spec.columns()[0]).expected(inputs, attrs, {})
+        for got, true in zip(results, expected if isinstance(expected, list | tuple) else [expected], strict=True):
+            assert got.result.shape == true.shape
+            np.testing.assert_allclose(got.result, true, 1e-6, 1e-7)
 
 
 @pytest.mark.parametrize("name", GRADIENTS)
@@ -206,6 +239,8 @@ def torch_functions():
         "fast_gelu": lambda x: nn.silu(1.702 * x) / 1.702,
         "reduce_sum": over_axes(torch.sum), "reduce_mean": over_axes(torch.mean), "reduce_max": over_axes(torch.amax),
         "reduce_min": over_axes(torch.amin), "reduce_prod": over_axes(prod), "log_sum_exp": over_axes(torch.logsumexp),
+        "reduce_any": over_axes(torch.any), "reduce_all": over_axes(torch.all), "conj": torch.conj_physical,
+        "mul_no_nan": lambda a, b: (a * b).masked_fill(b == 0, 0),
         "arg_max": lambda x, dim, keep_dims: x.argmax(dim, keep_dims),
         "arg_min": lambda x, dim, keep_dims: x.argmin(dim, keep_dims),
         "rms_norm": lambda x, gamma, epsilon: nn.rms_norm(x, gamma.shape, gamma, epsilon),
@@ -224,7 +259,10 @@ def test_values_against_pytorch(name):
         result = functions[name](*(torch.from_numpy(np.array(array)) for array in arrays), **attrs)
         return tuple(part.numpy() for part in result) if isinstance(result, tuple) else result.numpy()
 
-    check_values(name, reference, ENTRIES[name].dtypes)
+    dtypes = [
+        dtype for dtype in ENTRIES[name].dtypes if dtype not in ("uint16", "uint32", "uint64")
+    ]  # it has few for these
+    check_values(name, reference, dtypes)
 
 
 @pytest.mark.torch

@@ -13,7 +13,6 @@ from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, rewrit
 from opgen.formula.promotion import cast, const, make
 from opgen.lowering import host, library
 from opgen.lowering.machine import machine_type
-from opgen.lowering.program import Unsupported
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 
@@ -124,8 +123,6 @@ class _Expander:
             return make("mul", [n.args[0], const(1 / n.args[1].value)], "float")
         if n.op == "cast" and {n.dtype, n.args[0].dtype} == {"float", "uint64"}:
             return cast(self.inline(f"to_{n.dtype}", list(n.args)) or n, n.dtype, n.value)
-        if n.op == "gcd" and n.dtype == "uint64":
-            raise Unsupported("gcd for uint64")
         if n.op in ("shl", "shr"):
             return self.shift(n)
         return self.inline(n.op, list(n.args)) or n

@@ -127,7 +127,10 @@ class Machine(IntegerBuilder):
                 return self.tensor(self.pair(*(self.view(part, "int32") for part in args)))
             case "gcd":
                 self.unwrapped |= {n} if n.dtype in _NARROW else set()  # that of -128 and 0 is 128
-                return node("gcd", map(self.tensor, args), args[0].dtype)
+                dtype = "uint64" if n.dtype == "uint64" else args[0].dtype
+                return self.view(
+                    node("gcd", (self.view(arg, dtype) for arg in map(self.tensor, args)), dtype), args[0].dtype
+                )
             case "bits":
                 return self.view(args[0], machine_type(n.dtype))
             case "min" | "max" if args[0].dtype == "int32" and all(map(is_small, args)):

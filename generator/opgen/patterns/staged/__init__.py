@@ -52,7 +52,7 @@ class StagedPlan(KernelPlan):
     folder = "staged"
     tile_share = 0.25  # a tile has at least 1,024 elements
     own_queues = True
-    own_buffers = ("arranged", "table", "halves", "total", "terms")
+    own_buffers = ("arranged", "table", "halves", "total", "terms", "block")
 
     stagings: tuple[tuple[Column, Staging], ...]
     copies: frozenset[str]  # the stages that compute nothing

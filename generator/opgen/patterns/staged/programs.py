@@ -46,6 +46,8 @@ def programs(context: Context, inputs: Collection[str], copies: Collection[str])
         is_wide = any(dtypes[access.name] != "any" and width_of(dtypes[access.name]) == 8 for access in accesses)
         if is_wide and not soc.has("DataCopyPad.ub_to_gm", "int64"):
             raise Unsupported(_("DataCopyPad for int64"))
+        if stage.copies_margins and stage.target.memory.kind == "output" and not soc.has("DataCacheCleanAndInvalid"):
+            raise Unsupported("DataCacheCleanAndInvalid")
         if stage.name in copies:
             continue
         of_ports = (access for access in accesses if access.memory.kind in ("input", "output"))

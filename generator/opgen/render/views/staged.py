@@ -182,5 +182,14 @@ class StagedKernel(KernelView):
         return self.by_soc(can_share)
 
     @property
+    def patching(self) -> tuple[Branch[bool], ...]:
+        """By SoC, whether values go to the workspace in whole blocks alone."""
+        return self.by_soc(lambda soc: bool(self.kept) and not soc.has("DataCacheCleanAndInvalid"))
+
+    @property
+    def patches_blocks(self) -> bool:
+        return any(branch.body for branch in self.patching)
+
+    @property
     def keeps_tiling(self) -> bool:
         return True
