@@ -10,10 +10,13 @@ import pytest
 from catalogue_support import write
 from opgen.base.errors import InputError
 from opgen.cpu.request import Options
+from opgen.formula import calls, language
 from opgen.formula.small import Small, evaluate_small
 from opgen.formula.views.known import Known, settled
+from opgen.patterns import make_plan
 from opgen.spec.binding import bind
 from opgen.spec.document import Document
+from opgen.spec.flags import Request, spec_from_flags
 from opgen.spec.load import validate
 from opgen.targets.dtypes import DTYPES, INTEGERS
 from opgen.verify.arrays import storage
@@ -177,3 +180,53 @@ def test_random_kernels(cli, seed):
 @pytest.mark.parametrize("seed", range(100, 100 + 1000 // PER_OPERATOR))
 def test_a_thousand_random_formulas(cli, seed):
     check_kernel(seed)
+
+
+ATOMS = [
+    "x",
+    "x",
+    "w",
+    "n",
+    "f",
+    "axes",
+    "mode",
+    "0",
+    "1",
+    "-1",
+    "2",
+    "0.5",
+    "None",
+    "...",
+    "True",
+    "'edge'",
+    "1j",
+    "()",
+]
+FORMS = [
+    *["{}[{}]", "{}[{}:{}]", "{}[::{}]", "{}[{},{}]", "({},{})", "[{}]", "(*{},{})", "{}.shape", "{}.T", "{}.ndim", "{}.size", "(-{})", "(~{})"],
+    *(f"({{}} {symbol} {{}})" for symbol in ("+", "*", "//", "**", "==", "<", "and", "&")), "({} if {} else {})",
+]  # fmt: skip
+
+
+def nonsense(rng, depth):
+    if depth == 0:
+        return rng.choice(ATOMS)
+    name = rng.choice(
+        [*calls.defined_names(), *language.REDUCTIONS, "where", "cast", "size", "exp", "real", "add_n", "gcd"]
+    )
+    form = rng.choice([rng.choice(FORMS), f"{name}({', '.join(['{}'] * rng.randint(1, 3))})", f"{name}(x, {{}})"])
+    return form.format(*(nonsense(rng, rng.randrange(depth)) for _ in range(form.count("{}"))))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_mix_of_the_words_is_planned_or_refused(seed):
+    rng, planned = random.Random(seed), 0
+    for _ in range(250):
+        formula = rng.choice(["y = {}", "y = x * {}", "a, b = {}; y = a + b"]).format(nonsense(rng, 3))
+        request = Request("Op", ["fp16"], formula=formula, attrs=["n:int=2", "f=0.5", "axes:list_int=0", "mode=edge"])
+        try:
+            make_plan(spec_from_flags(request))
+            planned += 1
+        except InputError as refusal:
+            assert str(refusal), formula
+    assert 20 < planned < 230

@@ -142,6 +142,12 @@ def test_a_tensor_in_place_is_read_before_it_is_written(cli):
     np.testing.assert_array_equal(cli.run(folder, x=x, outputs=("x",)), x[::-1] + x)
 
 
+def test_run_writes_each_part_of_a_split(cli):
+    x = np.arange(24, dtype=np.float32).reshape(4, 6)
+    parts = cli.run(cli.new("split", "--dtype", "fp32"), "--attr", "num_split=3", "--attr", "dim=1", x=x, outputs="yyy")
+    np.testing.assert_array_equal(parts, np.split(x, 3, 1))
+
+
 def test_an_integer_sum_is_exact(cli):
     folder = cli.new("Op", "--formula", "y = sum(x * x, axis=0)", "--dtype", "int64")
     x = np.random.default_rng(0).integers(-(2**62), 2**62, (700, 37))

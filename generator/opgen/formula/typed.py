@@ -31,6 +31,7 @@ from opgen.formula.promotion import (
     parts_of,
     true_value,
 )
+from opgen.formula.views import indexing
 from opgen.formula.views import typing as views
 from opgen.formula.views.shaping import call as host_call
 from opgen.i18n import _
@@ -93,7 +94,7 @@ def _reduce(how: Reduction, value: Node, *axes: Node) -> Node:
         value = cast(value, "float")
     elif value.dtype != "float" and how.kind in ("sum", "prod") and DTYPES[value.dtype].size < 4:
         value = cast(value, "int32")
-    return node("reduce", [value, *map(views.as_list, axes)], "int32" if "arg" in how.kind else value.dtype, how)
+    return node("reduce", [value, *map(indexing.as_list, axes)], "int32" if "arg" in how.kind else value.dtype, how)
 
 
 def _with_axis(how: Reduction, args: list[Node], names: Mapping[str, Node]) -> Node:
@@ -123,13 +124,13 @@ def _as_numbers(op: str, args: tuple[Node, ...]) -> tuple[Node, ...]:
         return args
     if any(arg.level == Level.TENSOR and not leaves([arg], "iota") for arg in args):
         return tuple(node("input", (), "int64", arg.value) if arg.op == "named" else arg for arg in args)
-    return tuple(views.as_int(arg) if arg.op == "named" else arg for arg in args)
+    return tuple(indexing.as_int(arg) if arg.op == "named" else arg for arg in args)
 
 
 def apply(op: str, *args: Node) -> Node:
     """One operation of the language on typed arguments."""
     if op in ("add", "mul") and any(arg.dtype == "list" and arg.op != "named" for arg in args):
-        return views.on_lists(op, *args)
+        return indexing.on_lists(op, *args)
     if op != "expand_dims" and any(arg.op == "named" for arg in args):
         args = _as_numbers(op, args)
     if op in ("and", "or") and args[0].level == args[1].level == Level.HOST and leaves(args[1:], "given"):
@@ -185,7 +186,7 @@ def _expand_dims(value: Node, axis: Node) -> Node:
             return node("reduce", value.args, value.dtype, replace(value.value, keepdims=True))
         if value.op in ("input", "expand_dims"):  # which needs no stage
             return node("expand_dims", [value], value.dtype, axis.value)
-    return views.viewed("expand_dims", value, views.as_list(axis))
+    return indexing.viewed("expand_dims", value, indexing.as_list(axis))
 
 
 _OWN_RULES: dict[str, Callable[..., Node]] = {

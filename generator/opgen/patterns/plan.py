@@ -49,7 +49,7 @@ class KernelPlan(ABC):
     folder: ClassVar[str]  # of its templates, in op_host/ and op_kernel/
     tile_share: ClassVar[float] = 1  # of the UB, that tiles can count on
     always_pads: ClassVar[bool] = False  # it takes no SoC that lacks DataCopyPad
-    own_queues: ClassVar[bool] = False  # its tensors do not each have one
+    in_stages: ClassVar[bool] = False  # its tensors have unlike shapes, and share two queues
     own_buffers: ClassVar[tuple[str, ...]] = ()  # the TBufs that its templates name
     tolerated_waste: ClassVar[float] = 0.25  # of a tile's bytes, for one list of buffers to serve every dtype
 

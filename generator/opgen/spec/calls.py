@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -74,6 +75,8 @@ class ShapeRule:
             else:
                 todo += [n.args[1 if known.of(n.args[0]) else 2]] if n.op == "choose" else n.args
 
-    @staticmethod
-    def views_in(known: Known) -> list[View]:
-        return [value for value in known.found.values() if isinstance(value, View)]
+    def largest(self, call: Call, known: Known | None = None) -> int:
+        """The elements of the largest value in a call that breaks no rule. `known` has been through `outputs`."""
+        if known is None:
+            self.outputs(call, known := Known(call.shapes, call.values))
+        return max((math.prod(value.sizes) for value in known.found.values() if isinstance(value, View)), default=0)

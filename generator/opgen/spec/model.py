@@ -72,7 +72,7 @@ class Tensor(Model):
 class Input(Tensor):
     shape: tuple[int | str, ...] | None = Field(None, description="[1] for one element, or sizes like x.shape[-1].")
     scalar: bool = Field(False, description="The caller passes an aclScalar.")
-    value_depend: bool = Field(False, description="Its values reach the host, and may serve as axis=.")
+    value_depend: bool = Field(False, description="Its values reach the host, and may serve as axes or sizes.")
 
     @property
     def single(self) -> bool:

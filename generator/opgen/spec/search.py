@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -76,6 +75,10 @@ class Search:
         return {n: role for n, role in roles.items() if n not in self.attrs or "int" in self.attrs[n].type}
 
     def find(self, wish: Wish) -> Call | None:
+        defaults = {name: own[0] for name, own in self.samples.items() if self.attrs[name].default is not None}
+        may_stray = wish.plain and defaults.keys() & (self.roles.keys() - wish.values.keys())
+        if may_stray and (call := self.find(replace(wish, values=defaults | dict(wish.values)))):
+            return call
         for start in range(_STARTS):
             call = self.drawn(wish, start)
             score, why = self._score(call, wish)
@@ -96,9 +99,8 @@ class Search:
             outputs = self.rule.outputs(call, known)
         except ValueError as error:
             return -sum(isinstance(value, ValueError) for value in known.found.values()) or -1000, error
-        sizes = [math.prod(view.sizes) for view in self.rule.views_in(known)]
-        if max(sizes, default=0) > wish.most and not wish.is_named:
-            return -0.5 + 0.1 / max(sizes), Misfit("large")
+        if (largest := self.rule.largest(call, known)) > wish.most and not wish.is_named:
+            return -0.5 + 0.1 / largest, Misfit("large")
         if 0 not in wish.like and not wish.is_named and any(0 in s for own in outputs.values() for s in own):
             return -0.25, Misfit("empty")
         return 0, None
@@ -117,8 +119,8 @@ class Search:
                 shapes[tensor.name] = tuple(_with(own, at, rng.choice([own[at], 1, 5])) for _item in range(wish.items))
         values = {name: own[0] if wish.plain else rng.choice(own) for name, own in self.samples.items()}
         for name in self.roles:
-            if not (wish.plain and start < 12 and name in self.attrs and self.attrs[name].default is not None):
-                values[name] = self._value(name, like)
+            is_usual = wish.plain and start < 12 and name in self.attrs and self.attrs[name].default is not None
+            values[name] = values[name] if is_usual else self._value(name, like)
         return self._completed(Call(shapes, values), wish)
 
     def _related(self, like: Sizes) -> Sizes:

@@ -20,6 +20,8 @@ def both(a: Node, b: Node) -> Node:
 
 
 def _either(a: Node, b: Node) -> Node:
+    if a.op == b.op == "and" and a.args[0] is b.args[0]:
+        return both(a.args[0], _either(a.args[1], b.args[1]))
     return a if a is b else ALWAYS if a is opposite(b) else make("or", [a, b], "bool")
 
 

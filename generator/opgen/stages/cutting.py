@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, frontier, node, rewrite, walk
-from opgen.formula.views.shaping import EACH, call, is_call, item_views, listed, shape_of, view_of
-from opgen.stages.conditions import ALWAYS, both, opposite
+from opgen.formula.views.shaping import DENSE, EACH, call, is_call, item_views, listed, shape_of, view_of, without_gaps
+from opgen.stages.conditions import ALWAYS, any_of, both, opposite
 from opgen.stages.model import Fold, Memory
 from opgen.stages.naming import Names
 
@@ -40,6 +40,15 @@ class Draft:
     margins: tuple[str, Node] | None = None
     items: Node | None = None
     text: str = ""
+    others: tuple[Node, ...] = ()  # further conditions under which it runs, the last first
+
+    @property
+    def work(self) -> object:
+        return self.target.memory, self.target.view, self.over, self.value, self.fold, self.rolls, self.margins
+
+    @property
+    def runs(self) -> Node:
+        return any_of([*self.others, self.target.runs])
 
 
 def tile(memory: Memory, view: Node, dtype: str) -> Node:
@@ -51,7 +60,7 @@ def _has_no_gaps(view: Node) -> bool:
         view = view.args[0]
     if view.op == "choose":
         return all(map(_has_no_gaps, view.args[1:]))
-    return view.op in ("given", "kept") or is_call(view, "whole", "nth")
+    return view.op in ("given", "kept") or is_call(view, *DENSE, "nth")
 
 
 def _finished(roots: list[Node]) -> dict[Node, Node]:
@@ -113,9 +122,7 @@ class Cutter:
         name, given = ("expand_dims", (listed(n.value),)) if n.op == "expand_dims" else (n.value, n.args[1:])
         inner = self.read(value)
         views = {t.args[0] for t in walk([inner]) if t.op == "tile"}
-        is_whole = inner.op == "tile" or (
-            len(views) <= 1 and all(view_of(t) is view_of(value) for t in self._operands(value))
-        )
+        is_whole = inner.op == "tile" or self._is_whole(value)
         if name == "reshape" and not (is_whole and all(map(_has_no_gaps, views))):
             inner, is_whole = self.keep(value), True
 
@@ -126,6 +133,12 @@ class Cutter:
             return old.with_args([call(name, view, *given)])
 
         return rewrite([inner], rule, self.notes)[0]
+
+    def _is_whole(self, value: Node) -> bool:
+        """Whether each tile that it reads has the value's own shape."""
+        if value.op == "choose" and value.level == Level.TENSOR:
+            return all(map(self._is_whole, value.args[1:]))
+        return all(view_of(operand) is view_of(value) for operand in self._operands(value))
 
     def keep(self, value: Node) -> Node:
         """Puts the value in the workspace."""
@@ -163,8 +176,9 @@ class Cutter:
             self.write(yes, replace(target, runs=both(target.runs, test)))
             self.write(no, replace(target, runs=both(target.runs, opposite(test))))
         elif value.op == "viewed" and _has_no_gaps(view):
-            whole = view.args[0] if is_call(view, "reshape") else view
-            self.write(value.args[0], replace(target, view=call("reshape", whole, shape_of(value.args[0]))))
+            inner, whole = value.args[0], view.args[0] if is_call(view, "reshape") else view
+            view = call("reshape", whole, shape_of(inner)) if whole.op == "kept" else without_gaps(inner)
+            self.write(inner, replace(target, view=view))
         elif value.op == "join":
             for i, item in enumerate(value.args[1:]):
                 self.write(item, replace(target, view=call("place", view, item_views(value), value.args[0], i)))
@@ -190,4 +204,10 @@ class Cutter:
             self._add(value, Draft(target, view, convert(self.read(value))))
 
     def _add(self, value: Node, draft: Draft) -> None:
-        self.drafts.append(replace(draft, text=self.notes.get(value, Note()).text))
+        """Branches that write the same thing share a stage."""
+        draft = replace(draft, text=self.notes.get(value, Note()).text)
+        twins = (i for i, other in enumerate(self.drafts) if other.work == draft.work)
+        if (at := next(twins, None)) is None:
+            self.drafts.append(draft)
+        else:
+            self.drafts[at] = replace(self.drafts[at], others=(draft.target.runs, *self.drafts[at].others))

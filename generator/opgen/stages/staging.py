@@ -8,7 +8,7 @@ from dataclasses import replace
 from opgen.cxx.naming import camel_case, pascal_case, unused
 from opgen.formula.graph import Node, Notes, frontier, node, rewrite, walk
 from opgen.formula.typed import Typed
-from opgen.formula.views.shaping import EACH, call, shape_of, view_of
+from opgen.formula.views.shaping import EACH, view_of, without_gaps
 from opgen.stages.conditions import ALWAYS, NEVER, any_of, both, needed_for
 from opgen.stages.cutting import FOLDED, Cutter, Draft, Target
 from opgen.stages.model import Access, Kept, Measure, Memory, Stage, Staging
@@ -21,7 +21,7 @@ def staging(typed: Typed, inputs: Collection[str], notes: Notes) -> Staging:
     roots = dict(zip(typed.outputs, as_folds(list(typed.outputs.values()), notes), strict=True))
     cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs, *typed.outputs])), {}
     for name in sorted(roots, key=lambda name: -len(walk([roots[name]]))):  # the largest may compute the others
-        root, target = roots[name], Target(Memory("output", name), call("whole", shape_of(typed.outputs[name])))
+        root, target = roots[name], Target(Memory("output", name), without_gaps(typed.outputs[name]))
         if name in inputs:  # nothing may overwrite an input that a stage still has to read
             value = root.args[0] if root.op == "cast" else root
             held = cutter.keep(value)
@@ -34,7 +34,7 @@ def staging(typed: Typed, inputs: Collection[str], notes: Notes) -> Staging:
     finisher = _Finisher(notes, cutter.names, {m.value: node("measure", (), "int", m.name) for m in measures})
     stages, written = list[Stage](), dict[Memory, int]()
     for i, draft in enumerate(drafts):
-        stage = finisher.stage(draft, both(needed.get(draft.target.memory, ALWAYS), draft.target.runs))
+        stage = finisher.stage(draft, both(needed.get(draft.target.memory, ALWAYS), draft.runs))
         after = [written.get(source.memory, -1) for source in stage.sources]
         after += [s.round for s in stages[: len(cutter.drafts)]] if i >= len(cutter.drafts) else []
         each = typed.count if any(n is EACH for n in walk([stage.target.view, stage.over])) else None
@@ -64,7 +64,7 @@ def _conditions(drafts: list[Draft]) -> tuple[dict[Memory, Node], dict[Node, Nod
     needed = {draft.target.memory: NEVER for draft in drafts if draft.target.memory.kind == "workspace"}
     measured: dict[Node, Node] = {}
     for draft in reversed(drafts):
-        runs = both(needed.get(draft.target.memory, ALWAYS), draft.target.runs)
+        runs = both(needed.get(draft.target.memory, ALWAYS), draft.runs)
         for leaf in _leaves(_values(draft)):
             when = both(runs, _need(_values(draft), leaf))
             if leaf.op == "rule":
@@ -103,6 +103,8 @@ class _Finisher:
             return self.measures.get(old) or old.with_args(args)
 
         value, *term = rewrite(values, rule, self.notes)
+        for leaf in (n for n in walk([value, *term, *([draft.fold.start] if draft.fold else [])]) if not n.args):
+            self.notes.pop(leaf, None)  # several statements may share it
         fold = draft.fold and replace(draft.fold, term=term[0])
         name = unused(pascal_case(target.name) + "Margins" * bool(draft.margins), self._stages)
         return Stage(

@@ -14,8 +14,11 @@ from opgen.base.errors import InputError, Problem, suggest
 from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Array, Options, Shape
+from opgen.formula.reference import known_of
 from opgen.i18n import _
 from opgen.report.verdict import Report
+from opgen.spec.binding import is_staged
+from opgen.spec.calls import Call, ShapeRule
 from opgen.spec.model import Spec
 from opgen.spec.samples import column_attrs
 from opgen.targets.dtypes import DTYPES, DType
@@ -150,6 +153,23 @@ def _call(
     return results
 
 
+def _parts(spec: Spec, inputs: Mapping[str, list[Array]], settings: Settings) -> dict[Key, GivenTensor]:
+    """A caller says how many items a dynamic output has, and here the formula does. The host refuses what it cannot."""
+    lists = [tensor.name for tensor in spec.outputs if tensor.kind == "dynamic"]
+    if not (lists and is_staged(spec)):
+        return {}
+    values = {attr.name: attr.default for attr in spec.attrs} | given_attrs(spec, settings.attrs)
+    arrays = {
+        t.name: inputs.get(t.name, []) if t.kind == "dynamic" else inputs.get(t.name, [None])[0] for t in spec.inputs
+    }
+    known = known_of(values | arrays)
+    try:
+        found = {} if None in values.values() else ShapeRule(spec).outputs(Call(known.shapes, known.values))
+    except ValueError:
+        return {}
+    return {name: GivenTensor(tuple(shapes)) for name, shapes in found.items() if name in lists}
+
+
 def run_on_arrays(
     path: Path, arrays: Given, wanted: Sequence[str] = (), settings: Settings | None = None, expect: Given | None = None
 ) -> tuple[Report, dict[str, list[Array]]]:
@@ -169,6 +189,7 @@ def run_on_arrays(
         inputs, golden = files.read(runner), _Arrays(operator.spec, settings, expect).read(runner, False)
         shapes: dict[Key, GivenTensor] = {t.name: GivenTensor(()) for t in operator.spec.inputs}
         shapes |= {name: GivenTensor(tuple(array.shape for array in items)) for name, items in inputs.items()}
+        shapes |= _parts(stored, inputs, settings) if stored else {}
         task = Task(operator.spec, settings, given=[GivenCase("--in", tensors=shapes)])
         oracle = ArrayOracle(golden, runner.column) if golden else None
         return report, _call(runner, task, inputs, oracle, report)

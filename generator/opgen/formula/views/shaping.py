@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from opgen.formula.graph import Level, Node, node, walk
 
-HOST_TYPES = ("list", "view", "views")
+DENSE = ("whole", "together", "joined", "padded", "rolled", "reduced")  # the rules that give a new tensor
 EACH = node("each", (), "int")  # the number of an item of a dynamic tensor
 
 _LISTS = "sizes_of counted sublist chain copies count_up tiled_sizes even_cuts sized_cuts pad_widths axes_or_all"
@@ -74,7 +74,8 @@ def item_views(join: Node) -> Node:
 
 
 def together(views: Iterable[Node]) -> Node:
-    found = [view for view in dict.fromkeys(views) if view is not SCALAR_VIEW]
+    parts = (part for view in views for part in (view.args[0].args if is_call(view, "together") else [view]))
+    found = [view for view in dict.fromkeys(parts) if view is not SCALAR_VIEW]
     return call("together", listed(*found, dtype="views")) if len(found) > 1 else found[0] if found else SCALAR_VIEW
 
 
@@ -109,3 +110,9 @@ def view_of(value: Node) -> Node:
     for n in walk([value], skip=_views):
         _views[n] = _view(n) if n.level == Level.TENSOR else SCALAR_VIEW
     return _views[value]
+
+
+def without_gaps(value: Node) -> Node:
+    """The view of a tensor that holds just this value."""
+    view = view_of(value)
+    return view if is_call(view, *DENSE) else call("whole", shape_of(value))

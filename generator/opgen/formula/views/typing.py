@@ -1,4 +1,4 @@
-"""The type rules of lists, indexing and the functions that move elements. They end in few kinds of node:
+"""The type rules of the functions that move elements. They end in few kinds of node:
 
 `viewed` (a rule of rules.py on a tensor), `join`, `join_list`, `pad`, `roll`, `iota`, and `items` for a dynamic output.
 """
@@ -9,119 +9,12 @@ from collections.abc import Callable
 
 from opgen.formula.graph import Level, Node, node
 from opgen.formula.promotion import TypeProblem, cast, common_type, const, make
+from opgen.formula.views.indexing import NONE, as_int, as_list, as_tensor, chained, item_at, sequence, subscript, viewed
 from opgen.formula.views.rules import END
 from opgen.formula.views.shaping import EACH, all_axes, call, is_call, listed, shape_of, view_of
 from opgen.i18n import _
-from opgen.targets.dtypes import DTYPES
 
 PAD_MODES = ("constant", "edge", "reflect")
-NONE = node("none", (), "none")
-
-
-def as_int(value: Node) -> Node:
-    if value.op == "named":
-        return call("sole", value)
-    is_whole = value.dtype in ("int", "bool") or (value.dtype in DTYPES and DTYPES[value.dtype].is_int)
-    if value.level > Level.HOST or not is_whole:
-        raise TypeProblem(
-            _(
-                "a size, an index or an axis is an integer: a literal, an attribute, a value_depend input, "
-                "or computed from shapes. Divide with //."
-            )
-        )
-    return cast(value, "int")
-
-
-def as_list(value: Node) -> Node:
-    if value.dtype == "tuple":
-        return _flat(value)
-    return value if value.dtype == "list" else listed(as_int(value))
-
-
-def _flat(nested: Node) -> Node:
-    return _chained([as_list(part) for part in nested.args])
-
-
-def _chained(lists: list[Node]) -> Node:
-    result = listed()
-    for part in lists:
-        if result.op == part.op == "list":
-            result = listed(*result.args, *part.args)
-        else:
-            result = call("chain", result, part) if result is not listed() else part
-    return result
-
-
-def as_tensor(value: Node) -> Node:
-    if value.dtype in ("list", "tuple", "none", "string", "parts"):
-        raise TypeProblem(_("this needs a tensor. Assign the parts of a split to names first."))
-    return value
-
-
-def viewed(name: str, value: Node, *parameters: Node | int) -> Node:
-    given = [p if isinstance(p, Node) else const(p) for p in parameters]
-    value = as_tensor(value)
-    value = cast(value, "int32") if value.dtype == "int" else value
-    return node("viewed", [value, *given], value.dtype, name)
-
-
-def _tuple(*items: Node) -> Node:
-    if any(item.op != "star" and (item.level > Level.HOST or item.dtype == "tuple") for item in items):
-        return node("tuple", items, "tuple")
-    if any(item.dtype == "list" and item.op != "named" for item in items):
-        return node("tuple", items, "tuple")
-    return _chained([as_list(item.args[0]) if item.op == "star" else listed(as_int(item)) for item in items])
-
-
-def on_lists(op: str, a: Node, b: Node) -> Node:
-    """+ and *, as on tuples."""
-    if op == "add" and a.dtype == b.dtype == "list" and "named" not in (a.op, b.op):
-        return _chained([a, b])
-    items, times = (a, b) if a.dtype == "list" else (b, a)
-    if op == "mul" and times.dtype != "list" and items.op != "named":
-        return call("copies", items, as_int(times))
-    raise TypeProblem(_("lists of sizes only join with + and repeat with *. Write tuple(name) for an input's."))
-
-
-def _item(items: Node, index: Node) -> Node:
-    if items.op == "list" and index.op == "const" and -len(items.args) <= index.value < len(items.args):
-        return items.args[index.value]
-    return call("item", items, index)
-
-
-def _bounds(item: Node) -> tuple[Node, Node, Node]:
-    start, stop, step = item.args
-    step = const(1) if step is NONE else as_int(step)
-    if step.op == "const" and step.value == 0:
-        raise TypeProblem(_("a slice's step cannot be 0."))
-    forward = make("gt", [step, const(0)], "bool")
-    start = make("choose", [forward, const(0), const(END)], "int") if start is NONE else as_int(start)
-    return start, make("choose", [forward, const(END), const(-END)], "int") if stop is NONE else as_int(stop), step
-
-
-def _subscript(value: Node, *items: Node) -> Node:
-    if value.dtype == "list" and len(items) == 1:
-        (item,) = items
-        return call("sublist", value, *_bounds(item)) if item.op == "bounds" else _item(value, as_int(item))
-    dots = [i for i, item in enumerate(items) if item.op == "ellipsis"]
-    if len(dots) > 1:
-        raise TypeProblem(_("an index has at most one `...`."))
-    at = dots[0] if dots else len(items)
-    everything = node("bounds", [NONE] * 3, "bounds")
-    needed = sum(item is not NONE for item in items) - len(dots)
-    ends = [side[-1] for side in (items[:at], items[:at:-1]) if side]
-    if len(ends) > 1 or everything in ends:  # otherwise the steps below find a missing axis
-        value = viewed("with_rank", value, needed)
-    for side, axis, step in ((items[:at], 0, 1), (items[:at:-1], -1, -1)):
-        for item in side:
-            if item is NONE:
-                value = viewed("expand_dims", value, listed(axis))
-            elif item.op != "bounds":
-                value, axis = viewed("pick", value, axis, as_int(item)), axis - step
-            elif item is not everything:
-                value = viewed("slice", value, axis, *_bounds(item))
-            axis += step
-    return as_tensor(value)
 
 
 def _flattened(value: Node) -> Node:
@@ -189,7 +82,7 @@ def _parts(value: Node, cuts: Node, axis: Node, drops_axis: bool = False) -> Nod
 
 def _split(value: Node, sections: Node, axis: Node) -> Node:
     if sections.dtype == "list":
-        return _parts(value, _chained([listed(0), sections, listed(END)]), axis)
+        return _parts(value, chained([listed(0), sections, listed(END)]), axis)
     return _parts(value, call("even_cuts", view_of(value), as_int(sections), as_int(axis)), axis)
 
 
@@ -210,7 +103,7 @@ def _nth_part(parts: Node, cuts: Node, index: Node) -> Node:
 def unpacked(parts: Node, index: int, count: int) -> Node:
     """For `a, b = ...`."""
     if parts.dtype == "list":
-        return _item(
+        return item_at(
             parts if parts.op == "list" and len(parts.args) == count else call("counted", parts, count), const(index)
         )
     if parts.dtype == "tuple" and len(parts.args) == count:
@@ -273,8 +166,8 @@ RULES: dict[str, Callable[..., Node]] = {
     "ellipsis": lambda: node("ellipsis", (), "none"),
     "bounds": lambda *bounds: node("bounds", bounds, "bounds"),
     "star": lambda items: node("star", [items], "star"),
-    "sequence": _tuple,
-    "subscript": _subscript,
+    "sequence": sequence,
+    "subscript": subscript,
     "shape": lambda value: shape_of(as_tensor(value)),
     "ndim": lambda value: call("rank_of", view_of(as_tensor(value))),
     "numel": _size,

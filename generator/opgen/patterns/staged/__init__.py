@@ -51,7 +51,7 @@ def _keeps_last_axis(view: Node) -> bool:
 class StagedPlan(KernelPlan):
     folder = "staged"
     tile_share = 0.25  # a tile has at least 1,024 elements
-    own_queues = True
+    in_stages = True
     own_buffers = ("arranged", "table", "halves", "total", "terms", "block")
 
     stagings: tuple[tuple[Column, Staging], ...]

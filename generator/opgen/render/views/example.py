@@ -32,6 +32,7 @@ _HOST_TYPES = {"float16": "Half", "bfloat16": "BFloat16", "bool": "uint8_t", "co
 _TOLERANCES = {"float16": 2**-9, "bfloat16": 2**-6, "float32": 2**-13, "complex64": 2**-13}
 _RANGES = ((-2.0, 2.0), (0.1, 2.0), (0.1, 0.9), (1.1, 2.0), (2.0, 4.0), (-2.0, -0.1))
 LIST_LENGTH = 2
+_MOST_LISTED = 20_000  # elements. A larger call has one value in each input, and its results are not checked
 _ACL_FORMATS = [
     "NCHW",
     "NHWC",
@@ -93,7 +94,8 @@ class Argument:
     @property
     def rows(self) -> list[str]:
         """The values as lines of a C++ list."""
-        values = [part for v in self.values for part in (v.real, v.imag)] if self.in_parts else self.values
+        parts = (part for v in self.values for part in (v.real, v.imag))
+        values = list(itertools.islice(itertools.cycle(parts), self.size)) if self.in_parts else self.values
         texts = [tokens.literal(float(f"{v:.9g}") if isinstance(v, float) else int(v), "double") for v in values]
         width = 9 if self.port.is_input else 6
         return [", ".join(texts[i : i + width]) for i in range(0, len(texts), width)]
@@ -103,10 +105,12 @@ def _small_call(spec: Spec, attrs: Mapping[str, Any]) -> Call:
     """The smallest that the search finds, or else one that the spec lists."""
     search = Search(spec, random.Random(0))
     fixed = {name: value for name, value in attrs.items() if name in [output.dtype_from for output in spec.outputs]}
-    wishes = [Wish((2, 6), most, values=fixed, items=LIST_LENGTH) for most in (64, 400, 20_000)]
+    usual = {attr.name: attrs[attr.name] for attr in spec.attrs if attr.default is not None} | fixed
+    wishes = [Wish((2, 6), most, values=usual, items=LIST_LENGTH) for most in (64, 1000, _MOST_LISTED)]
     for case in spec.cases:
         shapes = {t.name: tuple(own) for t in search.free if (own := case.shapes.get(t.name)) and t.kind != "dynamic"}
         wishes.append(Wish((2, 6), 0, shapes, {**case.attrs, **fixed}, items=LIST_LENGTH))
+    wishes += [Wish((2, 6), most, values=fixed, items=LIST_LENGTH) for most in (1000, 2**26)]
     if call := next(filter(None, map(search.find, wishes)), None):
         return call
     raise InputError.at("formula", _("opgen found no shapes that it takes. Check it, or give some under `cases:`."))
@@ -123,6 +127,7 @@ class Example:
         self.attrs |= samples.column_attrs(spec, self.column)
         self.call = _small_call(spec, self.attrs) if is_staged(spec) else None
         self.attrs |= {name: self.call.values[name] for name in self.attrs} if self.call else {}
+        self.is_large = self.call is not None and ShapeRule(spec).largest(self.call) > _MOST_LISTED
         sizes = self.call.shapes if self.call else self._shapes()
         # The first range that keeps every result finite and moderate is inside the formula's domain.
         best: tuple[int, tuple[float, float], list[Argument], list[Argument]] | None = None
@@ -181,7 +186,7 @@ class Example:
                     values = list(self.call.values.get(port.name, ()))
                 elif isinstance(port.tensor, Input) and port.tensor.value_depend:
                     shape, values = (1,), [1]  # an axis
-                for _element in range(math.prod(shape) - len(values)):
+                for _element in range((1 if self.is_large else math.prod(shape)) - len(values)):
                     value = (2 * round(rng.uniform(low, high) * 16) + 1) / 32  # exact in every float dtype
                     whole = round(value * 4) if dtype.name.startswith("int") else abs(round(value * 4))
                     if dtype.name == "complex64" and self.spec.formula is not None:
@@ -225,6 +230,9 @@ class Example:
         shapes, roots, outputs = ShapeRule(self.spec).outputs(call), bind(self.spec, self.column).outputs, []
         for port in Signature(self.spec).outputs:
             for item in range(len(shapes[port.name])):
+                if self.is_large:
+                    outputs.append(self._argument(port, item, shapes[port.name][item], []))
+                    continue
                 (root,) = settled([roots[port.name]], Known(call.shapes, call.values, item))
                 result = evaluate_small(
                     root, self.attrs | values | {n: values[n][item] for n in leaves([root], "item_of")}

@@ -45,7 +45,7 @@ class HostView:
         self.lead = self.shaped[0]
         self.inputs = [port for port in ports.values() if port not in self.infer.host_lists or port in self.shaped]
         self.singles = [tensor for tensor in self.spec.inputs if tensor.single and tensor.kind != "dynamic"]
-        self.inserted = {} if self.plan.own_queues else inserted_axes(self.spec)
+        self.inserted = {} if self.plan.in_stages else inserted_axes(self.spec)
         self.ub_reserved = max(soc.ub_reported - soc.ub_safe for soc in kernel.socs) + kernel.memory.gap_bytes
         self.numbers = {name: kernel.types.on_host(value) for name, value in self.plan.numbers.items()}
         self.by_column = any(not number.isdigit() for number in self.numbers.values())
@@ -92,18 +92,18 @@ class HostView:
     def skipped_workspace(self) -> int:
         """What a kernel's entry skips, where stages need a workspace and the platform reports less."""
         short = (soc.workspace_kernel for soc in self.kernel.socs if soc.workspace_kernel > soc.workspace_host)
-        return max(short, default=0) if self.plan.own_queues and self.plan.shares else 0
+        return max(short, default=0) if self.plan.in_stages and self.plan.shares else 0
 
     @property
     def is_periodic(self) -> bool:
         """Whether the results repeat when all the inputs do: elementwise ones, unless the formula counts elements."""
-        return not (self.plan.strided or self.plan.own_queues or self.infer.is_open or self.uses("SizeOf"))
+        return not (self.plan.strided or self.plan.in_stages or self.infer.is_open or self.uses("SizeOf"))
 
     @property
     def is_trivial(self) -> bool:
         """Whether the outputs just take one input's shape. A project then has no need of a Shape of its own."""
         plain = all(tensor.kind == "required" for tensor in self.spec.tensors)
-        return plain and not (self.infer.checks or self.infer.is_open or self.plan.own_queues)
+        return plain and not (self.infer.checks or self.infer.is_open or self.plan.in_stages)
 
     @property
     def column(self) -> str:

@@ -75,7 +75,7 @@ class KernelView:
         self.in_queues = queues_for(self.loads, "VECIN", room - len(self.sums))
         self.sum_queues = queues_for(self.sums, "VECIN", room)
         self.out_queues = queues_for(self.stores, "VECOUT", room)
-        self.queues = [] if plan.own_queues else [*self.in_queues, *self.sum_queues, *self.out_queues]
+        self.queues = [] if plan.in_stages else [*self.in_queues, *self.sum_queues, *self.out_queues]
         self.memory = Memory(plan, self.queues, self.sums, self.types)
         self.programs = [p for v in plan.variants for p in (*v.stages.values(), *v.functions.values())]
         self.functions = list(dict.fromkeys(function for variant in plan.variants for function in variant.functions))

@@ -72,7 +72,7 @@ def _spell(n: Node, known: dict[Node, tuple[str, int]]) -> tuple[str, int]:
     if n.op in _BRACKETS:
         return _BRACKETS[n.op](plain), _ATOM
     if n.op in ("subscript", "unpack"):
-        return f"{arg(0, _ATOM)}[{', '.join(plain[1:]) or n.value[0]}]", _ATOM
+        return f"{arg(0, _ATOM)}[{n.value[0] if n.value else ', '.join(plain[1:])}]", _ATOM
     if not n.args:
         return (_name(n.value), _ATOM) if n.op == "name" else _constant(n.value)
     if n.op in _INFIX:

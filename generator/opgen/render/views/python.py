@@ -52,7 +52,7 @@ def _call(n: Node, args: list[str], tensors: set[Node]) -> str:
     if n.op == "sequence":
         return f"({''.join(f'{arg}, ' for arg in args)})"
     if n.op in ("subscript", "unpack"):
-        return f"{args[0]}[{', '.join(args[1:]) or n.value[0]}]"
+        return f"{args[0]}[{n.value[0] if n.value else ', '.join(args[1:]) or '()'}]"
     if n.op == "reduce":
         axis, keep = n.value.axis, n.value.keepdims
         axes = f"axes_of({python_name(axis)})" if isinstance(axis, str) else repr(axis or None)

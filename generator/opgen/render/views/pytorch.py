@@ -208,7 +208,7 @@ class TorchView:
     def statements(self) -> list[str]:
         """The formula in NumPy."""
         given, tensors, lines = set(self.by_name), {t.name for t in self.spec.inputs if not t.value_depend}, list[str]()
-        lists = (p.python for p in self.parameters if p.type == "int[]" and self.host.plan.own_queues)
+        lists = (p.python for p in self.parameters if p.type == "int[]" and self.host.plan.in_stages)
         lines += [f"{name} = tuple({name})" for name in lists]
         for statement in formula_of(self.spec).statements:
             text = python_expression(statement.value, given, tensors)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case, pascal_case, unused
@@ -15,7 +15,7 @@ from opgen.lowering.host import HostTerms
 from opgen.spec.model import Spec
 
 _TYPES = {"view": "View", "views": "Views", "list": "Ints", "float": "double", "bool": "bool"}
-_SUFFIXES = {"view": "View", "views": "Views", "list": "List"}
+_SUFFIXES = {"view": "View", "views": "Views", "list": "List", "bool": ""}
 _ON_SIZES = {"add": "Plus", "sub": "Minus", "mul": "Times", "floordiv": "FloorDiv", "mod": "FloorMod"}
 _LONGEST_INLINE = 64
 _DEFINED = re.compile(r"^(?!//|template)(?:struct |using |constexpr \w+ |.*?[ &*])(\w+)(?:\(| =| \{)", re.MULTILINE)
@@ -32,13 +32,26 @@ def only_used(library: str, user: str) -> str:
     return "\n\n".join(reversed(kept)) + "\n"
 
 
-def _unconditional(roots: Iterable[Node]) -> set[Node]:
-    found, todo = set[Node](), list(roots)
-    while todo:
-        if (n := todo.pop()) not in found:
-            found.add(n)
-            todo += n.args[:1] if n.op in ("choose", "and", "or") else n.args
-    return found
+def _unconditional(roots: list[Node]) -> set[Node]:
+    """What is evaluated whichever way the choices go."""
+    needs: dict[Node, set[Node]] = {}
+    for n in walk(roots):
+        args = [needs[arg] for arg in (n.args[:1] if n.op in ("and", "or") else n.args)]
+        needs[n] = {n}.union(*([args[0], args[1] & args[2]] if n.op == "choose" else args))
+    return set[Node]().union(*(needs[root] for root in roots))
+
+
+def _usual_name(n: Node) -> str:
+    """For a value that the formula does not name."""
+    if n.op == "eq" and n.args[1].dtype == "string" and re.fullmatch(r"[A-Za-z]\w*", str(n.args[1].value), re.ASCII):
+        return f"is{pascal_case(n.args[1].value)}"
+    source = n
+    while source.op == "rule" and source.dtype == "view" and source.args[0].dtype == "view":
+        source = source.args[0]
+    if source.op in ("given", "named", "kept"):
+        return camel_case(source.value) + (pascal_case(n.value) if n is not source else "")
+    lists = {"sizes_of": "shape", "chain": "sizes", "pad_widths": "widths", "together": "common", "even_cuts": "cuts"}
+    return lists.get(n.value, camel_case(n.value)) if n.op == "rule" else "holds" if n.dtype == "bool" else "chosen"
 
 
 class RuleWriter:
@@ -50,29 +63,29 @@ class RuleWriter:
         self.lines: list[str] = []
         graph = walk(root for root, _always in roots)
         self._uses = Counter([*(root for root, _always in roots), *(arg for n in graph for arg in n.args)])
-        self._always = _unconditional(root for root, always in roots if always)
+        self._always = _unconditional([root for root, always in roots if always])
+        self._always |= {n for n in graph if n.op == "given" and spec.input(n.value).kind != "optional"}
         self._texts: dict[Node, str] = {}
-        self._taken = {f"{n.value}View" for n in graph if n.op == "kept"}
+        self._taken = {"call", "work", "item", "refusal"}
         self._from_sizes: set[Node] = set()  # and so perhaps unknown
         self._by_item = {EACH}
 
-    def text(self, root: Node) -> str:
+    def text(self, root: Node, bare: bool = True) -> str:
         for n in walk([root], skip=self._texts):
             is_sized = is_call(n, "sizes_of") or (not is_call(n, "length") and self._from_sizes & set(n.args))
             self._from_sizes |= {n} if is_sized and n.dtype in ("list", "int") else set()
             self._by_item |= {n} if self._by_item & set(n.args) else set()
             self._texts[n] = self._named(n, self._spell(n, [self._texts[arg] for arg in n.args]))
-        return tokens.unwrap(self._texts[root])
+        return tokens.unwrap(self._texts[root]) if bare else self._texts[root]
 
     def _named(self, n: Node, text: str) -> str:
-        is_shared = self._uses[n] > 1 and (n.op in ("given", "choose") or len(text) > 24)
-        if n in self._by_item or n.op in ("const", "attr", "kept", "absent"):
+        is_shared = self._uses[n] > 1 and (n.op == "given" or len(text) > (40 if n.op == "list" else 20))
+        if n in self._by_item or n.op in ("const", "attr", "kept", "absent") or n.dtype == "views" and n.op == "list":
             return text
         if not (is_shared or len(text) > _LONGEST_INLINE or (n in self.names and n.args)):
             return text
-        usual = camel_case(n.value) if n.op in ("given", "rule", "named") else "chosen" if n.op == "choose" else "the"
-        usual = "shape" if usual == "sizesOf" else usual
-        name = unused(self.names.get(n, usual) + _SUFFIXES.get(n.dtype, "Value"), self._taken)
+        usual = self.names.get(n) or _usual_name(n)
+        name = unused(usual + _SUFFIXES.get(n.dtype, "Value"), self._taken)
         if n not in self._always:
             self.lines.append(f"const auto {name} = [&] {{ return {_typed(n, tokens.unwrap(text))}; }};")
             return f"{name}()"
@@ -91,7 +104,7 @@ class RuleWriter:
             case "each":
                 return "item"
             case "kept":
-                return f"{n.value}View"
+                return f"{n.value}Room"
             case "given":
                 return self._given(n)
             case "size":

@@ -31,7 +31,7 @@ class StagedInfer(InferView):
         self.spec, self.plan, self.terms = plan.spec, plan, HostTerms(set())
         self._set_up(modes=[], axis=None)
         self.typed = bind(self.spec, self.spec.all_columns()[0])
-        named = {n: name for n in self.typed.notes if (name := own_name(n, self.typed.notes))}
+        named = {n: name for n in self.typed.notes if (name := own_name(n, self.typed.notes)) and n.dtype != "parts"}
         self.names = {n if n.dtype in ("list", "int") else view_of(n): name for n, name in reversed(named.items())}
         self.names = {n: name for n, name in self.names.items() if n.op != "given"}
 
@@ -82,11 +82,15 @@ class StagedInfer(InferView):
         writer = RuleWriter(self.spec, roots, self.names, self.terms)
 
         def when(needed: Node, text: str, otherwise: str) -> str:
-            return text if needed is ALWAYS else f"({writer.text(needed)}) ? {text} : {otherwise}"
+            return (
+                text
+                if needed is ALWAYS
+                else f"{writer.text(needed, bare=needed.op != 'choose')} ? {text} : {otherwise}"
+            )
 
         for kept in found.kept:
             room = f"Reserve(work.workspaceBytes, {writer.text(kept.like)}, {numbers[f'{kept.name}.bytes']})"
-            writer.lines.append(f"const View {kept.name}View = {when(kept.needed, room, 'UNREAD')};")
+            writer.lines.append(f"const View {kept.name}Room = {when(kept.needed, room, 'UNREAD')};")
         for measure in found.measures:
             writer.lines.append(f"work.{measure.name} = {when(measure.needed, writer.text(measure.value), '0')};")
         for number, stage in enumerate(found.stages, 1):

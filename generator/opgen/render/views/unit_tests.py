@@ -100,7 +100,7 @@ class UnitTests:
         if (
             fixed
             or self.plan.by_item
-            or self.plan.own_queues
+            or self.plan.in_stages
             or self.host.infer.is_open
             or not {size for a in arguments for size in a.shape} <= {1, *_LARGE}
         ):
