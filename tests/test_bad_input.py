@@ -30,7 +30,7 @@ SPEC = (
         (["f", "--formula", r"y = \frac{1}{x}"], ["LaTeX"]),
         (["f", "--formula", "y = exp（x）"], ["full-width"]),
         (["f", "--formula", "y = 2x"], ["2 * x"]),
-        (["f", "--formula", "y = __import__('os').system('id')"], ["no modules"]),
+        (["f", "--formula", "y = __import__('os').system('id')"], ["unknown function 'system'"]),
         (["f", "--formula", "y = a + b", "--inputs", "a"], ["--inputs", "b"]),
         (
             ["f", "--soc", "x", "--dtype", "y", "--formula", "y = z(x)"],

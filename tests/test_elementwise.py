@@ -133,7 +133,7 @@ def test_lowering_is_tidy(cli):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["add", "--dtype", "int64"], "SoCs that can: ascend950"),
+        (["add", "--dtype", "int64", "--soc", "910"], "SoCs that can: ascend310b, ascend910b"),
         (["add_n", "--soc", "310b"], "ascend310p, ascend910b"),
         (["f", "--formula", "x + " * 20_000 + "x"], "64 KiB"),
         (["f", "--formula", "abs(" * 101 + "x" + ")" * 101], "nesting 100"),

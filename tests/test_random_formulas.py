@@ -101,11 +101,14 @@ def test_the_reference_and_the_examples_evaluator_agree_with_numpy(seed):
 
 def random_spec(rng):
     kinds = [rng.choice(["float", "float", "float", "int", "bool"]) for _ in range(PER_OPERATOR)]
-    stored = {"float": FLOATS, "int": INTS, "bool": ["bool"]}
+    integers = rng.choice([INTS, [*INTS, "uint16", "uint32", "int64"], ["uint8", "uint16", "uint32", "uint64"]])
+    stored = {"float": FLOATS, "int": integers, "bool": ["bool"]}
     data = {
         "op": "Random",
         "socs": [rng.choice(list(SOCS))],
-        "inputs": [{"name": name, "dtypes": [rng.choice(FLOATS if name in "ab" else INTS)]} for name in "abij"],
+        "inputs": [
+            {"name": name, "dtypes": [rng.choice(FLOATS if name in "ab" else stored["int"])]} for name in "abij"
+        ],
         "outputs": [{"name": f"y{n}", "dtypes": [rng.choice(stored[kind])]} for n, kind in enumerate(kinds)],
         "attrs": [{"name": "k", "type": "float", "default": 1.5}],
         "broadcast": rng.random() < 0.4,

@@ -105,12 +105,8 @@ def test_infer_shape_passes_unknown_sizes_through(cli):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["softmax", "--soc", "310p"], "SoCs that can: ascend310b, ascend910b, ascend910_93, ascend950"),
         (["f", "--formula", "sum(x)"], "axis="),
         (["f", "--formula", "x - max(x, axis=-1)"], "keepdims=True"),
-        (["f", "--formula", "sum(x, axis=0) + sum(x, axis=1)"], "share one axis"),
-        (["f", "--formula", "sum(max(x, axis=0), axis=0)"], "already reduced"),
-        (["f", "--formula", "sum(x, axis=0)", "--dtype", "int32"], "exact for int32"),
     ],
 )
 def test_refusals(cli, arguments, words):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -197,7 +198,7 @@ def unknown(name: str, known: Iterable[str]) -> str:
     """A near name may well be other maths, as exp2 is to exp. So only a slip of the keys gets a suggestion."""
 
     def letters(word: str) -> list[str]:
-        return sorted(word.lower().replace("_", ""))
+        return sorted(re.sub(r"([a-z])\1", r"\1", word.lower().replace("_", "")))
 
     slip = next(
         (other for other in (*known, *_definitions(), *catalogue.entries()) if letters(other) == letters(name)), ""

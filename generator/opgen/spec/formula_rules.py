@@ -9,7 +9,7 @@ from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.modes import MAX_MODES, modes
 from opgen.formula.promotion import const, is_const
 from opgen.formula.typed import needs, specialise
-from opgen.formula.views.shaping import EACH, view_of
+from opgen.formula.views.shaping import EACH, is_call, view_of
 from opgen.i18n import _
 from opgen.spec.binding import MOVES, bind, broadcasts, is_staged
 from opgen.spec.model import Spec
@@ -142,10 +142,23 @@ def _list_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
             yield _("the dynamic output '{0}' must be a split, or come from another dynamic tensor.", output.name)
 
 
+def _is_misaligned(view: Node) -> bool:
+    """As in x - max(x, axis=-1). NumPy takes that for a square x, and pairs each column with a row's maximum."""
+    for parts in (n.args[0].args for n in walk([view]) if is_call(n, "together")):
+        for whole, axes, keep in (part.args for part in parts if is_call(part, "reduced")):
+            is_inner = axes.op == "list" and all(axis.op == "const" for axis in axes.args)
+            is_inner = is_inner and sorted(axis.value for axis in axes.args) != list(range(len(axes.args)))
+            if is_inner and is_const(keep, False) and whole in parts:
+                return True
+    return False
+
+
 def _view_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
     graph = walk(roots)
     if sum(n.op in (*MOVES, "reduce") for n in graph) > MAX_VIEWS:
         yield _("a formula has at most {0} views and reductions. Split it into two operators.", MAX_VIEWS)
+    if any(map(_is_misaligned, map(view_of, roots))):
+        yield _("a reduced value meets a tensor of the whole shape. Give its reduction keepdims=True.")
     for attr in spec.attrs:
         if attr.type in ("list_float", "list_bool") and attr.name in leaves(roots, "attr"):
             yield _("'{0}' gives sizes or axes. Make it a list_int.", attr.name)

@@ -47,7 +47,7 @@ def if_there(tensor: Input) -> str:
 class InferView:
     member, if_there = staticmethod(member), staticmethod(if_there)
 
-    template = "op_host/infer.j2"
+    template = "op_host/infer_function.j2"
 
     def __init__(self, plan: KernelPlan) -> None:
         self.spec, self.plan = plan.spec, plan
