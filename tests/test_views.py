@@ -1,6 +1,7 @@
 """Views and stages: the spellings, what is refused, and kernels of each kind on each SoC and in each layout."""
 
 import json
+import random
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from opgen.base.errors import InputError
 from opgen.cpu.request import Options, Stage
 from opgen.patterns import make_plan
 from opgen.spec.flags import Request, spec_from_flags
+from opgen.spec.search import Search, Wish
 from opgen.verify.operator.meaning import make_operator
 from opgen.verify.oracles.formula import StagedOracle
 from opgen.verify.runners.built import BuiltFolder
@@ -121,6 +123,13 @@ def test_reductions_that_differ_in_their_operands(cli):
     x, w = (np.random.default_rng(0).uniform(1, 2, shape).astype(np.float32) for shape in ((70, 1001), (1001,)))
     np.testing.assert_allclose(cli.run(folder, x=x, std=w), np.average(x, -1, w), 1e-5)
     assert "round 2: from" in cli("explain", folder, "--shape", "x=70,1001", "--shape", "std=1001").stdout
+
+
+@pytest.mark.parametrize("broadcast", [False, True])
+def test_shapes_differ_in_cases_only_where_the_spec_promises_it(broadcast):
+    search = Search(spec_of(WEIGHTED).model_copy(update={"broadcast": broadcast}), random.Random(0))
+    calls = [search.find(Wish(like, 10_000, plain=False)) for like in [(), (4, 6), (3, 5, 8), (300, 260)] * 5]
+    assert any(call.shapes["x"] != call.shapes["w"] for call in calls) == broadcast
 
 
 def test_infer_shape_passes_on_what_is_unknown_and_tiling_names_the_rule(cli):

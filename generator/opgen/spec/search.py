@@ -18,7 +18,7 @@ from opgen.spec.rules import allows
 from opgen.spec.samples import attr_samples
 from opgen.spec.shapes import declared_shape
 
-_STARTS, _REPAIRS = 40, 60
+_STARTS, _ALIKE_STARTS, _REPAIRS = 40, 8, 60
 # What the arguments of a rule are, after its tensor. An attribute is drawn for the first role that it has.
 _ROLES = {
     **{"slice": "axis start stop step", "pick": "axis start", "expand_dims": "axes", "squeeze": "axes", "flip": "axes"},
@@ -83,7 +83,7 @@ class Search:
             call = self.drawn(wish, start)
             score, why = self._score(call, wish)
             for _turn in range(_REPAIRS if why else 0):
-                other = self._mended(call, wish, why)
+                other = self._mended(call, wish, why, start)
                 own, problem = self._score(other, wish)
                 call, score, why = (other, own, problem) if own >= score else (call, score, why)
                 if why is None:
@@ -105,14 +105,19 @@ class Search:
             return -0.25, Misfit("empty")
         return 0, None
 
+    def _keeps_alike(self, start: int) -> bool:
+        """Without `broadcast` nothing promises that shapes may differ, so they do only where the rule needs it."""
+        return not self.spec.broadcast and start < _ALIKE_STARTS
+
     def drawn(self, wish: Wish, start: int = 0) -> Call:
         rng, like = self.rng, wish.like
         if start % 4 and not wish.is_named:  # the rule may need another rank
             rank = rng.choice([1, 2, 3, 4, 4, 5])
             like = ((*(rng.choice([1, 2, 2, 3, 4]) for _axis in range(rank)), *like))[-rank:]
         shapes: dict[str, Any] = {}
+        alike = self._keeps_alike(start) or (wish.plain and start < _ALIKE_STARTS)
         for tensor in self.free:
-            own = like if (wish.plain and start < 8) or not shapes or rng.random() < 0.5 else self._related(like)
+            own = like if alike or not shapes or rng.random() < 0.5 else self._related(like)
             shapes[tensor.name] = (own,) * wish.items if tensor.kind == "dynamic" else own
             if tensor.kind == "dynamic" and own and not wish.plain:
                 at = rng.randrange(len(own))
@@ -146,7 +151,7 @@ class Search:
             return value if isinstance(value, list) else [value]
         return _allowed(attr, value[0] if isinstance(value, list) and value else value, self.rng, self.samples[name])
 
-    def _mended(self, call: Call, wish: Wish, why: ValueError | None) -> Call:
+    def _mended(self, call: Call, wish: Wish, why: ValueError | None, start: int) -> Call:
         rng, shapes, values = self.rng, dict(call.shapes), dict(call.values)
         open_inputs = [t for t in self.free if t.name not in wish.shapes]
         open_values = [name for name in self.roles if name not in wish.values]
@@ -155,7 +160,7 @@ class Search:
             name = rng.choice(open_values)
             values[name] = self._value(name, lead)
         elif open_inputs:
-            chosen, all_alike = rng.choice(open_inputs), rng.random() < 0.4
+            chosen, all_alike = rng.choice(open_inputs), rng.random() < 0.4 or self._keeps_alike(start)
             old = shapes[chosen.name][0] if chosen.kind == "dynamic" else shapes[chosen.name]
             new = self._reshaped(old, lead, getattr(why, "sizes", ()), str(why) == "large")
             for t in open_inputs:
