@@ -31,7 +31,7 @@ def block(page, kind):
 
 @pytest.mark.parametrize("arguments", NEW)
 def test_each_new_command_writes_a_working_operator(cli, arguments):
-    cli.passes(cli.new(*shlex.split(arguments)), "--dtype", "fp16", "--shape", "7,83")
+    cli.passes(cli.new(*shlex.split(arguments)), "--dtype", "fp16", "--shape", "7,86")
 
 
 def holding(text):

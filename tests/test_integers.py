@@ -124,7 +124,7 @@ def test_no_catalogue_formula_wraps_in_the_middle(name):
         got, true = (
             evaluate(settle([*bind(s, s.columns()[0]).outputs.values()], values), values)[0] for s in (spec, on_floats)
         )
-        got, true = got.astype(float), true.astype(float)
+        got, true = (np.stack([own.real, own.imag]).astype(float) for own in (got, true))
         low, high = (-3e38, 3e38) if stored == "float32" else (np.iinfo(stored).min, min(np.iinfo(stored).max, 2**24))
         held = (true >= low) & (true <= high)
         assert np.allclose(got[held], true[held], 1e-6, 1e-6 if stored == "float32" else 1), (dtype, stored)

@@ -16,8 +16,17 @@ PATTERNS = {
 QUICK = ("--shape", "7,83")
 
 
-@pytest.mark.parametrize("layout", ["ops-math", "ops-nn"])
-@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize(
+    ("pattern", "layout"),
+    [
+        ("elementwise", "ops-math"),
+        ("broadcast", "ops-nn"),
+        ("reduction", "ops-math"),
+        ("reduction", "ops-nn"),
+        pytest.param("elementwise", "ops-nn", marks=pytest.mark.sweep),
+        pytest.param("broadcast", "ops-math", marks=pytest.mark.sweep),
+    ],
+)
 def test_each_pattern_passes_its_tests_and_the_gates(cli, layout, pattern):
     name = PATTERNS[pattern][0]
     cli("new", *PATTERNS[pattern], "--into", make_checkout(layout), "--category", "Misc")
