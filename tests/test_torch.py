@@ -123,7 +123,9 @@ def run_pytest(folder, environment):
 
 @pytest.mark.torch
 @pytest.mark.parametrize(
-    "arguments", [("mse_loss", "--layout", "ops-math"), ("add_n",), ("argmax",)], ids=lambda a: a[0]
+    "arguments",
+    [("mse_loss", "--layout", "ops-math"), ("add_n",), ("argmax",), ("swi_glu",), ("concat",)],
+    ids=lambda a: a[0],
 )
 def test_values_and_meta_shapes_through_torch_ops(cli, machine, arguments):
     result = run_its_tests(cli.new(*arguments, "--torch"), machine)
@@ -140,7 +142,7 @@ def test_every_kind_of_parameter_and_a_wrong_kernel(cli, machine):
 
 
 @pytest.mark.torch
-@pytest.mark.parametrize("name", ["leaky_relu", "mse_loss"])
+@pytest.mark.parametrize("name", ["leaky_relu", "mse_loss", "transpose"])
 def test_the_direct_launch(cli, machine, name):
     """The model and g++ stand in for the toolkit's compiler, so the CMake file is not used."""
     from torch.utils import cpp_extension
