@@ -73,6 +73,13 @@ def test_a_wider_output_gets_the_true_value(cli):
         )
 
 
+def test_a_quotient_of_uint64_loses_no_bits(cli):
+    a = np.array([2**64 - 1, 2**63 + 5, 2**40 + 1, 7, 7, 0], np.uint64)
+    b = np.array([3, 1, 1, 2**63, 0, 0], np.uint64)
+    y = cli.run(cli.new("div", "--dtype", "uint64"), x1=a, x2=b)
+    assert y.tolist() == [(2**64 - 1) // 3, 2**63 + 5, 2**40 + 1, 0, 2**64 - 1, 0]
+
+
 def test_the_judge_catches_an_attribute_that_wraps(cli):
     folder = cli.new("a", "--formula", "y = min(x, t)", "--attr", "t=5", "--dtype", "uint8")
     edit(folder / "op_host/a_custom.cpp", "*attrs->GetInt(0)", "static_cast<uint8_t>(*attrs->GetInt(0))")

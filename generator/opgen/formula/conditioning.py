@@ -14,6 +14,7 @@ import numpy as np
 from opgen.formula import language
 from opgen.formula.graph import Node, node, walk
 from opgen.formula.reference import Array, Values, compute, reduction_options
+from opgen.targets.dtypes import INTEGERS
 
 _ULP = 2.0**-23
 _TINY, _HUGE = 2.0**-126, float(np.finfo(np.float32).max)
@@ -158,9 +159,14 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     return error
 
 
-def _is_integer_quotient(n: Node) -> bool:
-    """Cast to an integer, it needs no floats, and so no rounding excuses it."""
-    quotient = n.args[0] if n.op in ("floor", "trunc") else n
+def is_uint64_quotient(n: Node) -> bool:
+    return n.op == "div" and all(s.op == "cast" and s.value is None and s.args[0].dtype == "uint64" for s in n.args)
+
+
+def _is_integer_quotient(quotient: Node, dtype: str) -> bool:
+    """Cast to this integer type, it needs no floats, and so no rounding excuses it."""
+    if dtype == "uint64":
+        return is_uint64_quotient(quotient)
     return quotient.op == "div" and all(
         (side.op == "cast" and "int" in side.args[0].dtype and side.args[0].dtype != "uint64")
         or (side.op == "const" and side.value % 1 == 0)
@@ -180,13 +186,12 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
             bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
-            if (
-                n.op == "cast"
-                and n.dtype in ("int8", "uint8", "int16", "uint16", "int32")
-                and _is_integer_quotient(n.args[0])
-            ):
-                inside = [side for side in walk([n.args[0]]) if side.dtype != "float"]
-                bound = bound if any(bounds[side].any() for side in inside) else np.zeros(())
+            if n.op == "cast" and n.dtype in INTEGERS:
+                quotient = n.args[0].args[0] if n.args[0].op in ("floor", "trunc") else n.args[0]
+                inside = (side for side in walk([quotient]) if side.dtype != "float")
+                if _is_integer_quotient(quotient, n.dtype) and not any(bounds[side].any() for side in inside):
+                    # The reference's float64 holds 53 bits of each side.
+                    bound = np.where(np.maximum(*(np.abs(known[side]) for side in quotient.args)) < 2**53, 0, bound)
             if n.dtype == "float":
                 bound = bound + _own(n, value, args, bound)
                 if n not in last:

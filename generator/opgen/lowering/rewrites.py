@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from opgen.formula.conditioning import is_uint64_quotient
 from opgen.formula.graph import Level, Node, Notes, node, rewrite, walk
 from opgen.formula.promotion import cast, const, is_const, make
 from opgen.lowering import library
@@ -61,6 +62,9 @@ def _to_integer(value: Node, dtype: str, depth: int = 0) -> Node:
     if (inside := _integer_inside(value)) and inside.dtype == dtype:
         return inside
     quotient = value.args[0] if value.op in ("floor", "trunc") else value
+    if dtype == "uint64" and is_uint64_quotient(quotient) and value.level > Level.HOST:
+        a, b = (arg.args[0] for arg in quotient.args)
+        return make("where", [make("eq", [b, const(0, dtype)], "bool"), plain, node("floordiv", [a, b], dtype)], dtype)
     sides = [side for arg in quotient.args if (side := _integer_inside(arg))]
     if quotient.op != "div" or dtype == "uint64" or len(sides) < 2 or value.level <= Level.HOST:
         return plain
