@@ -13,6 +13,7 @@ import numpy as np
 
 from opgen.formula import language
 from opgen.formula.graph import Node, node, walk
+from opgen.formula.promotion import is_uint64_quotient
 from opgen.formula.reference import Array, Values, compute, reduction_options
 from opgen.targets.dtypes import INTEGERS
 
@@ -157,10 +158,6 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
         )
         return np.where(past & (args[1] != 0) & np.isfinite(args[0]), np.inf, error)
     return error
-
-
-def is_uint64_quotient(n: Node) -> bool:
-    return n.op == "div" and all(s.op == "cast" and s.value is None and s.args[0].dtype == "uint64" for s in n.args)
 
 
 def _is_integer_quotient(quotient: Node, dtype: str) -> bool:

@@ -54,6 +54,10 @@ def true_value(value: Node) -> Node:
     return value.args[0] if value.op == "cast" and value.value == value.dtype else value
 
 
+def is_uint64_quotient(n: Node) -> bool:
+    return n.op == "div" and all(s.op == "cast" and s.value is None and s.args[0].dtype == "uint64" for s in n.args)
+
+
 def of_parts(real: Node, imaginary: Node) -> Node:
     return node("complex", [cast(real, "float"), cast(imaginary, "float")], COMPLEX)
 

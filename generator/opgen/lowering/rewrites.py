@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from opgen.formula.conditioning import is_uint64_quotient
 from opgen.formula.graph import Level, Node, Notes, node, rewrite, walk
-from opgen.formula.promotion import cast, const, is_const, make
+from opgen.formula.promotion import cast, const, is_const, is_uint64_quotient, make
 from opgen.lowering import library
 from opgen.lowering.true_values import with_true_values
 from opgen.targets.dtypes import DTYPES
