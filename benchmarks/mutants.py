@@ -31,6 +31,8 @@ OPERATORS = {
     "reduce_sum": "reduce_sum --dtype fp32",
     "softmax": "softmax --dtype fp16",
     "layer_norm": "layer_norm --dtype fp32",
+    "swi_glu": "swi_glu --dtype fp16",
+    "transpose": "transpose --dtype fp32",
 }
 _OTHER = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+": "-", "-": "+", "*": "+", "/": "*"}
 _OTHER |= {"Add": "Sub", "Sub": "Add", "Mul": "Add", "Div": "Mul", "Max": "Min", "Min": "Max", "Adds": "Muls"}

@@ -202,3 +202,10 @@ def test_the_cases_after_a_hang_are_said_to_be_left(tmp_path, monkeypatch):
     monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
     report = opgen.test(copy_of_double(tmp_path, "// end hook", "for (volatile int i = 0; data.size == 581;) i = 1;"))
     assert rules_of(report.findings) == ["timeout"] and any("were not run" in note for note in report.notes)
+
+
+def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, cli):
+    monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
+    folder = copy_of_double(tmp_path, SUM, f"for (volatile int i = 0; i < 20000000;) i = i + 1; {SUM}")
+    result = cli("test", folder, "--shape", "150000", "--json", status=3)
+    assert "still writing new results" in result.stdout

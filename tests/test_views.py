@@ -103,6 +103,7 @@ def test_no_other_maths_is_suggested(name):
         ("y = concatenate([-x, x[::-1]])", 2, 0),
         ("y = x.T.reshape(-1) + 1", 2, 1),
         (WEIGHTED, 3, 2),
+        ("y = stack([x, -x], axis=-1)", 3, 1),
     ],
 )
 def test_only_what_must_goes_through_the_workspace(formula, stages, kept):
@@ -149,6 +150,14 @@ def test_a_tensor_in_place_is_read_before_it_is_written(cli):
     folder = cli.new("Op", "--formula", "x = flip(x, 0) + x", "--dtype", "int32")
     x = np.arange(90_000, dtype=np.int32).reshape(300, 300) ** 2
     np.testing.assert_array_equal(cli.run(folder, x=x, outputs=("x",)), x[::-1] + x)
+
+
+def test_short_rows_are_stored_together(cli):
+    folder = cli.new("Op", "--formula", "y = stack([x, ~x, x[::-1]], axis=-1)", "--dtype", "int8")
+    x = np.random.default_rng(0).integers(-128, 128, 30_001, np.int8)
+    np.testing.assert_array_equal(cli.run(folder, x=x), np.stack([x, ~x, x[::-1]], -1))
+    found = json.loads(cli("explain", folder, "--shape", "1000000", "--json").stdout)
+    assert found["modelled_us"] < 20 * found["memory_bound_us"]
 
 
 def test_run_writes_each_part_of_a_split(cli):

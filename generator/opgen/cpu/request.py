@@ -247,7 +247,8 @@ def execute(
             if name in ("SIGPROF", "SIGALRM") and reply.get("polls"):
                 reply.findings = [finding("polls", **place)]
             elif name in ("SIGPROF", "SIGALRM"):
-                reply.findings.append(finding("timeout", row["phase"], seconds_for(size), **place))
+                rule = "too-slow" if row["advances"] else "timeout"
+                reply.findings.append(finding(rule, row["phase"], seconds_for(size), **place))
             else:
                 after = _(" The line is that of the last API call before it.") if place["line"] and not lines else ""
                 place = {"file": lines[0][0], "line": lines[0][1]} if lines else place
@@ -263,7 +264,7 @@ def execute(
 def _serve(words: Sequence[object], folder: Path, size: int = 0, options: Options | None = None) -> Reply:
     reply, status = execute(runtime_folder() / "runner", words, folder, size, options=options)
     if not reply.get("ended") and not any(
-        (found.code in ("crash", "timeout", "compile-error") and found.is_error) or found.rule == "polls"
+        (found.code in ("crash", "timeout", "compile-error") and found.is_error) or found.rule in ("polls", "too-slow")
         for found in reply.findings
     ):
         reply.findings.append(

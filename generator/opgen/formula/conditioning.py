@@ -13,7 +13,8 @@ import numpy as np
 
 from opgen.formula import language
 from opgen.formula.graph import Node, node, walk
-from opgen.formula.promotion import is_uint64_quotient
+from opgen.formula.operations import MOVES
+from opgen.formula.promotion import integer_quotient
 from opgen.formula.reference import Array, Values, compute, reduction_options
 from opgen.targets.dtypes import INTEGERS
 
@@ -21,7 +22,6 @@ _ULP = 2.0**-23
 _TINY, _HUGE = 2.0**-126, float(np.finfo(np.float32).max)
 _LOG_RANGE = 87  # exp(87) and exp(-87) are normal in fp32, with room for rounding
 _DEVIATIONS = 8  # factors in random order stray further with a chance of about exp(-32)
-_MOVES = ("expand_dims", "viewed", "join", "pad", "roll")
 _ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
 _ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
 _MAY_OVERFLOW = ("add", "sub", "mul", "exp", "expm1", "sinh", "cosh", "hypot", "cast", "pow")
@@ -49,7 +49,7 @@ def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], va
             for arg, bound in zip(n.args, bounds, strict=True)
         ]
         return np.asarray(sum(sizes))
-    if n.op in _MOVES:  # the bounds move as the values do
+    if n.op in (*MOVES, "expand_dims") and any(bound.any() for bound in bounds):  # the bounds move as the values do
         moved = [
             np.broadcast_to(bound, arg.shape) if source.dtype not in ("int", "list") else arg
             for source, arg, bound in zip(n.args, args, bounds, strict=True)
@@ -160,17 +160,6 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     return error
 
 
-def _is_integer_quotient(quotient: Node, dtype: str) -> bool:
-    """Cast to this integer type, it needs no floats, and so no rounding excuses it."""
-    if dtype == "uint64":
-        return is_uint64_quotient(quotient)
-    return quotient.op == "div" and all(
-        (side.op == "cast" and "int" in side.args[0].dtype and side.args[0].dtype != "uint64")
-        or (side.op == "const" and side.value % 1 == 0)
-        for side in quotient.args
-    )
-
-
 def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
     """With `saturating`, fp32 holds no infinity or NaN, so nothing is known of what follows from one."""
     known: dict[Node, Array] = {}
@@ -183,12 +172,10 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
             bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
-            if n.op == "cast" and n.dtype in INTEGERS:
-                quotient = n.args[0].args[0] if n.args[0].op in ("floor", "trunc") else n.args[0]
-                inside = (side for side in walk([quotient]) if side.dtype != "float")
-                if _is_integer_quotient(quotient, n.dtype) and not any(bounds[side].any() for side in inside):
-                    # The reference's float64 holds 53 bits of each side.
-                    bound = np.where(np.maximum(*(np.abs(known[side]) for side in quotient.args)) < 2**53, 0, bound)
+            sides = integer_quotient(n.args[0], n.dtype) if n.op == "cast" and n.dtype in INTEGERS else ()
+            if sides and not any(bounds[side].any() for side in sides):
+                # No rounding excuses it, as far as the reference's float64 holds each side.
+                bound = np.where(np.maximum(*(np.abs(known[side] + 0.0) for side in sides)) < 2**53, 0, bound)
             if n.dtype == "float":
                 bound = bound + _own(n, value, args, bound)
                 if n not in last:

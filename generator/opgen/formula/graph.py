@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Any
 from weakref import WeakValueDictionary
 
-from opgen.formula.operations import OPERATIONS
+from opgen.formula.operations import MOVES, OPERATIONS
 from opgen.formula.shapes import Shape, broadcast, named
 
 
@@ -34,7 +34,7 @@ _LEVELS = {
     "rule": Level.HOST,
     "measure": Level.HOST,
     "kept": Level.HOST,
-    **dict.fromkeys(("item_of", "viewed", "iota", "join", "join_list", "pad", "roll", "tile", "complex"), Level.TENSOR),
+    **dict.fromkeys((*MOVES, "item_of", "tile", "complex"), Level.TENSOR),
     "single": Level.UNIFORM,
     "input": Level.TENSOR,
     "add_n": Level.TENSOR,

@@ -26,6 +26,13 @@ class Typing(Enum):
     OWN = auto()  # a rule of its own, by name
 
 
+class Moves(Enum):
+    """How an operation that moves elements gets into a stage's copies."""
+
+    AS_READ = auto()
+    AS_WRITTEN = auto()  # no view can read its result without a stage
+
+
 @dataclass(frozen=True)
 class Operation:
     arity: int
@@ -36,6 +43,7 @@ class Operation:
     on_bools: str = ""  # the operation that it is for bools alone
     shape: Callable[..., shapes.Shape] = shapes.broadcast
     parameter: bool = False  # whether `array` also takes the node, and the call's values
+    moves: Moves | None = None
 
 
 def _float(array: str, number: Callable[..., float], arity: int = 1) -> Operation:
@@ -48,6 +56,10 @@ def _comparison(array: str, number: Callable[..., bool], symbol: str) -> Operati
 
 def _leaf(array: str, shape: Callable[..., shapes.Shape] = shapes.broadcast) -> Operation:
     return Operation(0, Typing.OWN, array, shape=shape, parameter=True)
+
+
+def _move(name: str, moves: Moves) -> Operation:
+    return Operation(0, Typing.OWN, f"moves.{name}", shape=shapes.computed, parameter=True, moves=moves)
 
 
 OPERATIONS: dict[str, Operation] = {
@@ -135,11 +147,10 @@ OPERATIONS: dict[str, Operation] = {
     "expand_dims": Operation(2, Typing.OWN, "expand_dims", shape=shapes.expanded, parameter=True),
     "reduce": Operation(1, Typing.OWN, "reduce", symbol="axis=", shape=shapes.reduced, parameter=True),
     "item_of": _leaf("given", shapes.named),
-    **{
-        op: Operation(0, Typing.OWN, f"moves.{op}", shape=shapes.computed, parameter=True)
-        for op in ("viewed", "join", "join_list", "pad", "roll", "iota")
-    },
+    **{name: _move(name, Moves.AS_READ) for name in ("viewed", "iota")},
+    **{name: _move(name, Moves.AS_WRITTEN) for name in ("join", "join_list", "pad", "roll")},
 }
+MOVES = {name: operation.moves for name, operation in OPERATIONS.items() if operation.moves}
 
 
 def having(*typings: Typing) -> tuple[str, ...]:

@@ -54,8 +54,20 @@ def true_value(value: Node) -> Node:
     return value.args[0] if value.op == "cast" and value.value == value.dtype else value
 
 
-def is_uint64_quotient(n: Node) -> bool:
-    return n.op == "div" and all(s.op == "cast" and s.value is None and s.args[0].dtype == "uint64" for s in n.args)
+def integer_inside(value: Node) -> Node | None:
+    """The integer, or the whole constant, that this float is an exact copy of."""
+    if value.op == "const" and float(value.value).is_integer() and abs(value.value) < 2**31:
+        return value
+    is_copy = value.op == "cast" and value.value is None and value.args[0].dtype not in ("float", "bool")
+    return value.args[0] if is_copy else None
+
+
+def integer_quotient(value: Node, dtype: str) -> tuple[Node, ...]:
+    """Its two sides, if this float is a quotient that needs no floats on its way to that integer type."""
+    quotient = value.args[0] if value.op in ("floor", "trunc") else value
+    sides = tuple(side for arg in quotient.args if quotient.op == "div" and (side := integer_inside(arg)))
+    fits = all((side.dtype == "uint64") == (dtype == "uint64") for side in sides)
+    return sides if len(sides) == 2 and fits else ()
 
 
 def of_parts(real: Node, imaginary: Node) -> Node:

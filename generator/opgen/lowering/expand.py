@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -94,6 +95,8 @@ def _called(n: Node, soc: Soc, precision: Precision, functions: Functions) -> No
         return expander.inline(n.op, args, prefix="") or n, expander.notes
 
     body, notes = expanded(precision)
+    given = {name: str(arg.value) for name, arg in zip(definition.parameters, args, strict=True) if arg.op != "const"}
+    notes = {step: replace(note, text=_renamed(note.text, given)) for step, note in notes.items()}
     if sum(bool(step.args) for step in walk([body])) < _SHORTEST_FUNCTION:
         return None
     if body not in functions:
@@ -102,6 +105,11 @@ def _called(n: Node, soc: Soc, precision: Precision, functions: Functions) -> No
         meaning = library.meaning(n.op, [str(arg.value) for arg in args])
         functions[body] = Function(name, meaning, rough, tuple(parameters.values()), body, notes)
     return node("call", parameters, "float", functions[body].name)
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    """Two parameters that get one tensor are one parameter in the kernel, and so in its comments."""
+    return re.sub(r"\b[a-z]\w*\b(?![(:])", lambda word: names.get(word[0], word[0]), text)
 
 
 class _Expander:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from opgen.formula.graph import Level, Node, Notes, node, rewrite, walk
-from opgen.formula.promotion import cast, const, is_const, is_uint64_quotient, make
+from opgen.formula.promotion import cast, const, integer_inside, integer_quotient, is_const, make
 from opgen.lowering import library
 from opgen.lowering.true_values import with_true_values
 from opgen.targets.dtypes import DTYPES
@@ -42,13 +42,8 @@ def _apply_rule(roots: list[Node], pattern: Node, replacement: Node, notes: Note
     return rewrite(roots, rule, notes)
 
 
-def _integer_inside(value: Node) -> Node | None:
-    """The integer that this float is an exact copy of."""
-    if value.op == "const" and float(value.value).is_integer() and abs(value.value) < 2**31:
-        return const(int(value.value))
-    if value.op == "cast" and value.value is None and value.args[0].dtype not in ("float", "bool", "uint64"):
-        return value.args[0]
-    return None
+def _as_integer(side: Node) -> Node:
+    return const(int(side.value)) if side.op == "const" else side
 
 
 def _to_integer(value: Node, dtype: str, depth: int = 0) -> Node:
@@ -58,15 +53,14 @@ def _to_integer(value: Node, dtype: str, depth: int = 0) -> Node:
         arms = [_to_integer(arm, dtype, depth + 1) for arm in value.args[1:]]
         if any(arm.op != "cast" or arm.args[0].dtype != "float" for arm in arms if arm.op != "const"):
             return make(value.op, [value.args[0], *arms], dtype)
-    if (inside := _integer_inside(value)) and inside.dtype == dtype:
+    if (inside := integer_inside(value)) and inside.dtype == dtype != "uint64":
         return inside
-    quotient = value.args[0] if value.op in ("floor", "trunc") else value
-    if dtype == "uint64" and is_uint64_quotient(quotient) and value.level > Level.HOST:
-        a, b = (arg.args[0] for arg in quotient.args)
-        return make("where", [make("eq", [b, const(0, dtype)], "bool"), plain, node("floordiv", [a, b], dtype)], dtype)
-    sides = [side for arg in quotient.args if (side := _integer_inside(arg))]
-    if quotient.op != "div" or dtype == "uint64" or len(sides) < 2 or value.level <= Level.HOST:
+    sides = [*map(_as_integer, integer_quotient(value, dtype))]
+    if not sides or value.level <= Level.HOST:
         return plain
+    if dtype == "uint64":
+        by_zero = make("eq", [sides[1], const(0, dtype)], "bool")
+        return make("where", [by_zero, plain, node("floordiv", sides, dtype)], dtype)
     wide = "int64" if {"uint32", "int64"} & {dtype, *(side.dtype for side in sides)} else "int32"
     if dtype != "uint32" and not {side.dtype for side in sides} & {"int32", "uint32", "int64"}:
         wide = "int32"

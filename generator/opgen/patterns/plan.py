@@ -47,6 +47,7 @@ class Strategy:
 @dataclass(frozen=True, kw_only=True)
 class KernelPlan(ABC):
     folder: ClassVar[str]  # of its templates, in op_host/ and op_kernel/
+    view: ClassVar[str] = "kernel:KernelView"  # what they see of it, in render/views/
     tile_share: ClassVar[float] = 1  # of the UB, that tiles can count on
     always_pads: ClassVar[bool] = False  # it takes no SoC that lacks DataCopyPad
     in_stages: ClassVar[bool] = False  # its tensors have unlike shapes, and share two queues

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from pkgutil import resolve_name
 from typing import Any
 
 from opgen.cxx import naming, tokens
@@ -13,7 +14,6 @@ from opgen.render.style import Style
 from opgen.render.views.direct import DirectView
 from opgen.render.views.example import Example
 from opgen.render.views.host import HostView
-from opgen.render.views.kernel import KernelView
 from opgen.spec.binding import formula_of
 from opgen.spec.model import Spec
 from opgen.spec.signature import Signature
@@ -55,10 +55,8 @@ def context_for(spec: Spec, style: Style) -> dict[str, Any]:
     if spec.graph_only:
         return context
     direct = style.layout == "asc"
-    plan, view = make_plan(spec, direct), KernelView
-    if plan.folder == "staged":
-        from opgen.render.views.staged import StagedKernel as view
-    kernel = view(plan, direct, style.lang)
+    plan = make_plan(spec, direct)
+    kernel = resolve_name(f"opgen.render.views.{plan.view}")(plan, direct, style.lang)
     host, example = HostView(kernel), Example(spec)
     context.update(plan=kernel.plan, kernel=kernel, host=host, infer=host.infer, example=example)
     context["lean"] = style.layout == "project" and host.is_trivial

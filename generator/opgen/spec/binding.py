@@ -8,6 +8,7 @@ from functools import lru_cache
 from opgen.base.errors import InputError, Problem
 from opgen.formula.graph import Node, Note, Notes, leaves, node, walk
 from opgen.formula.modes import modes
+from opgen.formula.operations import MOVES
 from opgen.formula.parser import Formula, parse
 from opgen.formula.promotion import NOT_NUMBERS, TypeProblem, cast_to_dtype, kind_of
 from opgen.formula.shapes import is_reduced, is_whole, keepdims_of
@@ -17,8 +18,6 @@ from opgen.formula.views.typing import each_part
 from opgen.i18n import _
 from opgen.spec.model import Column, Input, Spec
 from opgen.targets.dtypes import DTYPES
-
-MOVES = ("viewed", "join", "join_list", "pad", "roll", "iota")
 
 
 @lru_cache(maxsize=64)
@@ -115,20 +114,28 @@ def is_staged(spec: Spec) -> bool:
     """Whether its values have more shapes than the inputs' together and one reduced form of that."""
     if spec.formula is None:
         return False
-    roots = list(bind(spec, spec.columns(spec.socs[0])[0]).outputs.values())
+    outputs = bind(spec, spec.columns(spec.socs[0])[0]).outputs
+    return _has_several_shapes(spec.inputs, tuple(outputs.items()))
+
+
+@lru_cache(maxsize=64)
+def _has_several_shapes(inputs: tuple[Input, ...], outputs: tuple[tuple[str, Node], ...]) -> bool:
+    roots = [root for _name, root in outputs]
     graph = walk(roots)
     if any(n.op in (*MOVES, "rule", "item_of") for n in graph):
         return True
     uses = {arg for n in graph if n.op != "expand_dims" for arg in n.args} | set(roots)
     reads = [walk([use])[0] for use in uses if use.op in ("input", "expand_dims")]
-    return len(set(reads)) < len(reads) or not _one_reduced_shape(spec, roots, [n for n in graph if n.op == "reduce"])
+    return len(set(reads)) < len(reads) or not _one_reduced_shape(inputs, dict(outputs))
 
 
-def _one_reduced_shape(spec: Spec, roots: list[Node], reductions: list[Node]) -> bool:
+def _one_reduced_shape(inputs: tuple[Input, ...], outputs: dict[str, Node]) -> bool:
+    roots = list(outputs.values())
+    reductions = [n for n in walk(roots) if n.op == "reduce"]
     if not reductions:
         return True
     axes = {frozenset(n.value.axis) if isinstance(n.value.axis, tuple) else n.value.axis for n in reductions}
-    free = [t.name for t in spec.inputs if not (t.single or t.value_depend or t.shape or t.kind == "optional")]
+    free = [t.name for t in inputs if not (t.single or t.value_depend or t.shape or t.kind == "optional")]
     operands = {frozenset(leaves([n], "input")) & set(free) for n in reductions}
     if len(axes) > 1 or "" in axes or len(operands) > 1 or (free and not any(operands)):
         return False
@@ -140,8 +147,8 @@ def _one_reduced_shape(spec: Spec, roots: list[Node], reductions: list[Node]) ->
             twice = n.op == "reduce" and not is_whole(n.args[0].shape)
             if twice or (is_whole(n.shape) and keepdims_of(n.shape) - {True} and not lines_up):
                 return False
-        for output, root in zip(spec.outputs, mode.roots, strict=False):
-            is_read = output.name in [tensor.name for tensor in spec.inputs]
+        for name, root in zip(outputs, mode.roots, strict=False):
+            is_read = name in [tensor.name for tensor in inputs]
             if is_reduced(root.shape) and (len(keepdims_of(root.shape)) > 1 or is_read):
                 return False
     return True

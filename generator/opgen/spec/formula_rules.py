@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.modes import MAX_MODES, modes
+from opgen.formula.operations import MOVES
 from opgen.formula.promotion import const, is_const
 from opgen.formula.typed import needs, specialise
 from opgen.formula.views.shaping import EACH, is_call, view_of
 from opgen.i18n import _
-from opgen.spec.binding import MOVES, bind, broadcasts, is_staged
+from opgen.spec.binding import bind, broadcasts, is_staged
 from opgen.spec.model import Spec
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES
 from opgen.targets.formats import PLAIN_FORMATS

@@ -10,13 +10,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, frontier, node, rewrite, walk
+from opgen.formula.operations import MOVES, Moves
 from opgen.formula.views.shaping import DENSE, EACH, call, is_call, item_views, listed, shape_of, view_of, without_gaps
 from opgen.stages.conditions import ALWAYS, any_of, both, opposite
 from opgen.stages.model import Fold, Memory
 from opgen.stages.naming import Names
 
-_WRITTEN = ("join", "join_list", "pad", "roll", "reduce")  # no view can read these without a stage
-_NOT_ELEMENTWISE = (*_WRITTEN, "viewed", "expand_dims", "input", "item_of", "iota")
+_WRITTEN = ("reduce", *(name for name, moves in MOVES.items() if moves is Moves.AS_WRITTEN))
+_NOT_ELEMENTWISE = (*MOVES, "reduce", "expand_dims", "input", "item_of")
 FOLDED = "folded"  # the name under which a stage's value reads its fold
 
 

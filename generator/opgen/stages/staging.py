@@ -11,6 +11,7 @@ from opgen.formula.typed import Typed
 from opgen.formula.views.shaping import EACH, view_of, without_gaps
 from opgen.stages.conditions import ALWAYS, NEVER, any_of, both, needed_for
 from opgen.stages.cutting import FOLDED, Cutter, Draft, Target
+from opgen.stages.interleaving import without_interleaving
 from opgen.stages.model import Access, Kept, Measure, Memory, Stage, Staging
 from opgen.stages.naming import Names, own_name
 from opgen.stages.reductions import as_folds
@@ -18,7 +19,8 @@ from opgen.stages.reductions import as_folds
 
 def staging(typed: Typed, inputs: Collection[str], notes: Notes) -> Staging:
     """It adds to `notes` those of the nodes that it makes."""
-    roots = dict(zip(typed.outputs, as_folds(list(typed.outputs.values()), notes), strict=True))
+    values = without_interleaving(as_folds(list(typed.outputs.values()), notes), notes)
+    roots = dict(zip(typed.outputs, values, strict=True))
     cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs, *typed.outputs])), {}
     for name in sorted(roots, key=lambda name: -len(walk([roots[name]]))):  # the largest may compute the others
         root, target = roots[name], Target(Memory("output", name), without_gaps(typed.outputs[name]))

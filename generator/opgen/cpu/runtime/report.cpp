@@ -15,6 +15,7 @@
 namespace opgen {
 Site lastSite;
 const char* phase = "load";
+volatile uint64_t firstWrites = 0;
 
 namespace {
 int reportFile = 1;
@@ -40,10 +41,17 @@ const char* Frames()
 
 void OnSignal(int signal)
 {
+    static uint64_t writesBefore = UINT64_MAX; // the last quarter of the time, which shows whether a kernel gets on
+    if (signal == SIGPROF && writesBefore == UINT64_MAX) {
+        writesBefore = firstWrites;
+        return;
+    }
     static char line[1 << 16];
     const int length = std::snprintf(
-        line, sizeof(line), "{\"signal\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d,\"frames\":%s}\n", signal,
-        phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line, Frames());
+        line, sizeof(line),
+        "{\"signal\":%d,\"advances\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d,\"frames\":%s}\n", signal,
+        firstWrites > writesBefore, phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line,
+        Frames());
     _exit(write(reportFile, line, length) == length ? 70 : 71);
 }
 } // namespace
@@ -106,11 +114,11 @@ void CatchSignals(int seconds)
     Frames(); // its first call loads the unwinder
     struct sigaction action = {};
     action.sa_handler = OnSignal;
-    action.sa_flags = SA_ONSTACK;
+    action.sa_flags = SA_ONSTACK | SA_RESTART;
     for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF, SIGALRM}) {
         sigaction(signal, &action, nullptr);
     }
-    const itimerval timer = {{0, 0}, {seconds, 0}};
+    const itimerval timer = {{seconds / 4, seconds % 4 * 250000}, {3 * seconds / 4, 3 * seconds % 4 * 250000}};
     setitimer(ITIMER_PROF, &timer, nullptr);
     alarm(6 * seconds);
 }

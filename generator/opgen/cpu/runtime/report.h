@@ -34,4 +34,5 @@ void OpenReport(const char* path);
 void CatchSignals(int seconds);
 extern Site lastSite;
 extern const char* phase;
+extern volatile uint64_t firstWrites; // to bytes of GM that nothing had written; no endless loop keeps making them
 } // namespace opgen

@@ -50,6 +50,7 @@ def _keeps_last_axis(view: Node) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class StagedPlan(KernelPlan):
     folder = "staged"
+    view = "staged:StagedKernel"
     tile_share = 0.25  # a tile has at least 1,024 elements
     in_stages = True
     own_buffers = ("arranged", "table", "halves", "total", "terms", "block")

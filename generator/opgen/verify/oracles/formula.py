@@ -10,10 +10,11 @@ import numpy as np
 
 from opgen.formula.conditioning import doubt, spell
 from opgen.formula.graph import Node, leaves, walk
+from opgen.formula.operations import MOVES
 from opgen.formula.reference import Array, evaluate, known_of, settle
 from opgen.formula.shapes import sizes_of
 from opgen.formula.views.known import settled
-from opgen.spec.binding import MOVES, bind, inserted_axes
+from opgen.spec.binding import bind, inserted_axes
 from opgen.spec.calls import Call, ShapeRule
 from opgen.spec.model import Column, Spec
 from opgen.spec.shapes import shaping_inputs, whole_shape

@@ -40,7 +40,7 @@ def wrapped_sizes(probe: Probe, note: Callable[[str], None]) -> Iterator[Finding
     for elements in _PAST:
         reply = run(elements)
         rules = {found.rule for found in reply.findings}
-        if rules & {"timeout", "out-of-memory"}:
+        if rules & {"timeout", "too-slow", "out-of-memory"}:
             return note(_("A size past 2^31 was not judged: its run took too long, or too much address space."))
         if "host-refuses" not in rules:
             if fault := _fault(reply):

@@ -1,4 +1,5 @@
 // Brcb, Gather, GatherMask, the transposes and CreateVecIndex.
+#include <bitset>
 #include <cstring>
 #include <string_view>
 #include "../library/footprint.h"
@@ -30,14 +31,18 @@ public:
         Aligned(call.api, offsets, BLOCK, site);
         const Cursor table = Check(offsets, 0, call.lanes.count * 4, false);
         for (int64_t i = 0; i < call.lanes.count; i++) {
-            uint32_t offset;
+            uint32_t offset, garbage;
             std::memcpy(&offset, table.Bytes() + i * 4, 4);
-            if (const SiteId source = (table + i * 4).GarbageSource(4, site)) {
+            std::memcpy(&garbage, table.Garbage() + i * 4, 4);
+            if (garbage != 0) {
+                const SiteId source = (table + i * 4).GarbageSource(4, site);
                 Check(call.dst.tensor, i * size, size, true).MarkGarbage(size, source);
                 continue;
             }
             offset += static_cast<uint32_t>(call.scalar);
-            Aligned(call.api, {offset}, size, site);
+            if ((offset & (size - 1)) != 0) {
+                Aligned(call.api, {offset}, size, site);
+            }
             Move(i * size, offset);
         }
         ChargeVector(call.lanes.count / 5.0);
@@ -108,11 +113,44 @@ private:
         return Reach(call.api, VECTOR, tensor, offset, bytes, write, site);
     }
 
-    void Move(uint64_t toOffset, uint64_t fromOffset, uint32_t copies = 1)
+    // Each block is checked once in a call. An element never lies across two, nor across the end of a buffer.
+    Cursor Checked(Local tensor, uint64_t offset, uint64_t bytes, bool write)
     {
-        MoveElement(call.api, call.dst.tensor, toOffset, call.src[0].tensor, fromOffset, size, copies, site);
+        const uint64_t block = (tensor.address + offset) / BLOCK;
+        if (block >= BLOCKS || !checked[write][block] || (tensor.address + offset) % BLOCK + bytes > BLOCK) {
+            Check(tensor, offset, bytes, write);
+            checked[write][block] = true;
+        }
+        return At(tensor) + offset;
     }
 
+    void Move(uint64_t toOffset, uint64_t fromOffset, uint32_t copies = 1)
+    {
+        const Cursor to = Checked(call.dst.tensor, toOffset, copies * size, true);
+        const Cursor from = Checked(call.src[0].tensor, fromOffset, size, false);
+        size == 4 ? Copy<4>(to, from, copies) :
+        size == 2 ? Copy<2>(to, from, copies) :
+        size == 1 ? Copy<1>(to, from, copies) :
+                    Copy<8>(to, from, copies);
+    }
+
+    template <uint32_t SIZE>
+    void Copy(Cursor to, Cursor from, uint32_t copies)
+    {
+        uint64_t garbage = 0;
+        std::memcpy(&garbage, from.Garbage(), SIZE);
+        const SiteId source = garbage != 0 ? from.GarbageSource(SIZE, site) : 0;
+        for (uint32_t i = 0; i < copies; i++) {
+            std::memmove(to.Bytes() + i * SIZE, from.Bytes(), SIZE);
+            std::memset(to.Garbage() + i * SIZE, 0, SIZE);
+        }
+        if (source != 0) {
+            to.MarkGarbage(copies * SIZE, source);
+        }
+    }
+
+    static constexpr uint64_t BLOCKS = MEMORIES[UB].extent / BLOCK;
+    std::bitset<BLOCKS> checked[2]; // read, and written
     const VectorCall& call;
     const Site site;
     const uint32_t size;

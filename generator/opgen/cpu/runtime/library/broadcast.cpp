@@ -16,7 +16,7 @@ void Broadcast(Type type, Matrix to, Matrix from, Local scratch, Site site)
     const uint32_t size = SizeOf(type);
     for (uint64_t i = 0; i < to.rows * to.cols; i++) {
         const uint64_t row = from.rows == 1 ? 0 : i / to.cols, col = from.cols == 1 ? 0 : i % to.cols;
-        MoveElement(api, to.tensor, i * size, from.tensor, (row * from.cols + col) * size, size, 1, site);
+        MoveElement(api, to.tensor, i * size, from.tensor, (row * from.cols + col) * size, size, site);
     }
     ChargeVector(FOOTPRINT.cost.Cycles(size) * to.rows * to.cols * size / REPEAT);
 }

@@ -173,8 +173,9 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
     } else {
         CheckLinesClean(*region, offset, bytes, site);
     }
-    for (auto it = FirstOverlap(region->written, offset);
-         it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
+    auto it = FirstOverlap(region->written, offset);
+    firstWrites = firstWrites + (it == region->written.end() || it->first >= end);
+    for (; it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
         const Span& span = it->second;
         const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});
         const bool same =

@@ -58,14 +58,12 @@ bool Aligned(const char* api, Local tensor, uint32_t alignment, Site site)
 }
 
 void MoveElement(const char* api, Local to, uint64_t toOffset, Local from, uint64_t fromOffset, uint32_t size,
-                 uint32_t copies, Site site)
+                 Site site)
 {
-    const Cursor target = Reach(api, VECTOR, to, toOffset, copies * size, true, site);
+    const Cursor target = Reach(api, VECTOR, to, toOffset, size, true, site);
     const Cursor element = Reach(api, VECTOR, from, fromOffset, size, false, site);
     const SiteId source = element.GarbageSource(size, site);
-    for (uint32_t i = 0; i < copies; i++) {
-        std::memmove(target.Bytes() + i * size, element.Bytes(), size);
-    }
-    target.MarkGarbage(copies * size, source);
+    std::memmove(target.Bytes(), element.Bytes(), size);
+    target.MarkGarbage(size, source);
 }
 } // namespace opgen

@@ -10,7 +10,7 @@ bool Touch(const char* api, Unit unit, Local tensor, uint64_t offset, uint64_t b
 // The same for a call that cannot go on without those bytes.
 Cursor Reach(const char* api, Unit unit, Local tensor, uint64_t offset, uint64_t bytes, bool write, Site site);
 bool Aligned(const char* api, Local tensor, uint32_t alignment, Site site);
-// Copies one element, with what is known of it, to `copies` places in a row.
+// Copies one element, with what is known of it.
 void MoveElement(const char* api, Local to, uint64_t toOffset, Local from, uint64_t fromOffset, uint32_t size,
-                 uint32_t copies, Site site);
+                 Site site);
 } // namespace opgen
