@@ -18,7 +18,7 @@ from opgen.explain.run import explain
 from opgen.render.style import Style
 from opgen.spec.binding import is_staged
 from opgen.spec.flags import Request, spec_from_flags, split_list
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.dtypes import DTYPES, find_dtype
 from opgen.verify.settings import Settings
 from opgen.workflow.project import write_project
 
@@ -26,32 +26,63 @@ SHAPES = ((4096, 4096), (8, 2048))
 ROW = "{:<24} {:<6} {:<10} {:>9} {:>9} {:>8} {:>5} {:>7} {:>10} {:>9} {:>7} {:>7}"
 HEADINGS = "operator dtype shape cycles/el conflicts GM/min cores spread modelled bound ratio launch"
 
-# Views of 16M elements: an entry, its shapes and attributes, the bytes that it must move for each, and the target.
-VIEWS = (
-    ("slice", {"x": [4096, 4608]}, {"offsets": [0, 256], "sizes": [-1, 4096]}, 2, 1.2),
-    ("slice", {"x": [65536, 768]}, {"offsets": [0, 256], "sizes": [-1, 256]}, 2, 1.2),
-    ("concat", {"x": [[4096, 1024], [4096, 3072]]}, {"dim": 1}, 2, 1.2),
-    ("concat", {"x": [[32768, 256], [32768, 256]]}, {"dim": 1}, 2, 1.2),
-    ("swi_glu", {"x": [4096, 4096]}, {}, 1.5, 1.2),
-    ("swi_glu", {"x": [32768, 512]}, {}, 1.5, 1.2),
-    ("transpose", {"x": [8, 64, 128, 256]}, {"perm": [0, 2, 1, 3]}, 2, 1.2),
-    ("transpose", {"x": [4096, 4096]}, {"perm": [1, 0]}, 2, 2),
+_ELEMENTS = {"x": [4096, 4096], "indices": [4096, 4096]}
+# Kernels in stages: an entry, its shapes and attributes, how often it must move 16M elements of the dtype and
+# 16M of int32, and the target for its time over the bound that follows from those.
+STAGED: tuple[tuple[str, dict[str, Any], dict[str, Any], float, float, float | None], ...] = (
+    ("slice", {"x": [4096, 4608]}, {"offsets": [0, 256], "sizes": [-1, 4096]}, 2, 0, 1.2),
+    ("slice", {"x": [65536, 768]}, {"offsets": [0, 256], "sizes": [-1, 256]}, 2, 0, 1.2),
+    ("concat", {"x": [[4096, 1024], [4096, 3072]]}, {"dim": 1}, 2, 0, 1.2),
+    ("concat", {"x": [[32768, 256], [32768, 256]]}, {"dim": 1}, 2, 0, 1.2),
+    ("swi_glu", {"x": [4096, 4096]}, {}, 1.5, 0, 1.2),
+    ("swi_glu", {"x": [32768, 512]}, {}, 1.5, 0, 1.2),
+    ("transpose", {"x": [8, 64, 128, 256]}, {"perm": [0, 2, 1, 3]}, 2, 0, 1.2),
+    ("transpose", {"x": [4096, 4096]}, {"perm": [1, 0]}, 2, 0, 2),
+    ("gather", {"x": [65536, 256], "indices": [65536]}, {}, 2, 0, 1.3),
+    ("gather", {"x": [16384, 1024], "indices": [16384]}, {}, 2, 0, 1.3),
+    ("gather", {"x": [4096, 4096], "indices": [4096]}, {}, 2, 0, 1.3),
+    ("gather", {"x": [4096, 4096], "indices": [4096]}, {"axis": 1}, 2, 0, None),
+    ("index_select", {"x": [4096, 4096], "indices": [4096]}, {}, 2, 0, 1.3),
+    ("embedding", {"weight": [32768, 1024], "indices": [16, 1024]}, {}, 2, 0, 1.3),
+    ("gather_elements", _ELEMENTS, {"axis": 1}, 2, 1, None),
+    ("gather_elements", _ELEMENTS, {"axis": 0}, 2, 1, None),
+    ("scatter_elements", {**_ELEMENTS, "updates": [4096, 4096]}, {"axis": 1}, 3, 1, None),
+    ("scatter_add", {**_ELEMENTS, "updates": [4096, 4096]}, {"dim": 1}, 3, 1, None),
+    ("index_add", {"x": [4096, 4096], "indices": [4096], "updates": [4096, 4096]}, {}, 3, 0, None),
+    ("index_fill", {"x": [4096, 4096], "indices": [512]}, {}, 2, 0, None),
+    ("embedding_dense_grad", {"dy": [16384, 1024], "indices": [16384]}, {"num_weights": 16384}, 2, 0, None),
+    ("unsorted_segment_sum", {"x": [4096, 4096], "segment_ids": [4096]}, {"num_segments": 4096}, 2, 0, None),
+    ("one_hot", {"indices": [4096]}, {"depth": 4096}, 1, 0, None),
+    ("bincount", {"x": [4096, 4096]}, {"length": 4096}, 0, 1, None),
+    ("nll_loss", {"x": [65536, 256], "target": [65536]}, {}, 1 / 256, 1 / 256, None),
+    ("cross_entropy", {"x": [4096, 4096], "target": [4096]}, {}, 1, 0, None),
+    ("cross_entropy_grad", {"dy": [], "x": [4096, 4096], "target": [4096]}, {}, 2, 0, None),
+    ("cumsum", {"x": [4096, 4096]}, {"dim": 0}, 2, 0, 1.3),
+    ("cumsum", {"x": [64, 256, 1024]}, {"dim": 1}, 2, 0, 1.3),
+    *((name, {"x": [4096, 4096]}, {}, 2, 0, None) for name in ("cumsum", "cumprod", "cummax", "cummin", "sort")),
+    ("argsort", {"x": [4096, 4096]}, {}, 1, 1, None),
+    ("top_k", {"x": [4096, 4096]}, {"k": 64}, 1, 0, None),
+    ("moe_gating_top_k_softmax", {"x": [65536, 256]}, {"k": 8}, 1, 0, None),
 )
 
 
-def view_row(case: tuple[str, dict[str, Any], dict[str, Any], float, float], folder: Path, dtype: str) -> str:
+def staged_row(
+    case: tuple[str, dict[str, Any], dict[str, Any], float, float, float | None], folder: Path, dtype: str
+) -> str:
     """A slice need not read the whole of its input, so the bound is not that of `opgen explain`."""
-    name, shapes, attrs, moves, target = case
+    name, shapes, attrs, moves, int_moves, target = case
     settings = Settings(["Ascend910B1"], [dtype], cases=[{"shapes": shapes, "attrs": attrs}])
     run = explain(folder, settings, checks_values=False)
     if run.cost is None or run.report.has_faults:
-        return f"{name:<12} {dtype:<6} does not pass: {run.report.findings[0].code}"
-    bound = moves * 2**24 * DTYPES[next(iter(run.case.dtypes.values()))].size / run.cost.chip.bytes_per_us
-    ratio = run.cost.modelled_us / bound
-    verdict = f"(at most {target}: {'met' if ratio <= target else 'MISSED'})"
-    return (
-        f"{name:<12} {dtype:<6} {shapes['x']!s:<30} {run.cost.modelled_us:7.2f} / {bound:6.2f} = {ratio:.2f} {verdict}"
+        return f"{name:<24} {dtype:<6} does not pass: {run.report.findings[0].code}"
+    size = (find_dtype(dtype) or DTYPES[dtype]).size
+    bound = (moves * size + int_moves * 4) * 2**24 / run.cost.chip.bytes_per_us
+    ratio, call = (
+        run.cost.modelled_us / bound,
+        f"{next(iter(shapes.values()))} {attrs.get('axis', attrs.get('dim', ''))}",
     )
+    verdict = f" (at most {target}: {'met' if ratio <= target else 'MISSED'})" if target else ""
+    return f"{name:<24} {dtype:<6} {call:<32} {run.cost.modelled_us:8.2f} / {bound:6.2f} = {ratio:.2f}{verdict}"
 
 
 def rows(name: str, folder: Path, dtype: str) -> Iterator[str]:
@@ -96,16 +127,16 @@ def main() -> None:
     print("Modelled times in microseconds, on the CPU model of Ascend910B1. `modelled` leaves out `launch`.")
     print(ROW.format(*HEADINGS.split()))
     with tempfile.TemporaryDirectory() as root, ThreadPoolExecutor(JOBS) as pool:
-        viewing = [name for name in names if name in {case[0] for case in VIEWS}]
+        viewing = [name for name in names if name in {case[0] for case in STAGED}]
         plain = [name for name in names if not catalogue.find(name) or not is_staged(spec_from_flags(Request(name)))]
         jobs = [*generated(plain, dtypes, Path(root))]
         jobs += [(f"{folder.name}/", folder, dtype) for folder in given.folders for dtype in dtypes]
         for lines in pool.map(lambda job: list(rows(*job)), sorted(jobs, key=lambda job: job[0].lower())):
             print("\n".join(lines), flush=True)
         views = [
-            (case, *job[1:]) for job in generated(viewing, dtypes, Path(root)) for case in VIEWS if case[0] == job[0]
+            (case, *job[1:]) for job in generated(viewing, dtypes, Path(root)) for case in STAGED if case[0] == job[0]
         ]
-        for line in pool.map(lambda job: view_row(*job), views):
+        for line in pool.map(lambda job: staged_row(*job), views):
             print(line, flush=True)
 
 

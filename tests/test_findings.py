@@ -123,8 +123,8 @@ def test_a_write_inside_the_allocators_rounding_is_a_warning(cli, double):
 
 
 def test_a_real_api_that_the_model_lacks_is_not_the_users_fault(cli, double):
-    (found,) = cli.report(double(ADD, "Sort32(b, a, a, 1);"), status=3)["findings"]
-    assert found["code"] == "not-modelled" and "Sort32" in found["message"]
+    (found,) = cli.report(double(ADD, "RpSort16(b, a, 1);"), status=3)["findings"]
+    assert found["code"] == "not-modelled" and "RpSort16" in found["message"]
 
 
 def test_build_files_must_name_the_same_soc(cli, double):

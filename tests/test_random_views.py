@@ -1,4 +1,4 @@
-"""Seeded random formulas with views, stages and every dtype. Kernels must agree with NumPy run on the same text."""
+"""Seeded random formulas with views, stages, indices, scans, sorts and every dtype. Kernels must agree with NumPy run on the same text."""
 
 import math
 import random
@@ -30,9 +30,58 @@ from opgen.verify.task import Task
 
 PER_OPERATOR = 4
 SOCS = ["ascend910b"] * 4 + ["ascend310b", "ascend950", "ascend950", "ascend910_93", "ascend310p", "ascend910"]
+
+
+def inside(indices, size):
+    return (indices >= -size) & (indices < size)
+
+
+def take(x, indices, axis):
+    kept = inside(indices, x.shape[axis])
+    mask = kept.reshape(kept.shape + (1,) * (x.ndim - 1 - axis % x.ndim))
+    return np.where(mask, np.take(x, np.where(kept, indices, 0), axis), x.dtype.type(0))
+
+
+def take_along_axis(x, indices, axis):
+    kept = inside(indices, x.shape[axis])
+    return np.where(kept, np.take_along_axis(x, np.where(kept, indices, 0), axis), x.dtype.type(0))
+
+
+def put_along_axis(x, indices, values, axis, reduction="none"):
+    """One slice of updates after another."""
+    shape = list(x.shape)
+    shape[axis] = indices.shape[axis]
+    result, combine = (
+        x.copy(),
+        {"add": np.add, "max": np.maximum, "min": np.minimum}.get(reduction, lambda old, new: new),
+    )
+    for own, new in zip(
+        *(np.split(np.broadcast_to(a, shape), shape[axis], axis) for a in (indices, values)), strict=True
+    ):
+        kept = inside(own, x.shape[axis])
+        at = np.where(kept, own, 0)
+        old = np.take_along_axis(result, at, axis)
+        np.put_along_axis(result, at, np.where(kept, combine(old, new), old), axis)
+    return result
+
+
+def index_add(x, indices, values, axis):
+    result, kept = np.moveaxis(x.copy(), axis, 0), inside(indices, x.shape[axis])
+    np.add.at(result, indices[kept], np.moveaxis(values, axis, 0)[kept])
+    return np.moveaxis(result, 0, axis)
+
+
+def argsort(x, axis, descending=False):
+    return np.argsort((-x if x.dtype.kind == "f" else ~x) if descending else x, axis, kind="stable").astype(np.int32)
+
+
 NUMPY = {name: getattr(np, name) for name in dir(np) if not name.startswith("_")} | {
     "np": np,
     "sliding_window_view": np.lib.stride_tricks.sliding_window_view,
+    **{own.__name__: own for own in (take, take_along_axis, put_along_axis, index_add, argsort)},
+    "cumtotal": lambda x, axis: np.cumsum(x, axis, x.dtype if x.itemsize >= 4 else np.int32),
+    "cummax": np.maximum.accumulate,
+    "cummin": np.minimum.accumulate,
     "total": lambda x, **how: np.sum(x, dtype=x.dtype if x.itemsize >= 4 else np.int32, **how),
 }
 
@@ -55,7 +104,18 @@ def forms(rng, x, shape, other, is_float):
 
     widths = [(rng.choice([0, 1, 3]), rng.choice([0, 2, 9])) for _ in shape]
     how = f"axis={rng.choice([axis, axis, None, (0, -1)])}, keepdims={rng.random() < 0.5}"
+    count = rng.choice([1, 5, 40, 300])
+    picks = (
+        f"(arange({count}) * 37 % {2 * size + 3} - {size + 1})"  # with repeats, negatives, and some outside the axis
+    )
+    mixed = f"(arange({math.prod(shape)}).reshape({shape}) * 37 % {2 * size + 3} - {size + 1})"
+    kind = rng.choice(["none", "add", "max", "min"])
     return [
+        f"take({x}, {picks}, {axis})", f"take_along_axis({x}, {mixed}, {axis})",
+        f"put_along_axis({x}, {mixed}, flip({x}, {second}), {axis}, reduction='{kind}')",
+        f"index_add({x}, {picks}, take({x}, arange({count}) % {size}, {axis}), {axis})",
+        f"cumsum({x}, {axis})", f"cum{rng.choice(['max', 'min'])}({x}, {axis})", f"sort({x}, {axis})",
+        f"take_along_axis({x}, argsort(a, {axis}, descending={rng.random() < 0.5}), {axis})",
         *[f"{x}[{rng.choice(['', '..., '])}{', '.join(str(index()) for _ in range(rng.randint(1, 2)))}]"] * 3,
         *[f"transpose({x}, {rng.sample(range(rank), rank)})"] * 2,
         f"{x}.T", f"swapaxes({x}, {axis}, {second})", f"moveaxis({x}, {axis}, {second})", f"flip({x}, {axis})",
@@ -154,9 +214,8 @@ def check_kernel(seed):
             folder = write(spec := validate(Document(data)), Path("op"))
             break
         except InputError as refusal:
-            assert "has no" in str(refusal) or "keepdims=True" in str(refusal), (
-                data
-            )  # a dtype that the SoC lacks, or a trap
+            # A call that the SoC lacks, a trap, or the UB's limit.
+            assert any(words in str(refusal) for words in ("has no", "keepdims=True", "has room for")), data
     built = BuiltFolder.open(folder)
     (runner,) = built.runners(make_operator(built.host.operators[0], spec, None), (), ())
     assert runner.kernel().findings == ()

@@ -28,6 +28,7 @@ class Snippet(NamedTuple):
 TAKE = "auto a = in.AllocTensor<float>(); "
 STORE = "DataCopy(shared, t, 8); PipeBarrier<PIPE_ALL>(); "
 AGAIN = "Duplicate(t, 2.0f, 8); PipeBarrier<PIPE_ALL>(); " + STORE
+MERGE = "const uint16_t lengths[4] = {4, 4, 4, 4}; "
 FLUSH = "DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(shared);"
 # Each core runs these after its share of the work. t holds 256 ones, u is unwritten, and `shared` is the workspace.
 SNIPPETS = {
@@ -49,6 +50,12 @@ SNIPPETS = {
     "negative-count": Snippet("Abs(u, t, $);", "-1", "1"),
     "mask-too-long": Snippet("Abs(u, t, uint64_t($), 1, {1, 1, 8, 8});", "65", "64"),
     "parameter-range": Snippet("DataCopyPad(u, source, DataCopyExtParams(1, 32, 0, 0, 0), {true, $, 0, 0.0f});", "9", "8"),
+    "merge-runs": Snippet(MERGE + "MrgSort(u, {t, t[8], t, t}, {lengths, false, $, 1});", "1", "3"),
+    "merge-repeats": Snippet(MERGE + "MrgSort(u, {t, t[8], t[16], t[$]}, {lengths, false, 15, 2});", "32", "24"),
+    "must-be-apart": Snippet(MERGE + "MrgSort(t[$], {t, t[8], t, t}, {lengths, false, 3, 1});", "8", "16"),
+    "top-k-sizes": Snippet("TopK<float>(u, u[64].ReinterpretCast<int32_t>(), t, ints, {}, $, {}, {1, 32, 20});", "21", "20"),
+    "sort-alignment": Snippet("Sort32(u, t[$], t.ReinterpretCast<uint32_t>(), 1);", "8", "32"),
+    "garbage-address": Snippet("Duplicate(ints, 0, 8); Scatter(u[64], t[64], $.ReinterpretCast<uint32_t>(), 0, 1);", "u", "t", soc="ascend950"),
     "empty-reduction": Snippet("ReduceSum(u, t, u[64], $);", "0", "1"),
     "library-in-place": Snippet("Tanh($, t, 64);", "t", "u"),
     "copy-rounds-down": Snippet("DataCopy(u, source, $);", "12", "16"),

@@ -1,4 +1,4 @@
-"""Known operators. Each is one entry of operators.yaml or staged.yaml."""
+"""Known operators. Each is one entry of operators.yaml, staged.yaml or along.yaml."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _FLOATS = ("float16", "bfloat16", "float32")
 _DTYPE_CLASSES = {
     "float": _FLOATS,
     "integer": INTEGERS,
+    "small": ("int8", "uint8", "int16", "uint16", "int32"),
     "number": (*_FLOATS, *INTEGERS),
     "bits": (*INTEGERS, "bool"),
     "any": (*_FLOATS, *INTEGERS, "bool"),
@@ -93,8 +94,8 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
 @cache
 def entries() -> dict[str, Entry]:
     rows = shipped_yaml(Path(__file__).with_name("operators.yaml"))
-    staged = shipped_yaml(Path(__file__).with_name("staged.yaml"))
-    rows |= {name: {"guessed": False, **row} for name, row in staged.items()}
+    for file in ("staged.yaml", "along.yaml"):
+        rows |= {name: {"guessed": False, **row} for name, row in shipped_yaml(Path(__file__).with_name(file)).items()}
     return {name: _entry(name, row) for name, row in rows.items()}
 
 

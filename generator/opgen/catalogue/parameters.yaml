@@ -9,17 +9,35 @@ inputs:
   value: "The factor, a tensor of one element."
   cos: The cosines of the angles.
   sin: The sines of the angles.
+  indices: Positions along the axis. A negative one counts from the end, and one outside reads 0 and writes nothing.
+  updates: The values to put at the indices.
+  segment_ids: For each slice, the number of the sum that it goes to.
   start: The first value.
   limit: The values stop before this.
   delta: The step from one value to the next.
 outputs:
   x: The sum of the two operands.
+  values: The chosen elements, in order.
+  indices: Their positions along the axis.
+  expert_idx: Their positions along the axis.
   scale: The step of each row's integers.
   variance: The variance of each channel.
   y: "The result, element by element."
   mean: The mean of each row.
   rstd: The reciprocal of each row's standard deviation.
 attrs:
+  axis: The axis to work along.
+  num_weights: The number of rows in the table.
+  padding_idx: "A row that gets no gradient, or -1."
+  num_segments: The number of sums.
+  depth: The length of the new axis.
+  on_value: The value at each index.
+  off_value: The value elsewhere.
+  length: How many numbers are counted.
+  ignore_index: A target that does not count.
+  descending: Whether the largest comes first.
+  largest: Whether the largest are chosen, or the smallest.
+  k: How many are chosen.
   alpha: The scale of the negative part.
   rtol: The relative tolerance.
   atol: The absolute tolerance.
@@ -159,3 +177,25 @@ entries:
   avg_pool1d: *moved
   max_pool2d: *moved
   avg_pool2d: *moved
+  gather: *moved
+  gather_elements: *moved
+  index_select: *moved
+  scatter_add: *moved
+  index_add: *moved
+  unsorted_segment_sum: *moved
+  bincount: *moved
+  cumsum: *moved
+  cumprod: *moved
+  cummax: *moved
+  cummin: *moved
+  sort: *moved
+  argsort: *moved
+  moe_gating_top_k_softmax: *moved
+  embedding: {y: The result., weight: The table.}
+  embedding_dense_grad: {y: The result.}
+  scatter_elements: {y: The result., reduction: How an update is combined with what is there.}
+  index_fill: {y: The result., value: "What to fill with, a tensor of one element."}
+  one_hot: {y: The result., indices: Their positions along the axis.}
+  nll_loss: &classes {y: The result., target: The class of each sample.}
+  cross_entropy: *classes
+  cross_entropy_grad: *classes

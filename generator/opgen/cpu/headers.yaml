@@ -21,6 +21,10 @@ kernel:
     - lib/pad/broadcast.h
     - adv_api/math/{}.h
     - lib/math/{}.h
+    - adv_api/math/cumsum.h
+    - lib/math/cumsum.h
+    - adv_api/sort/topk.h
+    - lib/sort/topk.h
   kernel/repository.h: [op_kernel/math_util.h, op_kernel/platform_util.h]
   model/template_keys.h: &keys
     - graph/c_types.h
@@ -28,7 +32,7 @@ kernel:
     - tiling/template_argument.h
 host:
   model/template_keys.h: *keys
-  model/softmax_tiling.h: [kernel_tiling/kernel_tiling.h]
+  model/library_tilings.h: [kernel_tiling/kernel_tiling.h]
   host/cann_host.h:
     - register/op_def.h
     - register/op_def_registry.h

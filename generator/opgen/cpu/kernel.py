@@ -37,6 +37,7 @@ CUDA_FLAGS = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-
 CUDA_FLAGS += ["-ferror-limit=0", "-Xclang", "-fcuda-allow-variadic-functions"]
 STRICT_FLAGS = ["-fno-builtin", "-fwrapv", "-ffp-contract=off", "-Werror=narrowing"]
 _CHECKED_ARRAYS = ["-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"]
+_LIBRARY_TILINGS = ("SoftMaxTiling", "TopkTiling")  # which the model's headers declare
 _NO_ASSERTS = "-DOPGEN_NO_ASSERTS"
 _NARROWING = re.compile(
     rb"(?<=static_cast<)uint(8|16)_t(?=>)|(?<=\()uint(8|16)_t(?=\))(?<!sizeof\(uint8_t)(?<!sizeof\(uint16_t)"
@@ -61,7 +62,7 @@ class KernelSource:
 
 def _struct(row: dict[str, Any]) -> Iterator[str]:
     for member in row["fields"]:
-        if member["nested"] and member["nested"]["name"] != "SoftMaxTiling":  # which the model's headers declare
+        if member["nested"] and member["nested"]["name"] not in _LIBRARY_TILINGS:
             yield from _struct(member["nested"])
     members = "".join(f" {f['type']} {f['name']}{[f['length']] if f['length'] else ''};" for f in row["fields"])
     yield f"struct alignas(8) {row['name']} {{{members} }};\n"

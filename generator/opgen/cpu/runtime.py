@@ -23,12 +23,13 @@ _GROUPS = (
         ["-O1", "-ftree-vectorize"],
         """soc sites sync flags cost memories/memory memories/local memories/regions memories/global memories/atomics
         memories/data_cache memories/scalar memories/copies compute/lanes compute/elementwise compute/vector
-        compute/reductions compute/rearrangements library/footprint library/broadcast library/fill""",
+        compute/reductions compute/rearrangements compute/records library/footprint library/broadcast
+        library/fill""",
     ),
     (
         ["-O0"],
         """report memories/pipe memories/queues launch sync_all trace settings describe platform operator arguments
-        device runner library/rows""",
+        device runner library/rows library/top_k""",
     ),
 )
 _FLAGS = [

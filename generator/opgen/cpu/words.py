@@ -11,7 +11,8 @@ _WORDS = (
     *(_("padding in bytes"), _("of an unknown type"), _("GEInitialize or ge::Session")),
     *(_("Compare into the mask register"), _("Select from the mask register"), _("reductions of integers")),
     *(_("flags of the cube unit"), _("the cube unit's buffers"), _("this copy between these memories")),
-    *(_("SoftMax on NZ data, or with no SoftMaxShapeInfo"), _("row length")),
+    *(_("SoftMax on NZ data, or with no SoftMaxShapeInfo"), _("row length"), _("run length"), _("byte offset")),
+    _("sorting region proposals"),
     _("GetCoreMemSize for memory other than the UB and L1"),
 )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from opgen.formula.along import values as along  # noqa: F401
 from opgen.formula.graph import Node, Reduction
 from opgen.formula.views import moves as moves
 

@@ -19,7 +19,7 @@ _NAMES = {
     **{"concat": "concatenate", "cat": "concatenate", "permute": "transpose", "unsqueeze": "expand_dims"},
     **{"movedim": "moveaxis", "unbind": "unstack", "numel": "size", "list": "tuple", "expit": "sigmoid"},
     **{"absolute": "abs", "fabs": "abs", "rint": "round", "ln": "log", "negative": "neg", "power": "pow"},
-    **{"true_divide": "div", "mod": "floor_mod", "arctan2": "atan2"},
+    **{"true_divide": "div", "mod": "floor_mod", "arctan2": "atan2", "take_along_dim": "take_along_axis"},
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
 }
 _METHODS = {"view": "reshape", "flatten": "ravel", "astype": "cast", "to": "cast"}
@@ -45,6 +45,16 @@ _NOT_TORCHS = {
     "size": "x.shape[0], size(x)",
     "rms_norm": "rms_norm(x, gamma, epsilon)",
     "layer_norm": "layer_norm(x, gamma, beta, epsilon)",
+    "sort": "sort(x, axis=-1), argsort(x, axis=-1)",
+    "take": "take(x, indices, axis=0)",
+    "gather": "take_along_axis(x, indices, axis=1)",
+    "cummax": "cummax(x, axis=-1)",
+    "cummin": "cummin(x, axis=-1)",
+    "index_select": "take(x, indices, axis=0)",
+    **{name: f"{name}(x, indices, values, axis=0)" for name in ("index_add", "index_copy")},
+    "index_fill": "index_copy(x, indices, value, axis=0)",
+    "scatter": "put_along_axis(x, indices, values, axis=0)",
+    "scatter_add": 'put_along_axis(x, indices, values, axis=0, reduction="add")',
     "prelu": "where(x > 0, x, weight * x)",
 }
 
@@ -141,7 +151,13 @@ def _differs(name: str) -> Refused:
 def _as_method(receiver: ast.expr, call: Called) -> Called:
     name, args = call.name, call.args
     swaps = name == "transpose" and len(args) == 2 and [*map(ast.unparse, args)] != ["1", "0"]
-    if swaps or name in ("split", "size") or (name == "repeat" and "axis" not in call.keywords):
+    is_torchs_alone = name.startswith(("gather", "scatter", "index_", "cumm")) and name in _NOT_TORCHS
+    if (
+        swaps
+        or is_torchs_alone
+        or name in ("split", "size", "sort")
+        or (name == "repeat" and "axis" not in call.keywords)
+    ):
         raise _differs(name)
     if name in _TAKE_SIZES and (len(args) > 1 or any(isinstance(arg, ast.Starred) for arg in args)):
         args = [ast.Tuple(args, ast.Load())]

@@ -12,15 +12,13 @@ from typing import Any
 import numpy as np
 
 from opgen.formula import language
+from opgen.formula.along.bounds import BOUNDS, HUGE, LOG_RANGE, TINY, ULP
 from opgen.formula.graph import Node, node, walk
-from opgen.formula.operations import MOVES
+from opgen.formula.operations import MOVES, TENSORS
 from opgen.formula.promotion import integer_quotient
 from opgen.formula.reference import Array, Values, compute, reduction_options
 from opgen.targets.dtypes import INTEGERS
 
-_ULP = 2.0**-23
-_TINY, _HUGE = 2.0**-126, float(np.finfo(np.float32).max)
-_LOG_RANGE = 87  # exp(87) and exp(-87) are normal in fp32, with room for rounding
 _DEVIATIONS = 8  # factors in random order stray further with a chance of about exp(-32)
 _ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
 _ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
@@ -99,7 +97,7 @@ def _product(value: Array, x: Array, bound: Array, options: dict[str, Any], coun
     """docs/accuracy.md derives this."""
     size = np.abs(x)
     inexact = np.sum((np.frexp(size)[0] != 0.5) | (bound > 0), **options)  # a power of two multiplies exactly
-    largest = np.prod(size + bound, **options) * (1 + _ULP / 2) ** np.maximum(inexact - 1, 0)
+    largest = np.prod(size + bound, **options) * (1 + ULP / 2) ** np.maximum(inexact - 1, 0)
     error = np.nan_to_num(largest - np.abs(value))
     # The logarithms of the largest partial product, and of one over the smallest.
     logs = np.where(np.isfinite(x) & (x != 0), np.log(size), 0)
@@ -108,8 +106,8 @@ def _product(value: Array, x: Array, bound: Array, options: dict[str, Any], coun
         np.minimum(np.sum(np.maximum(side, 0), **options), np.maximum(np.sum(side, **options), 0) + chance)
         for side in (logs, -logs)
     )
-    underflow = np.where(fall > _LOG_RANGE, np.abs(value) + count * _TINY * _ULP * np.exp(rise), 0)
-    return np.where(rise > _LOG_RANGE, np.inf, error + underflow)
+    underflow = np.where(fall > LOG_RANGE, np.abs(value) + count * TINY * ULP * np.exp(rise), 0)
+    return np.where(rise > LOG_RANGE, np.inf, error + underflow)
 
 
 def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> Array:
@@ -120,7 +118,7 @@ def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> A
         return np.where(worst > 0, np.inf, 0)
     if kind in ("sum", "mean"):
         size = np.sum(np.abs(x), **options, where=np.isfinite(x))
-        total = np.where(size > _HUGE, np.inf, np.sum(bound, **options) + 2 * _ULP * size)
+        total = np.where(size > HUGE, np.inf, np.sum(bound, **options) + 2 * ULP * size)
         return total / count if kind == "mean" else total
     if kind == "prod":
         return np.where(np.isinf(worst), np.inf, _product(value, x, bound, options, count))
@@ -128,22 +126,22 @@ def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> A
         best = getattr(np, kind[3:])(x, options["axis"], keepdims=True, initial=-np.inf if "max" in kind else np.inf)
         rivals = np.sum(np.abs(x - best) <= 2 * np.max(bound, options["axis"], keepdims=True, initial=0), **options)
         return np.where((worst > 0) & (rivals > 1), np.inf, 0)
-    return worst + (4 * _ULP * (1 + np.nan_to_num(np.abs(value), posinf=0)) if kind == "logsumexp" else 0)
+    return worst + (4 * ULP * (1 + np.nan_to_num(np.abs(value), posinf=0)) if kind == "logsumexp" else 0)
 
 
 def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     size = np.where(np.isfinite(value), np.abs(value), 0)
-    error = np.where(size < _TINY, size, 0)  # subnormals may be flushed
+    error = np.where(size < TINY, size, 0)  # subnormals may be flushed
     if n.op in _ROUNDED_ONCE:
         exact = np.nan_to_num(np.abs(value.astype(np.float32) - value), posinf=0)
         if n.op == "cast" and n.args[0].dtype in ("int64", "uint64"):
-            exact = size * _ULP * (size > 2**24)
-        return error + np.where(inherited > 0, size * _ULP / 2, exact)
+            exact = size * ULP * (size > 2**24)
+        return error + np.where(inherited > 0, size * ULP / 2, exact)
     if n.op == "add_n":
-        return error + 4 * _ULP * size
+        return error + 4 * ULP * size
     if n.op == "pow":
-        return error + size * _ULP * (16 + 4 * np.abs(np.log(np.maximum(size, _TINY))))
-    error = error + size * _ULP * _ULPS.get(n.op, 0)
+        return error + size * ULP * (16 + 4 * np.abs(np.log(np.maximum(size, TINY))))
+    error = error + size * ULP * _ULPS.get(n.op, 0)
     if n.op in ("sin", "cos", "tan"):
         return np.where(
             (np.abs(args[0]) > MAX_ANGLE) & np.isfinite(args[0]),
@@ -153,15 +151,18 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     if n.op in ("mod", "fmod", "floordiv"):
         past = (
             (np.abs(args[0]) > MAX_QUOTIENT * np.abs(args[1]))
-            | (np.abs(args[0]) > _HUGE / 2)
-            | (np.abs(args[1]) < _TINY * 2**24)
+            | (np.abs(args[0]) > HUGE / 2)
+            | (np.abs(args[1]) < TINY * 2**24)
         )
         return np.where(past & (args[1] != 0) & np.isfinite(args[0]), np.inf, error)
     return error
 
 
-def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
-    """With `saturating`, fp32 holds no infinity or NaN, so nothing is known of what follows from one."""
+def doubt(root: Node, values: Values, saturating: bool = False, any_order: bool = False) -> Doubt:
+    """With `saturating`, fp32 holds no infinity or NaN, so nothing is known of what follows from one.
+
+    `any_order` is for a kernel that may settle ties, and add along an axis, in another order than opgen's do.
+    """
     known: dict[Node, Array] = {}
     bounds: dict[Node, Array] = {}
     loose: dict[Node, Array] = {}
@@ -171,7 +172,11 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
         for n in walk([root]):
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
-            bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
+            if n.op in BOUNDS:
+                own = [np.broadcast_to(bounds[arg], known[arg].shape).astype(float) for arg in n.args]
+                bound = BOUNDS[n.op](n, value, args, own, any_order)
+            else:
+                bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
             sides = integer_quotient(n.args[0], n.dtype) if n.op == "cast" and n.dtype in INTEGERS else ()
             if sides and not any(bounds[side].any() for side in sides):
                 # No rounding excuses it, as far as the reference's float64 holds each side.
@@ -179,7 +184,7 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
             if n.dtype == "float":
                 bound = bound + _own(n, value, args, bound)
                 if n not in last:
-                    overflowed = np.isfinite(value) & (np.abs(value) > _HUGE)
+                    overflowed = np.isfinite(value) & (np.abs(value) > HUGE)
                     if n.op in _MAY_OVERFLOW or n.op == "div":
                         ordinary = np.logical_and.reduce(
                             np.broadcast_arrays(*(np.isfinite(a) & (a != 0) for a in args))
@@ -194,7 +199,7 @@ def doubt(root: Node, values: Values, saturating: bool = False) -> Doubt:
                     int(loose[arg].sum()) * loose[n].size // max(loose[arg].size, 1) for arg in n.args if arg in loose
                 )
                 blame[n] = int(loose[n].sum()) - before
-    return Doubt(bounds[root], max(blame, key=blame.__getitem__))
+    return Doubt(bounds[root], max(blame, key=lambda n: (blame[n], bool(n.args))))
 
 
 def spell(n: Node, depth: int = 3) -> str:
@@ -207,4 +212,7 @@ def spell(n: Node, depth: int = 3) -> str:
     if n.op in language.SYMBOLS:
         parts = (f"({text})" if arg.op in language.SYMBOLS else text for arg, text in zip(n.args, args, strict=True))
         return f" {language.SYMBOLS[n.op]} ".join(parts)
+    if n.op in TENSORS:
+        names = {"rank": "argsort", "scan": f"cum{n.value}".replace("add", "sum").replace("mul", "prod")}
+        return f"{names.get(n.op, n.op)}({args[n.op in ('take', 'put')]}, ...)"
     return f"{n.value.kind if n.op == 'reduce' else n.op}({', '.join(args)})"

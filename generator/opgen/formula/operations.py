@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -44,6 +44,7 @@ class Operation:
     shape: Callable[..., shapes.Shape] = shapes.broadcast
     parameter: bool = False  # whether `array` also takes the node, and the call's values
     moves: Moves | None = None
+    tensors: int = 0  # for one along an axis: how many of its arguments come before the axis
 
 
 def _float(array: str, number: Callable[..., float], arity: int = 1) -> Operation:
@@ -61,6 +62,12 @@ def _leaf(array: str, shape: Callable[..., shapes.Shape] = shapes.broadcast) -> 
 def _move(name: str, moves: Moves) -> Operation:
     return Operation(0, Typing.OWN, f"moves.{name}", shape=shapes.computed, parameter=True, moves=moves)
 
+
+def _along(name: str, tensors: int) -> Operation:
+    return replace(_move(name, Moves.AS_WRITTEN), array=f"along.{name}", tensors=tensors)
+
+
+PUT_KINDS = ("none", "add", "mul", "max", "min")  # how `put` combines an update with what is there
 
 OPERATIONS: dict[str, Operation] = {
     "const": _leaf("constant"),
@@ -149,7 +156,9 @@ OPERATIONS: dict[str, Operation] = {
     "item_of": _leaf("given", shapes.named),
     **{name: _move(name, Moves.AS_READ) for name in ("viewed", "iota")},
     **{name: _move(name, Moves.AS_WRITTEN) for name in ("join", "join_list", "pad", "roll")},
+    **{name: _along(name, tensors) for name, tensors in (("take", 2), ("put", 3), ("scan", 1), ("rank", 1))},
 }
+TENSORS = {name: operation.tensors for name, operation in OPERATIONS.items() if operation.tensors}
 MOVES = {name: operation.moves for name, operation in OPERATIONS.items() if operation.moves}
 
 

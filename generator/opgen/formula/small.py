@@ -7,11 +7,12 @@ import math
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from opgen.formula.graph import Node, walk
-from opgen.formula.operations import evaluate_numbers
+from opgen.formula.numbers import convert
+from opgen.formula.operations import PUT_KINDS, TENSORS, evaluate_numbers
 from opgen.formula.views import rules
 
 
@@ -92,6 +93,47 @@ def _shifted(n: Node, tensor: Small, amounts: tuple[int, ...], other: Any) -> Sm
     return Small(shape, [at.get(tuple(map(source, index, before, tensor.shape)), other) for index in _indices(shape)])
 
 
+def _line(tensor: Small, index: tuple[int, ...], axis: int) -> list[Any]:
+    """The elements along an axis, through this place in the shape that it is broadcast to."""
+    view = rules.whole(tensor.shape)
+    places = enumerate(zip(index, view.sizes, view.strides, strict=True))
+    start = sum(i * stride for at, (i, size, stride) in places if at != axis and size > 1)
+    return [tensor.values[start + i * view.strides[axis]] for i in range(view.sizes[axis])]
+
+
+def _along(n: Node, args: list[Small]) -> Small:
+    tensors, (axis, *numbers) = args[: TENSORS[n.op]], [arg.values[0] for arg in args[TENSORS[n.op] :]]
+    first, axis = tensors[0], axis % len(tensors[0].shape)
+
+    def take(index: tuple[int, ...]) -> list[Any]:
+        line = _line(tensors[1], index, axis)
+        return [line[i] if -len(line) <= i < len(line) else convert(0, n.dtype) for i in _line(first, index, axis)]
+
+    def put(index: tuple[int, ...]) -> list[Any]:
+        line, kind = _line(tensors[1], index, axis), PUT_KINDS[numbers[0]]
+        if all(i < size for i, size in zip(index, first.shape, strict=True)):
+            for i, update in zip(_line(first, index, axis), _line(updates, index, axis), strict=True):
+                if -len(line) <= i < len(line):
+                    line[i] = update if kind == "none" else evaluate_numbers(kind, [line[i], update], n.dtype)
+        return line
+
+    def scan(index: tuple[int, ...]) -> list[Any]:
+        return [
+            *itertools.accumulate(_line(first, index, axis), lambda *pair: evaluate_numbers(n.value, [*pair], n.dtype))
+        ]
+
+    def rank(index: tuple[int, ...]) -> list[Any]:
+        keys = [(key != key, key if key == key else 0) for key in _line(first, index, axis)]
+        return sorted(range(len(keys)), key=keys.__getitem__, reverse=numbers[1])[: numbers[0]]
+
+    whole = rules.whole(tensors[n.op in ("take", "put")].shape)
+    view = rules.taken(whole, axis, rules.whole(first.shape)) if n.op == "take" else whole
+    shape = rules.spliced(view, axis, (numbers[0],)) if n.op == "rank" else view.sizes
+    updates = stretch(tensors[-1], first.shape) if n.op == "put" else first
+    line_at = cache({"take": take, "put": put, "scan": scan, "rank": rank}[n.op])
+    return Small(shape, [line_at((*i[:axis], 0, *i[axis + 1 :]))[i[axis]] for i in _indices(shape)])
+
+
 def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
     match n.op:
         case "const" | "attr" | "absent":
@@ -118,6 +160,8 @@ def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
             return _join(n, args[1:] if n.op == "join" else values[n.value[0]], args[0].values[0])
         case "pad" | "roll":
             return _shifted(n, args[0], args[1].values[0], args[2].values[0])
+    if n.op in TENSORS:
+        return _along(n, args)
     args = [stretch(arg, *(other.shape for other in args)) for arg in args]
     rows = zip(*(arg.values for arg in args), strict=True)
     return Small(args[0].shape, [evaluate_numbers(n.op, list(row), n.dtype, n.value) for row in rows])

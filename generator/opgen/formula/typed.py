@@ -14,6 +14,7 @@ from functools import reduce
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import complex_numbers, language
+from opgen.formula.along import typing as along
 from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, leaves, node, rewrite
 from opgen.formula.operations import OPERATIONS, Typing
 from opgen.formula.parser import Formula
@@ -213,8 +214,8 @@ def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[
             )
         if old.op == "unpack":
             return views.unpacked(args[0], *old.value)
-        if old.op in views.RULES:
-            return views.RULES[old.op](*args)
+        if own := views.RULES.get(old.op) or along.RULES.get(old.op):
+            return own(*args)
         is_input = bool(args) and args[0].op in ("input", "single", "item_of")
         if old.op == "size" and not is_input:
             return views.RULES["len" if args[0].dtype == "list" else "numel"](*args)

@@ -131,6 +131,8 @@ class Machine(IntegerBuilder):
                 return self.view(
                     node("gcd", (self.view(arg, dtype) for arg in map(self.tensor, args)), dtype), args[0].dtype
                 )
+            case "saturate":  # an int64 as an int32
+                return self.convert(self.tensor(args[0]), "int32", "trunc")
             case "bits":
                 return self.view(args[0], machine_type(n.dtype))
             case "min" | "max" if args[0].dtype == "int32" and all(map(is_small, args)):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from opgen import catalogue
-from opgen.base.errors import InputError, Problem
-from opgen.formula.graph import node, walk
+from opgen.base.errors import InputError, Problem, suggest
+from opgen.formula.along.indices import data_inputs, index_inputs
+from opgen.formula.graph import Node, frontier, node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.promotion import kind_of
 from opgen.formula.typed import type_statements
@@ -19,7 +20,7 @@ from opgen.spec.document import Document, scalar
 from opgen.spec.load import validate
 from opgen.spec.model import Spec
 from opgen.spec.names import op_type_for
-from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, find_dtype
+from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES, INTEGERS, find_dtype
 from opgen.targets.socs import find_chip
 
 _FLAG_OF = {"op": "NAME", "socs": "--soc", "dtypes": "--dtype", "attrs": "--attr", "tiling": "--tiling"}
@@ -78,7 +79,9 @@ def spec_from_flags(request: Request) -> Spec:
     attrs = {attr["name"]: attr for attr in (entry.attrs if entry else ())}
     for attr in map(parse_attr, request.attrs):
         attrs[attr["name"]] = {**attrs.get(attr["name"], {}), **attr}
-    typed = [found.name if (found := find_dtype(word)) else word for word in split_list(request.dtypes)]
+    words = [word.rpartition("=") for word in split_list(request.dtypes)]
+    spelt = [(name, found.name if (found := find_dtype(word)) else word) for name, _equals, word in words]
+    typed, own = [dtype for name, dtype in spelt if not name], {name: [dtype] for name, dtype in spelt if name}
     dtypes = list(dict.fromkeys(typed)) or list(entry.default_dtypes if entry else ("float16", "float32"))
     order = split_list(request.inputs)
 
@@ -92,8 +95,14 @@ def spec_from_flags(request: Request) -> Spec:
         formula = text = None
     if formula:
         inputs = _inputs(formula, entry, order, attrs, problems)
+        indices = {} if entry else dict.fromkeys(_index_inputs(formula, inputs, attrs, dtypes), ["int32"])
+        inputs = _with_dtypes(inputs, indices | own)
         results = entry.outputs if entry and entry.outputs else [{"name": name} for name in formula.results()]
         outputs = [{"dtypes": _result_dtypes(formula, r["name"], inputs, attrs, dtypes), **r} for r in results]
+    inputs, outputs = _with_dtypes(inputs, own), _with_dtypes(outputs, own)
+    names = [tensor["name"] for tensor in (*inputs, *outputs)]
+    for name in (name for name in own if name not in names):
+        problems.append(Problem("--dtype", _("there is no tensor '{0}'. {1}", name, suggest(name, names))))
     data = {
         "op": op_type_for(request.name, request.custom),
         "description": entry.description if entry else "",
@@ -175,6 +184,31 @@ def _inputs(
     return [known.get(name, {"name": name}) for name in order or read or ["x"]]
 
 
+def _with_dtypes(tensors: list[dict[str, Any]], dtypes: Mapping[str, list[str]]) -> list[dict[str, Any]]:
+    return [{**tensor, "dtypes": dtypes[tensor["name"]]} if tensor["name"] in dtypes else tensor for tensor in tensors]
+
+
+def _typed(formula: Formula, inputs: list[dict[str, Any]], attrs: dict[str, Any], dtype: str) -> dict[str, Node]:
+    given = {a: node("attr", (), "list" if v["type"].startswith("list") else v["type"], a) for a, v in attrs.items()}
+    for tensor in inputs:
+        own = tensor.get("dtypes", [dtype])[0]
+        given[tensor["name"]] = node("input", (), kind_of(own) if own in FORMULA_DTYPES else "float", tensor["name"])
+    return type_statements(formula, given)[0]
+
+
+def _index_inputs(
+    formula: Formula, inputs: list[dict[str, Any]], attrs: dict[str, Any], dtypes: list[str]
+) -> list[str]:
+    """One that is also read as data keeps an integer dtype of the column's."""
+    try:
+        names = _typed(formula, inputs, attrs, "int32")
+    except InputError:
+        return []
+    roots = [names[name] for name in formula.results()]
+    data = data_inputs(roots) if all(dtype in INTEGERS for dtype in dtypes) else []
+    return [name for name in index_inputs(roots, labels=False) if name not in data]
+
+
 def _result_dtypes(
     formula: Formula, name: str, inputs: list[dict[str, Any]], attrs: dict[str, Any], dtypes: list[str]
 ) -> list[str]:
@@ -186,19 +220,13 @@ def _result_dtypes(
         return dtypes
     found = []
     for dtype in dtypes:
-        given = {
-            a: node("attr", (), "list" if v["type"].startswith("list") else v["type"], a) for a, v in attrs.items()
-        }
-        for tensor in inputs:
-            own = tensor.get("dtypes", [dtype])[0]
-            given[tensor["name"]] = node(
-                "input", (), kind_of(own) if own in FORMULA_DTYPES else "float", tensor["name"]
-            )
         try:
-            result = type_statements(formula, given)[0][name]
+            result = _typed(formula, inputs, attrs, dtype)[name]
         except InputError:
             return dtypes  # validation reports it
-        counts = (n.op == "iota" or (n.op == "reduce" and "arg" in n.value.kind) for n in walk([result]))
+        ends = frontier([result], lambda n: n.op in ("take", "put", "rank"))
+        ends = [end for n in ends for end in walk([n] if n.op == "rank" else n.args[1:])] or walk([result])
+        counts = (n.op in ("iota", "rank") or (n.op == "reduce" and "arg" in n.value.kind) for n in ends)
         is_index = result.dtype == "int32" and any(counts)
         is_complex = "complex64" in (dtype, result.dtype) and result.dtype in ("float", "complex64")
         if result.dtype == "bool" or is_index or is_complex or (dtype == "bool" and result.dtype in ("float", *DTYPES)):

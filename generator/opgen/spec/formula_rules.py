@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.modes import MAX_MODES, modes
-from opgen.formula.operations import MOVES
+from opgen.formula.operations import MOVES, PUT_KINDS
 from opgen.formula.promotion import const, is_const
 from opgen.formula.typed import needs, specialise
 from opgen.formula.views.shaping import EACH, is_call, view_of
@@ -166,5 +166,8 @@ def _view_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
         is_mode = any(
             n.op == "choose" and n.args[1].op == "pad" and attr.name in leaves(n.args[:1], "attr") for n in graph
         )
+        is_kind = any(n.op == "put" and attr.name in leaves(n.args[4:], "attr") for n in graph)
+        if is_kind and attr.type == "string" and not set(attr.choices or [""]) <= set(PUT_KINDS):
+            yield _("'{0}' is the reduction of a put. Give it `choices:` among {1}.", attr.name, ", ".join(PUT_KINDS))
         if is_mode and attr.type == "string" and not attr.choices:
             yield _("'{0}' is a pad's mode. Give it `choices:` among constant, edge and reflect.", attr.name)

@@ -8,7 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from opgen.formula.along.indices import index_inputs
 from opgen.formula.graph import leaves, walk
+from opgen.formula.operations import TENSORS
 from opgen.formula.shapes import Sizes, sizes_of
 from opgen.formula.views.known import Known
 from opgen.formula.views.rules import Misfit
@@ -33,6 +35,7 @@ _ROLES = {
     **{"even_cuts": "count axis", "sized_cuts": "parts axis", "box": "offsets lengths", "part": "- axis"},
     **{"strided_slice": "starts stops steps masks", "pad_widths": "widths", "rolled": "starts axes"},
     **{"joined": "axis", "stacked": "axis", "axes_or_all": "axes", "reduced": "axes"},
+    **{"taken": "axis", "scattered": "axis", "scanned": "axis", "ranked": "axis kept", "spliced": "axis sizes"},
 }
 
 
@@ -59,6 +62,8 @@ class Search:
         self.samples = {attr.name: attr_samples(spec, attr) for attr in spec.attrs}
         self.attrs = {attr.name: attr for attr in spec.attrs}
         self.roles = self._roles()
+        self.works_along_an_axis = any(n.op in TENSORS for n in self.rule.graph)
+        self._indices = index_inputs(self.rule.graph)
 
     def _roles(self) -> dict[str, str]:
         """For each integer attribute, and each value_depend input, that has a part in the shapes."""
@@ -107,7 +112,7 @@ class Search:
 
     def _keeps_alike(self, start: int) -> bool:
         """Without `broadcast` nothing promises that shapes may differ, so they do only where the rule needs it."""
-        return not self.spec.broadcast and start < _ALIKE_STARTS
+        return not (self.spec.broadcast or self._indices) and start < _ALIKE_STARTS
 
     def drawn(self, wish: Wish, start: int = 0) -> Call:
         rng, like = self.rng, wish.like
@@ -126,7 +131,21 @@ class Search:
         for name in self.roles:
             is_usual = wish.plain and start < 12 and name in self.attrs and self.attrs[name].default is not None
             values[name] = values[name] if is_usual else self._value(name, like)
+        if self._indices and like and (start % 4 < 3 or wish.is_named):
+            shapes |= self._around_indices(like, {**values, **wish.values}, wish)
         return self._completed(Call(shapes, values), wish)
+
+    def _around_indices(self, like: Sizes, values: Mapping[str, Any], wish: Wish) -> dict[str, Sizes]:
+        """Indices are seldom as many as their axis is long, and updates are as many as the indices."""
+        rng, rest = self.rng, [t.name for t in self.free[1:] if t.kind != "dynamic"]
+        axes = [values[name] for name, role in self.roles.items() if role == "axis" and isinstance(values[name], int)]
+        at = (axes[0] if axes else rng.choice([0, -1, 1])) % len(like)
+        count = rng.choice([like[at] // 2 + 1, like[at] + 3, min(like[at], 20) + 17])
+        changed, without = _with(like, at, count), (*like[:at], *like[at + 1 :])
+        indices = rng.choice([changed, changed, (count,), (count,), without, like[:-1], like[:1]])
+        indices = next((own for name, own in wish.shapes.items() if name in self._indices and own), indices)
+        others = [_with(like, at, indices[0]) if len(indices) == 1 else indices, changed, indices, like]
+        return {name: indices if name in self._indices else rng.choice(others) for name in rest}
 
     def _related(self, like: Sizes) -> Sizes:
         """One that may broadcast with it."""
@@ -216,6 +235,7 @@ def _drawn(rng: random.Random, role: str, like: Sizes) -> Any:
         "start": rng.choice([0, 1, -1, 2, -3, min(like) // 3]),
         "stop": rng.choice([-1, max(like), max(like) // 2 + 1]),
         "step": rng.choice([1, 2, 3, -1, 20]),
+        "kept": rng.choice([1, 2, 5, min(like), like[-1] // 3, max(like) // 2]) or 1,
         "mask": rng.choice([0, 0, 0, 1, 2, 3]),
     }
     return lists.get(role, singles.get(role, rng.choice([1, 2, 2, 3, 4, 5])))

@@ -10,15 +10,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, frontier, node, rewrite, walk
-from opgen.formula.operations import MOVES, Moves
+from opgen.formula.operations import MOVES, TENSORS, Moves
 from opgen.formula.views.shaping import DENSE, EACH, call, is_call, item_views, listed, shape_of, view_of, without_gaps
 from opgen.stages.conditions import ALWAYS, any_of, both, opposite
-from opgen.stages.model import Fold, Memory
+from opgen.stages.model import Along, Fold, Memory
 from opgen.stages.naming import Names
 
 _WRITTEN = ("reduce", *(name for name, moves in MOVES.items() if moves is Moves.AS_WRITTEN))
 _NOT_ELEMENTWISE = (*MOVES, "reduce", "expand_dims", "input", "item_of")
-FOLDED = "folded"  # the name under which a stage's value reads its fold
+_FINISHED = ("reduce", *TENSORS)  # what follows from one of these alone is part of its stage
+FOLDED = "folded"  # the name under which a stage's value reads the result of that
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,14 @@ class Draft:
     fold: Fold | None = None
     rolls: tuple[Node, ...] = ()
     margins: tuple[str, Node] | None = None
+    along: Along | None = None
     items: Node | None = None
     text: str = ""
     others: tuple[Node, ...] = ()  # further conditions under which it runs, the last first
 
     @property
     def work(self) -> object:
-        return self.target.memory, self.target.view, self.over, self.value, self.fold, self.rolls, self.margins
+        return replace(self, target=Target(self.target.memory, self.target.view), text="", others=())
 
     @property
     def runs(self) -> Node:
@@ -71,7 +73,7 @@ def _finished(roots: list[Node]) -> dict[Node, Node]:
         for arg in n.args:
             readers.setdefault(arg, set()).add(n)
     found = {}
-    for last in (n for n in graph if n.op == "reduce"):
+    for last in (n for n in graph if n.op in _FINISHED):
         reduction = last
         while len(readers.get(last, ())) == 1:
             (reader,) = readers[last]
@@ -164,7 +166,7 @@ class Cutter:
         operands = self._operands(value)
         if len(operands) != 1 or operands[0] in self._read or view_of(value) is not view_of(operands[0]):
             return None
-        return operands[0] if operands[0].op == "reduce" else self._folds.get(operands[0])
+        return operands[0] if operands[0].op in _FINISHED else self._folds.get(operands[0])
 
     def write(self, value: Node, target: Target) -> None:
         view, convert = target.view, target.convert
@@ -195,14 +197,31 @@ class Cutter:
             self._add(value, Draft(target, view, own, margins=(value.value, widths)))
         elif value.op == "roll":
             self._add(value, Draft(target, view, convert(self.read(value.args[0])), rolls=value.args[1:]))
-        elif reduction := self._fold_in(value):
-            term, axes, start = reduction.args
+        elif (reduction := self._fold_in(value)) and (reduction.op != "rank" or _has_no_gaps(view)):
             result = node("input", (), reduction.dtype, FOLDED)
             (finish,) = rewrite([value], lambda old, args: result if old is reduction else old.with_args(args))
-            fold = Fold(reduction.value.kind, axes, self.read(term), start)
-            self._add(value, Draft(target, view_of(term), convert(finish), fold))
+            if reduction.op == "reduce":
+                term, axes, start = reduction.args
+                fold = Fold(reduction.value.kind, axes, self.read(term), start)
+                self._add(value, Draft(target, view_of(term), convert(finish), fold))
+            else:
+                self._add(value, Draft(target, view, convert(finish), along=self._along(reduction)))
         else:
             self._add(value, Draft(target, view, convert(self.read(value))))
+
+    def _along(self, n: Node) -> Along:
+        """What is read at addresses that the data gives must lie in memory. A sort reads and writes with no gaps."""
+
+        def operand(value: Node) -> Node:
+            if n.op == "rank" and value.op != "input":
+                return self.keep(value)
+            is_view = value.op not in _WRITTEN and self._operands(value) == [value] and value not in self._folds
+            if n.op != "take" or (is_view and (read := self.read(value)).op == "tile" and read.value.kind != "iota"):
+                return self.read(value)
+            return self.keep(value)
+
+        tensors = n.args[: TENSORS[n.op]]
+        return Along(n.op, n.value, (*map(operand, tensors),), (*map(view_of, tensors),), n.args[len(tensors) :])
 
     def _add(self, value: Node, draft: Draft) -> None:
         """Branches that write the same thing share a stage."""

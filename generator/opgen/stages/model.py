@@ -35,6 +35,17 @@ class Fold:
 
 
 @dataclass(frozen=True)
+class Along:
+    """An operation along an axis, which has a pattern of its own."""
+
+    op: str
+    kind: str | None
+    operands: tuple[Node, ...]  # they read the stage's sources
+    views: tuple[Node, ...]  # with the operands' sizes
+    numbers: tuple[Node, ...]  # the axis, and the operation's other integers
+
+
+@dataclass(frozen=True)
 class Stage:
     """One value, element by element, from views of some tensors into a view of another."""
 
@@ -44,10 +55,11 @@ class Stage:
     over: Node  # a view with the sizes that it goes over
     sources: tuple[Access, ...]
     target: Access
-    value: Node  # it reads the sources as inputs; with a fold, it reads the fold's result alone
+    value: Node  # it reads the sources as inputs, or else the result of `fold` or `along` alone
     fold: Fold | None = None
     rolls: tuple[Node, ...] = ()  # shifts, and their axes
     margins: tuple[str, Node] | None = None  # a pad's mode and widths
+    along: Along | None = None
     items: Node | None = None  # it runs for each of so many items of a list
     round: int = 0  # the cores wait for each other between rounds
 

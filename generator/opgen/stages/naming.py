@@ -10,6 +10,7 @@ from opgen.formula.graph import Node, Note, Notes, walk
 
 _KINDS = {"add": "sum", "mul": "product", "max": "largest", "min": "least"}
 _VALUES = {"join": "joined", "join_list": "joined", "pad": "padded", "roll": "rolled"}
+_VALUES |= {"take": "taken", "put": "updated", "scan": "running", "rank": "order"}
 
 
 def own_name(value: Node, notes: Notes) -> str:
@@ -27,7 +28,8 @@ class Names:
         graph, own = walk([value]), own_name(value, notes)
         last = next((n for n in reversed(graph) if n.op in ("reduce", *_VALUES)), value)
         usual = _KINDS[last.value.kind] if last.op == "reduce" else _VALUES.get(last.op, "values")
-        source = next((camel_case(n.value) for n in graph if n.op == "input"), "")
+        data = walk(last.args[1:]) if last.op in ("take", "put") else []
+        source = next((camel_case(n.value) for n in (*data, *graph) if n.op == "input"), "")
         if own in self.tensors:
             own = f"{own}Kept"
         return unused(own or (f"{source}{usual.capitalize()}" if source else usual), self._taken)

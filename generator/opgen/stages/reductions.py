@@ -14,10 +14,15 @@ from opgen.targets.dtypes import DTYPES
 _OPERATIONS = {"sum": "add", "prod": "mul", "max": "max", "min": "min"}
 
 
-def _start(kind: str, dtype: str) -> Node:
-    """What an empty reduction gives."""
+def wide_type(dtype: str) -> str:
+    """The type that values of this one are combined in."""
+    return "int32" if dtype in DTYPES and DTYPES[dtype].size < 4 else dtype
+
+
+def neutral(kind: str, dtype: str) -> Node:
+    """The value that changes nothing, and so what an empty reduction gives."""
     low, high = (-math.inf, math.inf) if dtype == "float" else DTYPES[dtype].limits
-    value = {"sum": 0, "prod": 1, "max": low, "min": high}[kind]
+    value = {"add": 0, "mul": 1, "max": low, "min": high}[kind]
     return const(float(value) if dtype == "float" else value, dtype)
 
 
@@ -28,8 +33,8 @@ def _folded(n: Node) -> Node:
     count = call("product", sizes)
 
     def fold(kind: str, term: Node, keepdims: bool | str = n.value.keepdims) -> Node:
-        wide = "int32" if term.dtype in DTYPES and DTYPES[term.dtype].size < 4 else term.dtype
-        args = [cast(term, wide), axes, cast(_start(kind, term.dtype), wide)]
+        wide = wide_type(term.dtype)
+        args = [cast(term, wide), axes, cast(neutral(_OPERATIONS[kind], term.dtype), wide)]
         return cast(node("reduce", args, wide, Reduction(_OPERATIONS[kind], "", keepdims)), term.dtype)
 
     if kind == "mean":
@@ -42,7 +47,7 @@ def _folded(n: Node) -> Node:
         hit = apply("eq", value, fold(kind[3:], value, True))
         hit = apply("or", hit, apply("isnan", value)) if value.dtype == "float" else hit
         positions = viewed("reshape", node("iota", [count], "int32"), sizes)
-        first = fold("min", apply("where", hit, positions, _start("min", "int32")))
+        first = fold("min", apply("where", hit, positions, neutral("min", "int32")))
         return apply("min", first, cast(apply("max", apply("sub", count, const(1)), const(0)), "int32"))
     return cast(fold(kind, value), n.dtype)
 

@@ -12,6 +12,7 @@ from opgen.formula.views.shaping import EACH, view_of, without_gaps
 from opgen.stages.conditions import ALWAYS, NEVER, any_of, both, needed_for
 from opgen.stages.cutting import FOLDED, Cutter, Draft, Target
 from opgen.stages.interleaving import without_interleaving
+from opgen.stages.lines import as_lines
 from opgen.stages.model import Access, Kept, Measure, Memory, Stage, Staging
 from opgen.stages.naming import Names, own_name
 from opgen.stages.reductions import as_folds
@@ -19,7 +20,9 @@ from opgen.stages.reductions import as_folds
 
 def staging(typed: Typed, inputs: Collection[str], notes: Notes) -> Staging:
     """It adds to `notes` those of the nodes that it makes."""
-    values = without_interleaving(as_folds(list(typed.outputs.values()), notes), notes)
+    values = list(typed.outputs.values())
+    for prepared in (as_folds, as_lines, without_interleaving):
+        values = prepared(values, notes)
     roots = dict(zip(typed.outputs, values, strict=True))
     cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs, *typed.outputs])), {}
     for name in sorted(roots, key=lambda name: -len(walk([roots[name]]))):  # the largest may compute the others
@@ -48,7 +51,7 @@ def staging(typed: Typed, inputs: Collection[str], notes: Notes) -> Staging:
 
 
 def _values(draft: Draft) -> list[Node]:
-    return [draft.value, *([draft.fold.term] if draft.fold else [])]
+    return [draft.value, *([draft.fold.term] if draft.fold else draft.along.operands if draft.along else [])]
 
 
 def _leaves(roots: list[Node]) -> list[Node]:
@@ -91,7 +94,7 @@ class _Finisher:
     def stage(self, draft: Draft, runs: Node) -> Stage:
         memory, values = draft.target.memory, _values(draft)
         target = Access(camel_case(memory.name), memory, draft.target.view, ALWAYS)
-        taken, sources = {target.name, FOLDED, "total", "terms"}, {}
+        taken, sources = {target.name, FOLDED, "total", "terms", "positions", "keys"}, {}
         for leaf in (leaf for leaf in _leaves(values) if leaf.op == "tile"):
             own, usual = own_name(leaf, self.notes), camel_case(leaf.value.name)
             name = unused(own if own and own not in self.names.tensors else usual, taken)
@@ -109,6 +112,6 @@ class _Finisher:
             self.notes.pop(leaf, None)  # several statements may share it
         fold = draft.fold and replace(draft.fold, term=term[0])
         name = unused(pascal_case(target.name) + "Margins" * bool(draft.margins), self._stages)
-        return Stage(
-            name, draft.text, runs, draft.over, (*sources.values(),), target, value, fold, draft.rolls, draft.margins
-        )
+        along = draft.along and replace(draft.along, operands=tuple(term))
+        parts = fold, draft.rolls, draft.margins, along
+        return Stage(name, draft.text, runs, draft.over, (*sources.values(),), target, value, *parts)

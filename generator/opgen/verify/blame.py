@@ -102,6 +102,8 @@ def _doubts(seen: Seen, witnesses: Callable[[], Sequence[Seen]]) -> Iterator[Fin
         yield finding("guessed-attrs", ", ".join(names), names[0])
     if names := case.guesses.get(Guess.INDICES):
         yield finding("guessed-indices", ", ".join(names), names[0])
+    if names := case.guesses.get(Guess.STRAYS):
+        yield finding("stray-indices", ", ".join(names), names[0])
 
 
 def verdict(seen: Seen, must_accept: bool, witnesses: Callable[[], Sequence[Seen]]) -> CaseResult:

@@ -150,6 +150,7 @@ class Task:
         data = Data(
             spec, runner.column, roots, runner.chip.soc.saturates, self.settings.span,
             ground.guesses.get(Guess.INDICES, ()), () if runner.described else divisor_inputs(spec, roots),
+            runner.is_untouched and self.reference is None,
         )  # fmt: skip
         if is_staged(spec):
             from opgen.verify.cases.staged import StagedCases
@@ -159,9 +160,11 @@ class Task:
 
     def _oracles(self, runner: Runner) -> Callable[[Case], Oracle]:
         spec, column = runner.spec, runner.column
-        usual = (
-            (StagedOracle if is_staged(spec) else FormulaOracle)(spec, column) if has_formula(spec, column) else None
-        )
+        usual: Oracle | None = None
+        if has_formula(spec, column):
+            usual = (
+                StagedOracle(spec, column, not runner.is_untouched) if is_staged(spec) else FormulaOracle(spec, column)
+            )
         by_flag = self.settings.reference is not None or self.settings.formula is not None
 
         def oracle(case: Case) -> Oracle:

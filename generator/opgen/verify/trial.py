@@ -67,6 +67,8 @@ class Trial:
             where = case.origin.where if case.origin else "--shape"
             why = _("the formula has no value for the shapes {0}: {1}.", dict(case.shapes), error)
             raise InputError.at(where, why) from None
+        if strays := self.data.index_values.strays({**case.attrs, **inputs}):
+            case = replace(case, guesses={**case.guesses, Guess.STRAYS: strays})
         known: dict[str, tuple[Shape, ...]] = {}
         for item in expected if oracle.states_shapes else ():
             known[item.port] = (*known.get(item.port, ()), item.result.shape)
@@ -151,7 +153,7 @@ class Trial:
     def unrun(self, case: Case, *found: Finding, why: str = "") -> CaseResult:
         runner = self.runner
         shapes = {name: None if name in case.absent else case.lists.get(name, s) for name, s in case.shapes.items()}
-        is_guessed = any(kind not in (Guess.OUTPUTS, Guess.RANK) for kind in case.guesses)
+        is_guessed = any(kind not in (Guess.OUTPUTS, Guess.RANK, Guess.STRAYS) for kind in case.guesses)
         return CaseResult(
             runner.spec.op, runner.chip.soc.name, runner.column.dtypes, shapes, case.attrs, case.values, found,
             source="guessed" if is_guessed else "given" if case.origin else "derived",

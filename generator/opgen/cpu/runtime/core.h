@@ -36,6 +36,7 @@ struct Core {
     Type atomicType = Type::Other;
     float deqScale = 0;
     uint64_t accumulator = 0;
+    uint16_t mergedFrom[4] = {}; // by the last MrgSort, from each run
     struct {
         uint64_t value;
         uint32_t time; // on MTE3's clock

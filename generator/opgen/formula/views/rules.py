@@ -401,3 +401,46 @@ def sizes_along(view: View, axes: Ints) -> Ints:
     """1 for the other axes."""
     along = _reduced_axes(view, axes)
     return tuple(size if at in along else 1 for at, size in enumerate(view.sizes))
+
+
+# Along an axis
+
+
+@rule
+def length_of(view: View, axis: int) -> int:
+    return view.sizes[_axis(axis, len(view.sizes))]
+
+
+@rule
+def spliced(view: View, axis: int, sizes: Ints) -> Ints:
+    """Its sizes, with others in place of one."""
+    at = _axis(axis, len(view.sizes))
+    return (*view.sizes[:at], *sizes, *view.sizes[at + 1 :])
+
+
+@rule
+def taken(view: View, axis: int, indices: View) -> View:
+    counted(indices.sizes, len(view.sizes))
+    return together([whole(spliced(view, axis, (1,))), indices])
+
+
+@rule
+def scattered(view: View, axis: int, indices: View, updates: View) -> View:
+    counted(indices.sizes, len(view.sizes))
+    for own, most in zip(spliced(indices, axis, ()), spliced(view, axis, ()), strict=True):
+        _require(own <= most, _("the indices are larger than their tensor in another axis"), own, most)
+    broadcast_to(updates, indices.sizes)
+    return whole(view.sizes)
+
+
+@rule
+def scanned(view: View, axis: int) -> View:
+    _axis(axis, len(view.sizes))
+    return whole(view.sizes)
+
+
+@rule
+def ranked(view: View, axis: int, count: int) -> View:
+    size = length_of(view, axis)
+    _require(0 <= count <= size, _("an axis of {0} has no {1} elements to choose", size, count), size, count)
+    return whole(spliced(view, axis, (count,)))

@@ -10,13 +10,15 @@ from weakref import WeakKeyDictionary
 
 from opgen.formula.graph import Level, Node, node, walk
 
-DENSE = ("whole", "together", "joined", "padded", "rolled", "reduced")  # the rules that give a new tensor
+_ALONG = {"take": "taken", "put": "scattered", "scan": "scanned", "rank": "ranked"}
+# The rules that give a new tensor.
+DENSE = ("whole", "together", "joined", "padded", "rolled", "reduced", *_ALONG.values())
 EACH = node("each", (), "int")  # the number of an item of a dynamic tensor
 
 _LISTS = "sizes_of counted sublist chain copies count_up tiled_sizes even_cuts sized_cuts pad_widths axes_or_all"
 _TYPES = {
-    **dict.fromkeys([*_LISTS.split(), "sizes_along"], "list"),
-    **dict.fromkeys(("rank_of", "length", "item", "sole", "steps", "product"), "int"),
+    **dict.fromkeys([*_LISTS.split(), "sizes_along", "spliced"], "list"),
+    **dict.fromkeys(("rank_of", "length", "item", "sole", "steps", "product", "length_of"), "int"),
     "stacked": "views",
 }
 _views: WeakKeyDictionary[Node, Node] = WeakKeyDictionary()
@@ -100,6 +102,12 @@ def _view(n: Node) -> Node:
             return call("rolled", args[0], *n.args[1:])
         case "reduce":
             return call("reduced", args[0], reduced_axes(n), keeps_axes(n))
+        case "take":
+            return call(_ALONG[n.op], args[1], n.args[2], args[0])
+        case "put":
+            return call(_ALONG[n.op], args[1], n.args[3], args[0], args[2])
+        case "scan" | "rank":
+            return call(_ALONG[n.op], args[0], *n.args[1:3])
         case "choose" if args[1] is not args[2]:
             return node("choose", [n.args[0], *args[1:]], "view")
     return together(args)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from opgen.formula.graph import Level, Node, node
 from opgen.formula.promotion import TypeProblem, cast, common_type, const, make
-from opgen.formula.views.indexing import NONE, as_int, as_list, as_tensor, chained, item_at, sequence, subscript, viewed
+from opgen.formula.views.indexing import NONE, as_int, as_list, as_tensor, chained, item_at, sequence, viewed
 from opgen.formula.views.rules import END
 from opgen.formula.views.shaping import EACH, all_axes, call, is_call, listed, shape_of, view_of
 from opgen.i18n import _
@@ -17,11 +17,11 @@ from opgen.i18n import _
 PAD_MODES = ("constant", "edge", "reflect")
 
 
-def _flattened(value: Node) -> Node:
-    return viewed("reshape", value, listed(_size(value)))
+def flattened(value: Node) -> Node:
+    return viewed("reshape", value, listed(size_of(value)))
 
 
-def _size(value: Node) -> Node:
+def size_of(value: Node) -> Node:
     return call("product", shape_of(as_tensor(value)))
 
 
@@ -34,13 +34,13 @@ def _tiled(copies: Node) -> Node:
 
 
 def _repeat(value: Node, times: Node, axis: Node) -> Node:
-    value, axis = (_flattened(value), const(0)) if axis is NONE else (value, axis)
+    value, axis = (flattened(value), const(0)) if axis is NONE else (value, axis)
     return _tiled(viewed("repeats", value, as_int(times), as_int(axis)))
 
 
 def _roll(value: Node, shifts: Node, axes: Node) -> Node:
     if axes is NONE:
-        return viewed("reshape", _roll(_flattened(value), shifts, const(0)), shape_of(value))
+        return viewed("reshape", _roll(flattened(value), shifts, const(0)), shape_of(value))
     return node("roll", [as_tensor(value), as_list(shifts), as_list(axes)], value.dtype)
 
 
@@ -167,10 +167,9 @@ RULES: dict[str, Callable[..., Node]] = {
     "bounds": lambda *bounds: node("bounds", bounds, "bounds"),
     "star": lambda items: node("star", [items], "star"),
     "sequence": sequence,
-    "subscript": subscript,
     "shape": lambda value: shape_of(as_tensor(value)),
     "ndim": lambda value: call("rank_of", view_of(as_tensor(value))),
-    "numel": _size,
+    "numel": size_of,
     "len": _length,
     "tuple": lambda items: call("chain", listed(), items) if items.op == "named" else as_list(items),
     "range": lambda *bounds: call("count_up", *map(as_int, _range(*bounds))),

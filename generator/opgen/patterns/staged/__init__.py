@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import ClassVar
 
 from opgen.base.errors import InputError
 from opgen.formula.graph import Node, walk
 from opgen.formula.views.shaping import EACH, is_call
 from opgen.i18n import _
+from opgen.patterns.along import Buffer, LinePattern, stored_as
 from opgen.patterns.formula import lower
 from opgen.patterns.plan import KernelPlan, TilingField, terms_for
-from opgen.patterns.staged.programs import dtype_of, only_copies, programs, stored_as
+from opgen.patterns.staged.lines import LINE_PATTERNS
+from opgen.patterns.staged.programs import dtype_of, only_copies, programs
 from opgen.spec.binding import bind
 from opgen.spec.model import Column, Spec
 from opgen.stages.choice import runs_in_stages
@@ -23,7 +26,7 @@ from opgen.targets.socs import Soc
 
 MAX_STAGES = 40
 _JOB_BYTES = 1792  # of the 2 KiB that tiling data may have
-_FIELDS = "tileLength rowAlign inBytes outBytes jobs"
+_FIELDS = "tileLength rowAlign inBytes outBytes slabBytes jobs"
 _KEEP_THE_LAST_AXIS = ("part", "box", "reshape", "squeeze", "with_rank")
 
 
@@ -37,7 +40,8 @@ def _outline(found: Staging) -> object:
         return access.name, access.memory, access.view, access.needed
 
     return [
-        (s.name, s.runs, s.over, s.round, [*map(place, (*s.sources, s.target))]) for s in found.stages
+        (s.name, s.runs, s.over, s.round, s.along and s.along.numbers, [*map(place, (*s.sources, s.target))])
+        for s in found.stages
     ], found.measures
 
 
@@ -53,7 +57,8 @@ class StagedPlan(KernelPlan):
     view = "staged:StagedKernel"
     tile_share = 0.25  # a tile has at least 1,024 elements
     in_stages = True
-    own_buffers = ("arranged", "table", "halves", "total", "terms", "block")
+    own_buffers: ClassVar[tuple[str, ...]] = ("arranged", "table", "halves", "total", "terms", "block")
+    own_buffers += tuple(buffer.name for pattern in LINE_PATTERNS.values() for buffer in pattern.buffers)
 
     stagings: tuple[tuple[Column, Staging], ...]
     copies: frozenset[str]  # the stages that compute nothing
@@ -96,7 +101,24 @@ class StagedPlan(KernelPlan):
 
     @property
     def shares(self) -> bool:
+        return self.joins or any(pattern.needs_workspace for pattern in self.line_patterns)
+
+    @property
+    def joins(self) -> bool:
         return self.stages[-1].round > 0
+
+    @property
+    def line_patterns(self) -> list[LinePattern]:
+        return [p for op, p in LINE_PATTERNS.items() if any(s.along and s.along.op == op for s in self.stages)]
+
+    @property
+    def line_buffers(self) -> list[Buffer]:
+        return list(dict.fromkeys(buffer for pattern in self.line_patterns for buffer in pattern.buffers))
+
+    @property
+    def has_slab(self) -> bool:
+        """A buffer that tiling may make much larger than a tile."""
+        return any(buffer.name == "slab" for buffer in self.line_buffers)
 
     @property
     def one_core(self) -> bool:
@@ -120,7 +142,7 @@ class StagedPlan(KernelPlan):
             counts = any(source.memory.kind == "iota" for source in stage.sources)
             return (len(views) < 2 or is_one_split) and all(map(_keeps_last_axis, views)) and not counts
 
-        return self.folds or any(stage.copies_margins or not is_plain(stage) for stage in self.stages)
+        return self.folds or any(stage.copies_margins or stage.along or not is_plain(stage) for stage in self.stages)
 
     @property
     def most_sources(self) -> int:
@@ -130,28 +152,37 @@ class StagedPlan(KernelPlan):
         return dtype_of(access, self._of(column), column.dtypes)
 
     def fold_dtype(self, stage: Stage, column: Column) -> str:
-        fold = self._of(column).stages[self.stages.index(stage)].fold
-        return stored_as(fold.term.dtype) if fold else ""
+        """That of the values which the stage combines, or which it moves along an axis."""
+        own = self._of(column).stages[self.stages.index(stage)]
+        if own.along:
+            return stored_as(LINE_PATTERNS[own.along.op].data(own.along).dtype)
+        return stored_as(own.fold.term.dtype) if own.fold else ""
 
     def _of(self, column: Column) -> Staging:
         return next(found for own, found in self.stagings if own == column)
 
     def _sizes(self, column: Column, side: str) -> list[int]:
-        accesses = (a for stage in self.stages for a in (stage.sources if side == "in" else [stage.target]))
-        folded = [self.fold_dtype(stage, column) for stage in self.stages if stage.fold and side == "in"]
-        return [DTYPES[dtype].size for dtype in (*(self.dtype(access, column) for access in accesses), *folded)] or [4]
+        """Of the elements that go out, or else of those that lie in a source's slot."""
+        dtypes = [self.dtype(a, column) for s in self.stages for a in (s.sources if side == "in" else [s.target])]
+        for stage in self.stages if side == "in" else ():
+            dtypes += [self.fold_dtype(stage, column)] if stage.fold or stage.along else []
+            if stage.along:
+                dtypes += ["int32", *[self.dtype(stage.target, column)] * LINE_PATTERNS[stage.along.op].turns]
+        return [DTYPES[dtype].size for dtype in dtypes] or [4]
 
     def reads_width(self, size: int) -> bool:
         return any(size in self._sizes(column, "in") for column, _found in self.stagings)
 
     def row_align(self, column: Column) -> int:
-        return 32 // min(4, *self._sizes(column, "in"), *self._sizes(column, "out"))
+        least = 32 // min(4, *self._sizes(column, "in"), *self._sizes(column, "out"))
+        return max([least, *(pattern.row_align for pattern in self.line_patterns)])
 
     def queue_bytes(self, column: Column) -> int:
         read, written = max(self._sizes(column, "in")), max(self._sizes(column, "out"))
         queues = self.spec.tiling.buffers * (self.most_sources * read + written)
         arranging = self.most_sources * read + max(read, 4) + 4 * self.reads_width(1)
-        return queues + arranging * self.rearranges + 2 * read * self.folds
+        lines = sum(buffer.bytes + buffer.slots * read for buffer in self.line_buffers)
+        return queues + arranging * self.rearranges + 2 * read * self.folds + lines
 
     @property
     def step(self) -> int:
@@ -162,7 +193,12 @@ class StagedPlan(KernelPlan):
         def kept_bytes(index: int, column: Column) -> int:
             return DTYPES[stored_as(self._of(column).kept[index].dtype)].size
 
+        def data_bytes(stage: Stage, column: Column) -> int:
+            is_raw = stage.along and stage.along.op == "take"
+            return DTYPES[self.dtype(stage.sources[-1], column) if is_raw else self.fold_dtype(stage, column)].size
+
         return {
+            **{f"{stage.name}.bytes": partial(data_bytes, stage) for stage in self.stages if stage.along},
             "elementBytes": self.element_bytes,
             "rowAlign": self.row_align,
             "inBytes": lambda column: max(self._sizes(column, "in")),
@@ -182,6 +218,8 @@ class StagedPlan(KernelPlan):
             TilingField("rowAlign", "uint32_t", "rowAlign", _("a row of a tile starts on a multiple of this")),
             TilingField("inBytes", "uint32_t", "inBytes", _("of the widest element that a stage reads")),
             TilingField("outBytes", "uint32_t", "outBytes", _("of the widest element that a stage writes")),
+            *[TilingField("slabBytes", "uint32_t", "slabBytes", _("of the lines that indices point into"))]
+            * self.has_slab,
             TilingField(
                 "jobs", "uint8_t", "jobs.data()", _("what each stage goes over, as Walk reads it"), self.job_bytes
             ),
@@ -196,7 +234,9 @@ def _check(first: Staging, columns: list[Staging]) -> None:
             "formula",
             _("it takes {0} stages, and the limit is {1}. Split it into two operators.", len(first.stages), MAX_STAGES),
         )
-    if EACH in walk([*(kept.like for kept in first.kept), *(measure.value for measure in first.measures)]):
+    if any(stage.along and stage.items for stage in first.stages) or EACH in walk(
+        [*(kept.like for kept in first.kept), *(measure.value for measure in first.measures)]
+    ):
         raise InputError.at(
             "formula", _("item by item, a formula has one stage and reads no size. Use plain tensors for this one.")
         )

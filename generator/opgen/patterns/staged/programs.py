@@ -4,22 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from opgen.formula.graph import Node, node
 from opgen.formula.typed import apply
 from opgen.i18n import _
 from opgen.lowering.bodies import Context, Stages
-from opgen.lowering.machine import Machine
-from opgen.lowering.program import Named, Program, Unsupported, width_of
-from opgen.lowering.rewrites import simplify
-from opgen.lowering.schedule import Stage as Steps
-from opgen.lowering.schedule import schedule
-from opgen.stages.cutting import FOLDED
+from opgen.lowering.program import Program, Unsupported, width_of
+from opgen.patterns.along import Lowering, stored_as
+from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.stages.model import Access, Stage, Staging
 from opgen.stages.staging import staging
-
-
-def stored_as(kind: str) -> str:
-    return "float32" if kind == "float" else kind
 
 
 def dtype_of(access: Access, found: Staging, dtypes: Mapping[str, str]) -> str:
@@ -29,7 +21,7 @@ def dtype_of(access: Access, found: Staging, dtypes: Mapping[str, str]) -> str:
 
 
 def only_copies(stage: Stage, found: Staging, dtypes: Mapping[str, str]) -> bool:
-    if stage.fold or len(stage.sources) != 1 or stage.sources[0].memory.kind == "iota":
+    if stage.fold or stage.along or len(stage.sources) != 1 or stage.sources[0].memory.kind == "iota":
         return False
     value, dtype = stage.value, dtype_of(stage.sources[0], found, dtypes)
     value = value.args[0] if value.op == "cast" and value.dtype == "float" and value.value == dtype else value
@@ -52,35 +44,24 @@ def programs(context: Context, inputs: Collection[str], copies: Collection[str])
             continue
         of_ports = (access for access in accesses if access.memory.kind in ("input", "output"))
         maybe_fp32 = {access.name for access in of_ports if access.memory.name in context.maybe_fp32}
-        lowering = _Lowering(context, dtypes, maybe_fp32)
-        made |= (
-            lowering.folding(stage)
-            if stage.fold
-            else {f"{stage.name}Compute": lowering.of(stage.value, stage.target.name)}
-        )
+        own = _programs(stage, Lowering(context, dtypes, maybe_fp32))
+        made |= {stage.name + name: program for name, program in own.items()}
     return made
 
 
-class _Lowering:
-    def __init__(self, context: Context, dtypes: dict[str, str], maybe_fp32: set[str]) -> None:
-        self.context, self.dtypes, self.maybe_fp32 = context, dtypes, maybe_fp32
-
-    def of(self, value: Node, result: str, given: Mapping[Node, Named] | None = None) -> Program:
-        context = self.context
-        (root,) = context.expand(simplify([value], context.notes))
-        machine = Machine(context.soc, self.dtypes, context.notes, self.maybe_fp32)
-        steps = Steps([(f"{result}Result", machine.stored(root, result))], given=given or {})
-        return schedule(steps, machine, context.terms)
-
-    def folding(self, stage: Stage) -> dict[str, Program]:
-        assert stage.fold
-        kind = stage.fold.term.dtype
-        self.dtypes |= dict.fromkeys((FOLDED, "total", "terms"), stored_as(kind))
-        total, terms = (node("input", (), kind, name) for name in ("total", "terms"))
-        in_place = {node("input", (), self.dtypes["total"], "total"): Named("totalResult", self.dtypes["total"])}
-        return {
-            f"{stage.name}Start": self.of(stage.fold.start, "total"),
-            f"{stage.name}Compute": self.of(stage.fold.term, "terms"),
-            f"{stage.name}Combine": self.of(apply(stage.fold.kind, total, terms), "total", in_place),
-            f"{stage.name}Finish": self.of(stage.value, stage.target.name),
-        }
+def _programs(stage: Stage, lowering: Lowering) -> dict[str, Program]:
+    if stage.along:
+        pattern = LINE_PATTERNS[stage.along.op]
+        for call, dtype in (("DataCopyPad.ub_to_gm", "float32"), *pattern.calls):
+            if not lowering.context.soc.has(call, dtype):
+                raise Unsupported(call.partition(".")[0])
+        return pattern.programs(stage, stage.along, lowering)
+    if stage.fold is None:
+        return {"Compute": lowering.of(stage.value, stage.target.name)}
+    total, terms = lowering.totals(stage.fold.term.dtype)
+    return {
+        "Start": lowering.of(stage.fold.start, "total"),
+        "Compute": lowering.of(stage.fold.term, "terms"),
+        "Combine": lowering.into_total(apply(stage.fold.kind, total, terms)),
+        "Finish": lowering.of(stage.value, stage.target.name),
+    }

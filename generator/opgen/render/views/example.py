@@ -13,6 +13,7 @@ from opgen.base.errors import InputError
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
 from opgen.formula import numbers
+from opgen.formula.along.indices import index_inputs, shortest_axes
 from opgen.formula.graph import leaves
 from opgen.formula.promotion import kind_of
 from opgen.formula.small import Small, evaluate_small, stretch
@@ -176,7 +177,10 @@ class Example:
         )
 
     def _inputs(self, sizes: Mapping[str, Any], low: float, high: float) -> list[Argument]:
-        rng, inputs = random.Random(0), []
+        rng, inputs, axes = random.Random(0), [], dict[str, int]()
+        if self.call:
+            lengths = index_inputs(bind(self.spec, self.column).outputs.values())
+            axes = shortest_axes(lengths, Known(self.call.shapes, self.call.values))
         for port in Signature(self.spec).inputs:
             dtype = DTYPES[self.column.dtypes[port.name]]
             for item in range(LIST_LENGTH if port.tensor.kind == "dynamic" else 1):
@@ -184,6 +188,8 @@ class Example:
                 if self.call:
                     shape = sizes[port.name][item] if port.tensor.kind == "dynamic" else shape
                     values = list(self.call.values.get(port.name, ()))
+                    if (size := axes.get(port.name)) and dtype.is_int and not self.is_large:
+                        values = [rng.randrange(min(size, 100)) for _element in range(math.prod(shape))]
                 elif isinstance(port.tensor, Input) and port.tensor.value_depend:
                     shape, values = (1,), [1]  # an axis
                 for _element in range((1 if self.is_large else math.prod(shape)) - len(values)):

@@ -9,7 +9,9 @@ from opgen.cxx.naming import camel_case
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.views.shaping import call, view_of
 from opgen.lowering.host import HostTerms
+from opgen.patterns.along import LinePattern
 from opgen.patterns.staged import StagedPlan, can_share
+from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.render.views.code import cpp_type
 from opgen.render.views.infer import Check, InferView
 from opgen.render.views.kernel import Branch, KernelView
@@ -95,7 +97,7 @@ class StagedInfer(InferView):
             writer.lines.append(f"work.{measure.name} = {when(measure.needed, writer.text(measure.value), '0')};")
         for number, stage in enumerate(found.stages, 1):
             sources = ", ".join(when(s.needed, self._source(s, writer), "UNREAD") for s in stage.sources)
-            lines = [f"{_job(stage, number, f'{{{sources}}}', writer)};"]
+            lines = [f"{_job(stage, number, f'{{{sources}}}', writer, numbers)};"]
             heads = [f"for (int64_t item = 0; item < {writer.text(stage.items)}; item++) {{"] if stage.items else []
             heads += [f"if ({writer.text(stage.runs)}) {{"] if stage.runs is not ALWAYS else []
             for head in heads:
@@ -116,16 +118,22 @@ class StagedInfer(InferView):
 
 def _parts(stage: Stage) -> list[Node]:
     fold = [stage.over, stage.fold.axes] if stage.fold else []
+    fold += LINE_PATTERNS[stage.along.op].job(stage.along) if stage.along else []
     return [stage.target.view, *fold, *stage.rolls, *(stage.margins or ())[1:], *([stage.items] if stage.items else [])]
 
 
-def _job(stage: Stage, number: int, sources: str, writer: RuleWriter) -> str:
+def _job(stage: Stage, number: int, sources: str, writer: RuleWriter, numbers: dict[str, str]) -> str:
     head = f"work.jobs, {number}, {writer.text(stage.target.view)}"
     item = ", item" if stage.items else ""
     if stage.margins:
         mode, widths = stage.margins
         copying = "" if mode == "constant" else f", {str(mode == 'reflect').lower()}"
         return f"Add{'Filled' if mode == 'constant' else 'Copied'}Margins({head}, {writer.text(widths)}{copying})"
+    if stage.along:
+        given = ", ".join(map(writer.text, LINE_PATTERNS[stage.along.op].job(stage.along)))
+        has_slab = any(buffer.name == "slab" for buffer in LINE_PATTERNS[stage.along.op].buffers)
+        size = f", {numbers[f'{stage.name}.bytes']}" * has_slab
+        return f"Add{stage.along.op.capitalize()}({head}, {sources}, {given}{size})"
     if stage.fold:
         return f"AddFold({head}, {sources}, {writer.text(stage.over)}, {writer.text(stage.fold.axes)}{item})"
     if stage.rolls:
@@ -140,7 +148,7 @@ class StagedKernel(KernelView):
     def _generic_tiles(self) -> list[str]:
         tiles = [(f"{s.name}Local", self.type_of(s)) for stage in self.plan.stages for s in stage.sources]
         tiles += [(f"{stage.target.name}Result", self.type_of(stage.target)) for stage in self.plan.stages]
-        folds = [self.fold_type(stage) for stage in self.plan.stages if stage.fold]
+        folds = [self.fold_type(stage) for stage in self.plan.stages if stage.fold or stage.along]
         tiles += [(name, own) for own in folds for name in ("totalResult", "termsResult", "termsLocal", "foldedLocal")]
         return [name for name, own in tiles if "T" in own]
 
@@ -161,6 +169,21 @@ class StagedKernel(KernelView):
 
     def fold_type(self, stage: Stage) -> str:
         return self._type(lambda column: self.plan.fold_dtype(stage, column))
+
+    @property
+    def float_stages(self) -> list[Stage]:
+        """Those that combine floats in some column."""
+        return [s for s in self.plan.stages if any(self.plan.fold_dtype(s, c) == "float32" for c in self.types.columns)]
+
+    @staticmethod
+    def pattern_of(stage: Stage) -> LinePattern | None:
+        return LINE_PATTERNS[stage.along.op] if stage.along else None
+
+    @staticmethod
+    def sources_of(stage: Stage, operand: int) -> list[Access]:
+        """Those that one operand of a stage along an axis reads."""
+        names = leaves(stage.along.operands[operand : operand + 1] if stage.along else (), "input")
+        return [source for source in stage.sources if source.name in names]
 
     def gm(self, access: Access) -> str:
         """The member that points at its memory."""

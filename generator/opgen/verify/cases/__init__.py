@@ -22,6 +22,7 @@ class Guess(Enum):
     RANK = auto()  # that the operator takes this number of axes
     ATTRS = auto()  # the value of an attribute with no default
     INDICES = auto()  # the values of an input that may hold indices or sizes
+    STRAYS = auto()  # that the kernel takes an index outside its axis
 
 
 @dataclass(frozen=True)

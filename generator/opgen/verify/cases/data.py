@@ -17,6 +17,7 @@ from opgen.spec.samples import Shape, input_shapes, least_rank
 from opgen.targets.dtypes import DTYPES, DType
 from opgen.verify.arrays import storage
 from opgen.verify.cases import Case
+from opgen.verify.cases.indices import Indices
 
 Range = tuple[float, float]
 RANGES: list[Range] = [(-4, 4), (0.05, 4), (-0.95, 0.95), (0.05, 0.95), (1.05, 6), (-4, -0.05)]
@@ -48,11 +49,14 @@ class Data:
     given: Range | None
     indices: Collection[str] = ()  # integer inputs that get small values, since they may be indices or sizes
     divisors: Collection[str] = ()  # integer inputs that must not be 0
+    is_untouched: bool = False  # the kernel is as opgen wrote it
 
     small: Callable[[Case], Case] | None = None  # a call like this one to try ranges on, where shapes have rules
 
     def __post_init__(self) -> None:
-        self.multiplies = any(n.op == "reduce" and n.value.kind == "prod" for n in walk(self.roots))
+        kinds = (n.value.kind if n.op == "reduce" else n.value for n in walk(self.roots) if n.op in ("reduce", "scan"))
+        self.multiplies = any(kind in ("prod", "mul") for kind in kinds)
+        self.index_values = Indices(self.roots, self.is_untouched)
         self._ranges: dict[str, dict[str, Range]] = {}
 
     def inputs(self, case: Case, seed: int, span: Range | None = None) -> dict[str, Any]:
@@ -70,6 +74,7 @@ class Data:
         numbers = sorted({float(s * v) for v in named if type(v) in (int, float) and abs(v) < 2**62 for s in (1, -1)})
         numbers = [number for number in numbers if not self.given or self.given[0] <= number <= self.given[1]]
         tensors = (t for t in self.spec.inputs if not (t.single or t.value_depend or t.name in case.draws))
+        tensors = (t for t in tensors if t.name not in self.index_values.lengths)
         first = None
         for tensor in tensors:
             array, dtype = values[tensor.name], DTYPES[self.column.dtypes[tensor.name]]
@@ -102,7 +107,8 @@ class Data:
                 for shape in case.shapes_of(tensor)
             ]
             values[tensor.name] = arrays if tensor.kind == "dynamic" else arrays[0] if arrays else None
-        return values
+        indices = self.index_values.drawn({**case.attrs, **values}, case.values, rng)
+        return values | {name: array for name, array in indices.items() if name not in case.draws}
 
     def _domain(self, case: Case) -> dict[str, Range]:
         """For each input, the first range that keeps the results finite."""

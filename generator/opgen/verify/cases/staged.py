@@ -24,6 +24,7 @@ _SHAPES: list[Shape] = [
     (4, 6), (7, 84), (3, 5, 8), (2, 4, 6, 10), (1, 1), (36,), (2, 1, 4, 2, 6), (16, 64), (300, 260), (3, 40002),
     (9000, 4), (6, 36, 70), (2, 8, 33, 34), (40, 20, 2), (0, 6), (4, 0), (2, 2, 1, 4, 2, 1, 2, 6), (),
 ]  # fmt: skip
+_LINES = [((130, 40), "repeats"), ((2, 70001), "edges"), ((700, 33), "edges"), ((20, 1500), "ordinary")]
 
 
 class StagedCases(GeneratedCases):
@@ -90,6 +91,14 @@ class StagedCases(GeneratedCases):
     def beyond_dtypes(self) -> Iterator[Case]:
         return iter(())
 
+    def _along_each_axis(self) -> Iterator[Case]:
+        """Short, long and very long lines, as the first axis and as the last."""
+        axes = [name for name, role in self.search.roles.items() if role == "axis"]
+        for like, kind in _LINES:
+            for axis in (0, -1) if axes else (-1,):
+                yield from self._near(like[:: 1 if axis else -1], kind, values=dict.fromkeys(axes, axis))
+            yield from () if axes else self._near(like[::-1], kind)
+
     def general(self) -> Iterator[Case]:
         """Only an opgen.yaml promises that any attribute value, and any shapes that broadcast, are taken."""
         for shape in _SHAPES:
@@ -97,6 +106,8 @@ class StagedCases(GeneratedCases):
             if self.ground.described and math.prod(shape) > 1 and (self.search.roles or len(self.search.free) > 1):
                 yield from self._near(shape, plain=False, items=self.rng.choice([1, 2, 5]))
         yield from self._near((34, 130), "edges")
+        if self.search.works_along_an_axis:
+            yield from self._along_each_axis()
         for name, own in self.choices.items():
             for value in own[1:32] if name not in self.search.roles else ():
                 yield from (

@@ -17,7 +17,7 @@ from opgen.spec.samples import Shape
 from opgen.verify.cases.draw import Draw
 from opgen.verify.cases.named import GivenTensor
 
-KINDS = ("ordinary", "small", "edges", "every", "low", "peaks")
+KINDS = ("ordinary", "small", "edges", "every", "low", "peaks", "repeats")
 ABSENT = "none"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opgen.formula.conditioning import doubt, spell
-from opgen.formula.graph import Node, leaves, walk
+from opgen.formula.graph import Node, leaves, node, rewrite, walk
 from opgen.formula.operations import MOVES
 from opgen.formula.reference import Array, evaluate, known_of, settle
 from opgen.formula.shapes import sizes_of
@@ -19,12 +19,14 @@ from opgen.spec.calls import Call, ShapeRule
 from opgen.spec.model import Column, Spec
 from opgen.spec.shapes import shaping_inputs, whole_shape
 from opgen.verify.oracles import Expected, Oracle, Stated
+from opgen.verify.oracles.ties import choice_in
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Evaluated(Expected):
     root: Node
     values: Mapping[str, Any]
+    any_order: bool = False
 
     def unrounded(self) -> Array:
         if self.root.op != "cast" or self.root.dtype != "float":
@@ -32,7 +34,7 @@ class _Evaluated(Expected):
         return np.broadcast_to(evaluate([self.root.args[0]], self.values)[0], self.result.shape).astype(float)
 
     def conditioning(self, saturates_float: bool) -> tuple[Array, str]:
-        found = doubt(self.root, self.values, saturates_float)
+        found = doubt(self.root, self.values, saturates_float, self.any_order)
         return found.bound, spell(found.culprit)
 
 
@@ -83,8 +85,9 @@ class FormulaOracle(Oracle):
 class StagedOracle(Oracle):
     """Each output has the shape that NumPy gives it."""
 
-    def __init__(self, spec: Spec, column: Column) -> None:
-        self._spec, self._typed, self._rule = spec, bind(spec, column), ShapeRule(spec)
+    def __init__(self, spec: Spec, column: Column, any_order: bool = False) -> None:
+        """With `any_order`, equal keys may come in any order, and any of the updates at one index may stay."""
+        self._spec, self._typed, self._rule, self._any_order = spec, bind(spec, column), ShapeRule(spec), any_order
 
     def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], stated: Stated) -> Sequence[Expected]:
         spec, values = self._spec, {**attrs, **inputs}
@@ -99,5 +102,24 @@ class StagedOracle(Oracle):
                 moves = any(n.op in MOVES for n in walk([root]))
                 operands = {} if moves else {leaf: own[leaf] for leaf in leaves([root], "input", "single")}
                 name = f"{tensor.name}[{item}]" if tensor.kind == "dynamic" else tensor.name
-                found.append(_Evaluated(name, result, operands, root=root, values=own))
+                found.append(_Evaluated(name, result, operands, root=root, values=own, any_order=self._any_order))
         return found
+
+    def pairs(self, expected: Sequence[Expected], actual: Sequence[Array]) -> list[tuple[Expected, Array]]:
+        pairs = super().pairs(expected, actual)
+        own = [(item, array) for item, array in pairs if isinstance(item, _Evaluated) and item.any_order]
+        chosen = dict(filter(None, (choice_in(item.root, item.values, array) for item, array in own)))
+        if not chosen:
+            return pairs
+        stand_ins = {n: node("input", (), n.dtype, f"#{i}") for i, n in enumerate(chosen)}
+        arrays = {stand_ins[n].value: array for n, array in chosen.items()}
+
+        def with_choices(item: _Evaluated) -> Expected:
+            (root,) = rewrite([item.root], lambda old, args: stand_ins.get(old) or old.with_args(args))
+            values = {**item.values, **arrays}
+            (result,) = evaluate([root], values)
+            is_shown = root.op == "input" or (root.op == "cast" and root.args[0].op == "input")
+            kept = replace(item, result=result, any_order=False)  # so that what rounding leaves open stays so
+            return kept if is_shown else replace(item, result=result, root=root, values=values)
+
+        return [(with_choices(item), array) for item, array in own]

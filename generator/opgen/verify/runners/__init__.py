@@ -21,6 +21,7 @@ Known = Mapping[str, Sequence[Shape]]  # the shapes of those outputs for which I
 
 class Runner(ABC):
     described = False  # an opgen.yaml says which shapes and attributes it must accept
+    is_untouched = False  # the kernel is as opgen wrote it, so what opgen promises of its own holds too
     shapes_match = False  # it is known how the shapes of the inputs relate
     has_siblings = False  # its folder has other operators
     sizes: Sequence[int] = ()  # of the outputs, where a program has fixed all sizes

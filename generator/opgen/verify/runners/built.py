@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from opgen.base.errors import CannotJudge, InputError, suggest
@@ -14,6 +14,8 @@ from opgen.cpu.host import Host, build_host
 from opgen.cpu.kernel import build_kernel
 from opgen.cpu.request import Kernel
 from opgen.i18n import _
+from opgen.storage.edits import same_code
+from opgen.storage.record import RECORD, Record
 from opgen.targets.socs import Chip
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
 from opgen.verify.operator.flags import choose_chips, choose_combinations
@@ -31,6 +33,15 @@ class BuiltFolder:
     @classmethod
     def open(cls, path: Path) -> BuiltFolder:
         return cls(Folder.find(path))
+
+    @cached_property
+    def _is_untouched(self) -> bool:
+        try:
+            files = Record.read(self.folder.root / RECORD).files
+            kernels = {self.folder.root / path: text for path, text in files.items() if "op_kernel/" in path}
+            return all(same_code(path.read_bytes(), text.encode()) for path, text in kernels.items())
+        except (InputError, OSError):
+            return False
 
     def operators(self, name: str | None) -> list[Definition]:
         known = [op.op for op in self.host.operators]
@@ -79,6 +90,8 @@ class BuiltFolder:
             for chip in chips
             for combination in choose_combinations(op, chip, dtypes)
         ]
+        for runner in found:
+            runner.is_untouched = operator.described and self._is_untouched
         if chips and dtypes and not found:
             raise InputError.at(
                 "--dtype",

@@ -21,4 +21,5 @@
 #include "parts/tiling_data.h"
 #include "parts/platform.h"
 #include "parts/library_tiling.h"
+#include "parts/sort_tiling.h"
 #include "parts/maths_tiling.h"

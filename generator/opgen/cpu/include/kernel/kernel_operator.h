@@ -22,7 +22,7 @@
 #endif
 
 #include "../model/abi.h"
-#include "../model/softmax_tiling.h"
+#include "../model/library_tilings.h"
 #include "parts/numbers.h"
 #include "parts/basics.h"
 #include "parts/positions.h"
@@ -35,6 +35,7 @@
 #include "parts/rearrange.h"
 #include "parts/library.h"
 #include "parts/rows.h"
+#include "parts/sort.h"
 #include "parts/entry.h"
 #undef bfloat16_t
 

@@ -123,6 +123,30 @@ struct Rows {
 void SoftMax(Local to, Operand sum, Operand max, Rows from, Local scratch, Site site);
 void FoldMatrix(const char* api, Local to, Rows from, bool alongRows, Local scratch, Site site);
 void TransposeBlocks(Type type, const Local* to, const Local* from, bool toHigh, bool fromHigh, Site site);
+void AccumulateMatrix(Local to, const Local* lastRow, Rows from, bool alongRows, Local scratch, Site site);
+
+struct Merge {
+    Operand dst;
+    Local runs[4];
+    uint32_t lengths[4];
+    bool stopsEarly; // when one run ends
+    uint32_t validBits, repeats;
+};
+struct Selection {
+    Operand values;
+    Local indices;
+    Rows from;
+    const Local *givenIndices, *finished; // null unless the call says that it has them
+    Local scratch;
+    int32_t count;
+    bool isSmall, largest;
+};
+void SortGroups(Operand dst, Local keys, Local indices, int32_t repeats, Site site);
+void MergeRuns(const Merge& merge, Site site);
+uint16_t MergedFrom(int run);
+void SortWhole(Operand dst, Local keys, Local indices, Local scratch, int32_t repeats, bool merges, Site site);
+void SelectTop(const Selection& selection, Site site);
+void CheckRecords(const char* api, Type type, int32_t repeats, Site site);
 Local LocalAt(uint64_t pointer); // the reverse of GetPhyAddr
 void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Site site);
 

@@ -1,4 +1,4 @@
-// Brcb, Gather, GatherMask, the transposes and CreateVecIndex.
+// Brcb, the gathers, Scatter, the transposes and CreateVecIndex.
 #include <bitset>
 #include <cstring>
 #include <string_view>
@@ -25,27 +25,60 @@ public:
         ChargeVector(call.lanes.count / 8);
     }
 
-    void Gather()
+    // Or Scatter, whose offsets are in the destination.
+    void Gather(bool scatters)
     {
         const Local offsets = call.src[1].tensor;
         Aligned(call.api, offsets, BLOCK, site);
         const Cursor table = Check(offsets, 0, call.lanes.count * 4, false);
+        const uint64_t limit = size < 4 && (soc.arch == 3002 || soc.arch == 3510) ? size << 16 : 1ull << 32;
+        std::vector<bool> taken(scatters ? MEMORIES[UB].extent : 0);
         for (int64_t i = 0; i < call.lanes.count; i++) {
             uint32_t offset, garbage;
             std::memcpy(&offset, table.Bytes() + i * 4, 4);
             std::memcpy(&garbage, table.Garbage() + i * 4, 4);
             if (garbage != 0) {
                 const SiteId source = (table + i * 4).GarbageSource(4, site);
+                if (scatters) {
+                    Fail("garbage-address", site, {call.api});
+                }
                 Check(call.dst.tensor, i * size, size, true).MarkGarbage(size, source);
                 continue;
+            }
+            if (offset >= limit) {
+                Fail("parameter-range", site, {call.api, "byte offset", offset, limit - 1});
             }
             offset += static_cast<uint32_t>(call.scalar);
             if ((offset & (size - 1)) != 0) {
                 Aligned(call.api, {offset}, size, site);
             }
-            Move(i * size, offset);
+            scatters ? Move(offset, i * size) : Move(i * size, offset);
+            if (scatters && taken[offset]) { // which of two elements stays is not defined
+                (At(call.dst.tensor) + offset).MarkGarbage(size, IdOf(site));
+            } else if (scatters) {
+                taken[offset] = true;
+            }
         }
         ChargeVector(call.lanes.count / 5.0);
+    }
+
+    void Gatherb()
+    {
+        Aligned(call.api, call.src[1].tensor, BLOCK, site);
+        const Cursor table = Check(call.src[1].tensor, 0, call.lanes.count * 4, false);
+        for (int64_t i = 0; i < call.lanes.count; i++) {
+            const uint64_t to = BLOCK * (i / 8 * call.dst.repeatStride + i % 8 * call.dst.blockStride);
+            uint32_t offset;
+            std::memcpy(&offset, table.Bytes() + i * 4, 4);
+            if (const SiteId source = (table + i * 4).GarbageSource(4, site)) {
+                Check(call.dst.tensor, to, BLOCK, true).MarkGarbage(BLOCK, source);
+            } else if (Aligned(call.api, {offset}, BLOCK, site)) {
+                for (uint32_t byte = 0; byte < BLOCK; byte += size) {
+                    Move(to + byte, uint64_t{offset} + byte);
+                }
+            }
+        }
+        ChargeVector(call.lanes.count * BLOCK / 84.0);
     }
 
     uint64_t GatherMask()
@@ -196,18 +229,19 @@ uint64_t Rearrange(const VectorCall& call, Site site)
     Supported(call.api, call.dst.type, site);
     Aligned(call.api, call.dst.tensor, BLOCK, site);
     Aligned(call.api, call.src[0].tensor, BLOCK, site);
-    if ((name == "Brcb" || name == "Gather") && call.dst.tensor.address == call.src[0].tensor.address &&
-        call.lanes.count > 8) {
+    if (name != "GatherMask" && name != "Transpose" && call.sources > 0 &&
+        call.dst.tensor.address == call.src[0].tensor.address && call.lanes.count > 8) {
         Report("overlap", site, {call.api, 0});
     }
     Mover mover(call, site);
     if (name == "GatherMask") {
         return mover.GatherMask();
     }
-    name == "Brcb"      ? mover.Brcb() :
-    name == "Gather"    ? mover.Gather() :
-    name == "Transpose" ? mover.Transpose() :
-                          mover.CreateVecIndex();
+    name == "Brcb"                        ? mover.Brcb() :
+    name == "Gather" || name == "Scatter" ? mover.Gather(name == "Scatter") :
+    name == "Gatherb"                     ? mover.Gatherb() :
+    name == "Transpose"                   ? mover.Transpose() :
+                                            mover.CreateVecIndex();
     return 0;
 }
 } // namespace opgen

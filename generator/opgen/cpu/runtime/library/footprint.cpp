@@ -22,6 +22,16 @@ void UseScratch(const char* api, Unit unit, Scratch kind, Local given, Site site
     }
 }
 
+void UseScratchOf(const char* api, uint64_t bytes, Local given, Site site)
+{
+    const Memory& ub = core->memories[UB];
+    if (given.buffer != NO_BUFFER) {
+        Reach(api, VECTOR, given, 0, bytes, true, site).MarkGarbage(bytes, IdOf(site));
+    } else if (ub.Capacity() < ub.allocated + bytes) {
+        Report("no-room-for-library", site, {api, ub.allocated, ub.Capacity()});
+    }
+}
+
 LibraryCall::LibraryCall(const char* api, const Footprint& stated, Local dst, Local src, Local scratch, Site site)
     : footprint(stated), instruction(stated.unit, site)
 {

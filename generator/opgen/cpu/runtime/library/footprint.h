@@ -31,4 +31,6 @@ private:
 
 // A few basic calls have scratch too.
 void UseScratch(const char* api, Unit unit, Scratch kind, Local given, Site site);
+// For a call whose need is known. It leaves garbage there.
+void UseScratchOf(const char* api, uint64_t bytes, Local given, Site site);
 } // namespace opgen

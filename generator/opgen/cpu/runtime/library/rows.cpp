@@ -1,6 +1,7 @@
-// SoftMax, Sum, and the reductions of a matrix by a pattern.
+// SoftMax, Sum, CumSum, and the reductions of a matrix by a pattern.
 #include <cmath>
 #include <string_view>
+#include "../../include/model/library_tilings.h"
 #include "../memories/local.h"
 #include "../report.h"
 #include "../types.h"
@@ -99,6 +100,37 @@ void SoftMax(Local to, Operand sum, Operand max, Rows from, Local scratch, Site 
         }
     }
     ChargeVector(FOOTPRINT.cost.Cycles(SizeOf(type)) * from.rows * from.pitch * SizeOf(type) / REPEAT);
+}
+
+void AccumulateMatrix(Local to, const Local* lastRow, Rows from, bool alongRows, Local scratch, Site site)
+{
+    if (options.dry) return;
+    static constexpr Footprint FOOTPRINT{VECTOR, Scratch::GIVEN_OR_UNALLOCATED, Footprint::MAY_BE_IN_PLACE, {8, 6}};
+    const char* api = "CumSum";
+    const Type type = from.tensor.type;
+    const uint32_t size = SizeOf(type), longest = 255 * BLOCK / size; // it transposes with a repeat for each block
+    const LibraryCall running(api, FOOTPRINT, to, from.tensor.tensor, scratch, site);
+    CheckMatrix(api, to, from, true, site);
+    if (alongRows && soc.arch != 3510 && from.cols > longest) {
+        Fail("parameter-range", site, {api, "row length", from.cols, longest});
+    }
+    UseScratchOf(api, CumSumScratch(from.rows, from.cols, size, alongRows), scratch, site);
+    std::vector<Line> totals(alongRows ? 1 : from.cols);
+    for (uint64_t row = 0; row < from.rows; row++) {
+        for (uint64_t col = 0; col < from.cols; col++) { // element by element, so that garbage spoils only what follows
+            Line term = ReadLine(api, from.tensor, row * from.cols + col, 1, 1, site);
+            Line& total = totals[alongRows ? 0 : col];
+            if ((alongRows ? col : row) > 0) {
+                term.values[0] += total.values[0];
+                term.garbage = total.garbage != 0 ? total.garbage : term.garbage;
+            }
+            WriteLine(api, {to, type}, row * from.cols + col, total = term, site);
+            if (lastRow != nullptr && row + 1 == from.rows) {
+                WriteLine(api, {*lastRow, type}, col, total, site);
+            }
+        }
+    }
+    ChargeVector(FOOTPRINT.cost.Cycles(size) * from.rows * from.cols * size / REPEAT);
 }
 
 void FoldMatrix(const char* api, Local to, Rows from, bool alongRows, Local scratch, Site site)

@@ -26,7 +26,7 @@ bool Untouched(const uint8_t* data, uint64_t bytes)
 
 bool Concurrent(const Span& span) { return span.core != core->index && span.epoch == epoch; }
 
-void Record(Spans& spans, uint64_t offset, const Span& span)
+void RecordSpan(Spans& spans, uint64_t offset, const Span& span)
 {
     auto it = FirstOverlap(spans, offset);
     while (it != spans.end() && it->first < span.end) {
@@ -201,9 +201,9 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
         region->scalarLines.emplace(std::make_pair(offset / CACHE_LINE, core->index), IdOf(site));
     }
     const auto record = [&](const Kept& part) {
-        Record(region->written, part.first,
-               {part.last, core->index, epoch, unit, core->issued[unit], IdOf(site),
-                garbageFrom != 0 ? garbageFrom : part.garbageFrom, atomic, part.clearedBy});
+        RecordSpan(region->written, part.first,
+                   {part.last, core->index, epoch, unit, core->issued[unit], IdOf(site),
+                    garbageFrom != 0 ? garbageFrom : part.garbageFrom, atomic, part.clearedBy});
     };
     record({offset, end, 0, -1});
     std::for_each(kept.begin(), kept.end(), record);

@@ -1,6 +1,6 @@
 // The host's side of the library calls that the model has. C++11.
 #pragma once
-#include "../../model/softmax_tiling.h"
+#include "../../model/library_tilings.h"
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(SoftMaxTiling)

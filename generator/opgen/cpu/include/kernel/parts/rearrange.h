@@ -38,6 +38,36 @@ void Gather(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_TENSOR(uint32_t) off
 }
 
 template <typename T>
+void Scatter(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_TENSOR(uint32_t) offsets, uint32_t base, uint32_t count,
+             OPGEN_SITE)
+{
+    opgen::Rearrange(
+        opgen::WithScalar(
+            opgen::Binary("Scatter", opgen::Count(count), opgen::Of(dst), opgen::Of(src), opgen::Of(offsets)), base),
+        site);
+}
+
+struct GatherRepeatParams {
+    GatherRepeatParams() {}
+    GatherRepeatParams(uint8_t dstBlock, uint8_t dstRepeat) : dstRepStride(dstRepeat), dstBlkStride(dstBlock) {}
+    uint16_t dstRepStride = 8;
+    uint8_t dstBlkStride = 1;
+    // These do nothing.
+    uint32_t blockNumber = 8;
+    uint8_t src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8;
+    bool repeatStrideMode = false, strideSizeMode = false;
+};
+
+template <typename T>
+void Gatherb(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, OPGEN_TENSOR(uint32_t) offsets, opgen::U8 repeats,
+             const GatherRepeatParams& p, OPGEN_SITE)
+{
+    OPGEN_FITS(8, "repeatTime", repeats);
+    const opgen::Operand to = opgen::Of(dst, p.dstBlkStride == 0 ? 1 : p.dstBlkStride, p.dstRepStride);
+    opgen::Rearrange(opgen::Binary("Gatherb", opgen::Count(repeats * 8), to, opgen::Of(src), opgen::Of(offsets)), site);
+}
+
+template <typename T>
 void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count, OPGEN_SITE)
 {
     opgen::Rearrange(opgen::WithScalar({"CreateVecIndex", opgen::Count(count), opgen::Of(dst)}, first), site);

@@ -1,4 +1,4 @@
-// The library's calls on a matrix: SoftMax, Sum, and reductions by a pattern.
+// The library's calls on a matrix: SoftMax, Sum, CumSum, and reductions by a pattern.
 #pragma once
 
 namespace AscendC {
@@ -54,6 +54,31 @@ template <typename T, int32_t = -1, bool = false, bool = false>
 void Sum(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) src, const SumParams& p, OPGEN_SITE)
 {
     Sum(dst, src, LocalTensor<uint8_t>(), p, site);
+}
+
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
+struct CumSumConfig {
+    bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
+    CumSumAlgorithm algorithm = CumSumAlgorithm::CUMSUM_ALGORITHM_LINEBYLINE;
+};
+struct CumSumInfo {
+    uint32_t outter = 0, inner = 0;
+};
+constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+
+template <typename T, const CumSumConfig& config = defaultCumSumConfig>
+void CumSum(LocalTensor<T>& dst, LocalTensor<T>& lastRow, OPGEN_TENSOR(T) src, LocalTensor<uint8_t>& scratch,
+            const CumSumInfo& shape, OPGEN_SITE)
+{
+    constexpr bool ALONG_ROWS = config.isLastAxis, KEEPS_LAST = config.outputLastRow;
+    opgen::AccumulateMatrix(dst.place, KEEPS_LAST ? &lastRow.place : nullptr,
+                            {opgen::Of(src), shape.outter, shape.inner, shape.inner}, ALONG_ROWS, scratch.place, site);
+}
+template <typename T, const CumSumConfig& config = defaultCumSumConfig>
+void CumSum(LocalTensor<T>& dst, LocalTensor<T>& lastRow, OPGEN_TENSOR(T) src, const CumSumInfo& shape, OPGEN_SITE)
+{
+    LocalTensor<uint8_t> none;
+    CumSum<T, config>(dst, lastRow, src, none, shape, site);
 }
 
 #define OPGEN_PATTERN_REDUCE(Name)                                                                            \

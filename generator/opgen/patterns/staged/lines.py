@@ -1,0 +1,10 @@
+"""The patterns for a stage that works along an axis."""
+
+from __future__ import annotations
+
+from opgen.patterns.along import LinePattern
+from opgen.patterns.index import Put, Take
+from opgen.patterns.scan import Scan
+from opgen.patterns.sort import Sort
+
+LINE_PATTERNS: dict[str, LinePattern] = {pattern.op: pattern for pattern in (Take(), Put(), Scan(), Sort())}
