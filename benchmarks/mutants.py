@@ -33,6 +33,10 @@ OPERATORS = {
     "layer_norm": "layer_norm --dtype fp32",
     "swi_glu": "swi_glu --dtype fp16",
     "transpose": "transpose --dtype fp32",
+    "gather": "gather --dtype fp32",
+    "index_add": "index_add --dtype fp32",
+    "cumsum": "cumsum --dtype fp32",
+    "argsort": "argsort --dtype fp32",
 }
 _OTHER = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+": "-", "-": "+", "*": "+", "/": "*"}
 _OTHER |= {"Add": "Sub", "Sub": "Add", "Mul": "Add", "Div": "Mul", "Max": "Min", "Min": "Max", "Adds": "Muls"}

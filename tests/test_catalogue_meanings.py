@@ -6,14 +6,16 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from along_references import ALONG
 from catalogue_references import CORNERS, VALUES, forward_of, numerical_gradient
 from opgen import catalogue
 from opgen.formula.reference import evaluate, settle
 from opgen.spec.binding import bind
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.verify.oracles.formula import StagedOracle
-from staged_references import STAGED
+from staged_references import STAGED as VIEWS
 
+STAGED = VIEWS | ALONG
 ENTRIES = {name: entry for name, entry in catalogue.entries().items() if name not in STAGED}
 GRADIENTS = [name for name, entry in ENTRIES.items() if entry.is_gradient]
 OTHERS = [name for name in ENTRIES if name not in GRADIENTS]
@@ -176,7 +178,11 @@ def test_values_on_every_dtype(name):
 
 @pytest.mark.parametrize("name", STAGED)
 def test_an_entry_with_views(name):
-    (reference, calls), spec, rng = STAGED[name], spec_of(name, "float32"), np.random.default_rng(0)
+    (reference, calls), spec, rng = (
+        STAGED[name],
+        spec_of(name, "int32" if name == "bincount" else "float32"),
+        np.random.default_rng(0),
+    )
 
     def drawn(shape):
         if isinstance(shape, list):

@@ -54,7 +54,7 @@ SNIPPETS = {
     "merge-repeats": Snippet(MERGE + "MrgSort(u, {t, t[8], t[16], t[$]}, {lengths, false, 15, 2});", "32", "24"),
     "must-be-apart": Snippet(MERGE + "MrgSort(t[$], {t, t[8], t, t}, {lengths, false, 3, 1});", "8", "16"),
     "top-k-sizes": Snippet("TopK<float>(u, u[64].ReinterpretCast<int32_t>(), t, ints, {}, $, {}, {1, 32, 20});", "21", "20"),
-    "sort-alignment": Snippet("Sort32(u, t[$], t.ReinterpretCast<uint32_t>(), 1);", "8", "32"),
+    "extract-half": Snippet("auto h = t.ReinterpretCast<half>(); Extract(h[256], unwritten.Get<uint32_t>($), h, 1);", "32", "64"),
     "garbage-address": Snippet("Duplicate(ints, 0, 8); Scatter(u[64], t[64], $.ReinterpretCast<uint32_t>(), 0, 1);", "u", "t", soc="ascend950"),
     "empty-reduction": Snippet("ReduceSum(u, t, u[64], $);", "0", "1"),
     "library-in-place": Snippet("Tanh($, t, 64);", "t", "u"),

@@ -86,7 +86,7 @@ def test_what_would_be_misread_is_refused(formula, words):
     assert words in str(refusal.value)
 
 
-@pytest.mark.parametrize("name", ["cumsum", "erfcx", "nansum", "sinc", "log_1"])
+@pytest.mark.parametrize("name", ["cumulate", "erfcx", "nansum", "sinc", "log_1"])
 def test_no_other_maths_is_suggested(name):
     with pytest.raises(InputError) as refusal:
         spec_of(f"{name}(x)")

@@ -84,7 +84,7 @@ merge-runs: [out-of-bounds, error, "MrgSort is given a validBit of {0}. It merge
 merge-repeats: [out-of-bounds, error, "MrgSort repeats {0} times only over four runs of one length that lie end to end, with no early stop. Call it once for each group."]
 top-k-sizes: [out-of-bounds, error, "TopK is given k = {0}, n = {1} and inner = {2}. It needs 1 <= k <= n <= inner, and rows padded to a multiple of 32."]
 must-be-apart: [overlap, error, "The destination of {0} overlaps a source or its scratch. Use two buffers, and swap them between passes."]
-sort-alignment: [misaligned, warning, "An operand of Sort32 starts {0} bytes past a multiple of {1}, which its page asks for in each repeat. Make the buffers before it multiples of 256 bytes."]
+extract-half: [out-of-bounds, warning, "For half keys the library's Extract writes {0} indices, not {1}, and so overwrites what follows this tensor. Give it twice the room, or sort in float."]
 garbage-address: [uninitialised-read, error, "{0} writes at an offset that nothing has written. Fill every offset up to the count."]
 overlap: [overlap, error, "The destination of {0} starts {1} bytes after a source and overwrites elements before they are read. Use another buffer."]
 library-in-place: [overlap, warning, "The library's {0} is documented as needing a destination apart from its source. Use another buffer."]

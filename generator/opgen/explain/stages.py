@@ -22,6 +22,7 @@ class Described:
     in_workspace: bool
     reduces: bool
     formula: str
+    along: str = ""  # what it does along an axis
 
 
 def stages_of(spec: Spec, column: Column, inputs: Mapping[str, Any], attrs: Mapping[str, Any]) -> tuple[Described, ...]:
@@ -38,6 +39,7 @@ def stages_of(spec: Spec, column: Column, inputs: Mapping[str, Any], attrs: Mapp
             stage.target.memory.kind == "workspace",
             stage.fold is not None,
             stage.text,
+            stage.along.op if stage.along else "",
         )
         for stage in stages
     )
@@ -47,6 +49,13 @@ def in_words(stages: Sequence[Described]) -> dict[str, str]:
     def words(stage: Described) -> str:
         target = _("{0} in the workspace", stage.writes) if stage.in_workspace else stage.writes
         reads = ", ".join(stage.reads)
+        if stage.along:
+            return {
+                "take": _("round {0}: reads at indices, from {1} to {2}", stage.round, reads, target),
+                "put": _("round {0}: writes at indices, from {1} to {2}", stage.round, reads, target),
+                "scan": _("round {0}: keeps a running total of {1} in {2}", stage.round, reads, target),
+                "rank": _("round {0}: sorts {1}, and gives the order to {2}", stage.round, reads, target),
+            }[stage.along]
         if stage.reduces:
             return _("round {0}: reduces {1} to {2}", stage.round, reads, target)
         return (

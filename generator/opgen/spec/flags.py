@@ -10,7 +10,7 @@ from typing import Any
 from opgen import catalogue
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.along.indices import data_inputs, index_inputs
-from opgen.formula.graph import Node, frontier, node, walk
+from opgen.formula.graph import Node, frontier, leaves, node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.promotion import kind_of
 from opgen.formula.typed import type_statements
@@ -202,8 +202,11 @@ def _index_inputs(
     """One that is also read as data keeps an integer dtype of the column's."""
     try:
         names = _typed(formula, inputs, attrs, "int32")
-    except InputError:
-        return []
+    except InputError:  # validation reports that, and should not find the indices at fault too
+        calls = (
+            n for n in walk(s.value for s in formula.statements) if n.op.startswith(("take", "put", "scatter", "index"))
+        )
+        return leaves([n.args[1] for n in calls], "name")
     roots = [names[name] for name in formula.results()]
     data = data_inputs(roots) if all(dtype in INTEGERS for dtype in dtypes) else []
     return [name for name in index_inputs(roots, labels=False) if name not in data]

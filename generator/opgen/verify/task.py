@@ -142,6 +142,10 @@ class Task:
             {name: own[0] for name, own in small.items() if own}, frozenset(n for n, own in small.items() if not own),
         )  # fmt: skip
 
+    def _is_ours(self, runner: Runner) -> bool:
+        """Whether opgen wrote the kernel, for the very formula that it is held to."""
+        return runner.is_untouched and self.reference is None and self.settings.formula is None
+
     def _generated(self, runner: Runner, fixed: Mapping[str, Any]) -> GeneratedCases:
         known = has_formula(runner.spec, runner.column)
         spec = runner.spec if known else runner.spec.model_copy(update={"formula": None})
@@ -150,7 +154,7 @@ class Task:
         data = Data(
             spec, runner.column, roots, runner.chip.soc.saturates, self.settings.span,
             ground.guesses.get(Guess.INDICES, ()), () if runner.described else divisor_inputs(spec, roots),
-            runner.is_untouched and self.reference is None,
+            self._is_ours(runner),
         )  # fmt: skip
         if is_staged(spec):
             from opgen.verify.cases.staged import StagedCases
@@ -163,7 +167,9 @@ class Task:
         usual: Oracle | None = None
         if has_formula(spec, column):
             usual = (
-                StagedOracle(spec, column, not runner.is_untouched) if is_staged(spec) else FormulaOracle(spec, column)
+                StagedOracle(spec, column, not self._is_ours(runner))
+                if is_staged(spec)
+                else FormulaOracle(spec, column)
             )
         by_flag = self.settings.reference is not None or self.settings.formula is not None
 

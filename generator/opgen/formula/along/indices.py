@@ -20,7 +20,7 @@ def _passed_on(n: Node) -> tuple[Node, ...]:
     return n.args if n.op in ("cast", "expand_dims", "min", "max") or (n.op in MOVES and n.op not in TENSORS) else ()
 
 
-def _inputs_in(value: Node) -> list[str]:
+def inputs_in(value: Node) -> list[str]:
     found, todo = {value: None}, [value]
     while todo:
         fresh = [arg for arg in _passed_on(todo.pop()) if arg not in found]
@@ -29,7 +29,8 @@ def _inputs_in(value: Node) -> list[str]:
     return [n.value for n in found if n.op in ("input", "single")]
 
 
-def _uses(n: Node, labels: bool) -> Iterator[tuple[Node, Node]]:
+def uses(n: Node, labels: bool) -> Iterator[tuple[Node, Node]]:
+    """The node's indices, with the length of their axis."""
     if n.op in ("take", "put"):
         yield n.args[0], call("length_of", view_of(n.args[1]), n.args[TENSORS[n.op]])
     elif labels and n.op == "eq":
@@ -41,8 +42,8 @@ def _uses(n: Node, labels: bool) -> Iterator[tuple[Node, Node]]:
 def index_inputs(roots: Iterable[Node], labels: bool = True) -> dict[str, list[Node]]:
     """By input, host nodes for those lengths. With `labels`, to compare with an arange is such a use too."""
     found: dict[str, list[Node]] = {}
-    for indices, length in (use for n in walk(roots) for use in _uses(n, labels)):
-        for name in _inputs_in(indices):
+    for indices, length in (use for n in walk(roots) for use in uses(n, labels)):
+        for name in inputs_in(indices):
             found.setdefault(name, []).append(length)
     return found
 

@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from opgen.formula.along.indices import index_inputs, shortest_axes
-from opgen.formula.graph import Node
-from opgen.formula.reference import Array, known_of
+from opgen.formula.along.indices import index_inputs, inputs_in, shortest_axes, uses
+from opgen.formula.along.values import positions
+from opgen.formula.graph import Node, walk
+from opgen.formula.reference import Array, evaluate, known_of
+from opgen.formula.views.known import settled
 from opgen.targets.dtypes import DTYPES
 
 
 class Indices:
     def __init__(self, roots: Sequence[Node], may_stray: bool) -> None:
         """`may_stray` is for a kernel as opgen wrote it. No other must take an index outside its axis."""
-        self.lengths, self.may_stray = index_inputs(roots), may_stray
-        self._addresses = index_inputs(roots, labels=False)
-
-    def _sizes(self, lengths: Mapping[str, list[Node]], values: Mapping[str, Any]) -> dict[str, int]:
-        arrays = {name for name in lengths if isinstance(values[name], np.ndarray) and values[name].dtype.kind in "iu"}
-        return shortest_axes({name: lengths[name] for name in lengths if name in arrays}, known_of(values))
+        self.roots, self.lengths, self.may_stray = roots, index_inputs(roots), may_stray
 
     def drawn(self, values: Mapping[str, Any], kind: str, rng: np.random.Generator) -> dict[str, Array]:
         """`values` has the attributes, and arrays of the right shapes and dtypes."""
         named = [value for value in values.values() if type(value) is int]
-        sizes = self._sizes(self.lengths, values) if self.lengths else {}
+        whole = {n: own for n, own in self.lengths.items() if getattr(values[n], "dtype", np.dtype(bool)).kind in "iu"}
+        sizes = shortest_axes(whole, known_of(values)) if whole else {}
         return {name: self._array(values[name], size, kind, named, rng) for name, size in sizes.items()}
 
     def _array(self, like: Array, size: int, kind: str, named: list[int], rng: np.random.Generator) -> Array:
@@ -45,6 +44,13 @@ class Indices:
         return array.reshape(like.shape)
 
     def strays(self, values: Mapping[str, Any]) -> list[str]:
-        """The inputs with an index outside its axis, where that is no test of the kernel."""
-        sizes = self._sizes(self._addresses, values) if self._addresses and not self.may_stray else {}
-        return [name for name, size in sizes.items() if ((values[name] < -size) | (values[name] >= size)).any()]
+        """The inputs that give an index outside its axis, where that is no test of the kernel."""
+        if self.may_stray or not self.lengths:
+            return []
+        known, found = known_of(values), dict[str, None]()
+        for indices, length in (use for n in walk(self.roots) for use in uses(n, labels=False)):
+            with contextlib.suppress(ValueError):  # a branch that this call does not take
+                if names := inputs_in(indices):
+                    (array,), size = evaluate(settled([indices], known), values), known.of(length)
+                    found |= dict.fromkeys(names if (positions(array, size) == size).any() else ())
+        return list(found)

@@ -145,6 +145,8 @@ void SortGroups(Operand dst, Local keys, Local indices, int32_t repeats, Site si
 void MergeRuns(const Merge& merge, Site site);
 uint16_t MergedFrom(int run);
 void SortWhole(Operand dst, Local keys, Local indices, Local scratch, int32_t repeats, bool merges, Site site);
+void SplitRecords(Operand keys, Local indices, Local records, int32_t repeats, Site site);
+uint32_t RecordElements(uint32_t size);
 void SelectTop(const Selection& selection, Site site);
 void CheckRecords(const char* api, Type type, int32_t repeats, Site site);
 Local LocalAt(uint64_t pointer); // the reverse of GetPhyAddr

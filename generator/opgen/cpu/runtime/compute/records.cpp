@@ -1,4 +1,4 @@
-// Sort32 and MrgSort.
+// Sort32, MrgSort, Sort and Extract.
 #include "records.h"
 #include <algorithm>
 #include <cstring>
@@ -159,10 +159,9 @@ void SortGroups(Operand dst, Local keys, Local indices, int32_t repeats, Site si
     const char* api = "Sort32";
     const Instruction instruction(VECTOR, site);
     const uint64_t count = 32 * repeats, size = SizeOf(dst.type);
-    for (const auto& [tensor, step] : {std::pair(dst.tensor, uint64_t{RECORD}), {keys, size}, {indices, 4}}) {
-        if (Aligned(api, tensor, BLOCK, site) && tensor.address % (32 * step) != 0) {
-            Report("sort-alignment", site, {tensor.address % (32 * step), 32 * step});
-        }
+    // The page also speaks of 128 and 256 bytes, but ops-nn's experimental/index/median runs without that.
+    for (const Local& tensor : {dst.tensor, keys, indices}) {
+        Aligned(api, tensor, BLOCK, site);
     }
     const Cursor from = Reach(api, VECTOR, keys, 0, count * size, false, site);
     const Cursor given = Reach(api, VECTOR, indices, 0, count * 4, false, site);
@@ -202,6 +201,34 @@ uint16_t MergedFrom(int run)
     }
     Learn(SCALAR, Finished(VECTOR));
     return core->mergedFrom[run];
+}
+
+uint32_t RecordElements(uint32_t size) { return soc.arch <= 2002 ? 8 : RECORD / size; }
+
+void SplitRecords(Operand keys, Local indices, Local records, int32_t repeats, Site site)
+{
+    if (options.dry) return;
+    const char* api = "Extract";
+    const Instruction instruction(VECTOR, site);
+    const uint64_t count = 32 * repeats, size = SizeOf(keys.type);
+    for (const Local& tensor : {keys.tensor, indices, records}) {
+        Aligned(api, tensor, BLOCK, site);
+    }
+    const Cursor from = Reach(api, VECTOR, records, 0, count * RECORD, false, site), given = from + 4;
+    const Records read = ReadRecords(keys.type, from, RECORD, &given, RECORD, count, site);
+    const Cursor toKeys = Reach(api, VECTOR, keys.tensor, 0, count * size, true, site);
+    const Cursor toIndices = Reach(api, VECTOR, indices, 0, count * 4, true, site);
+    toKeys.MarkGarbage(count * size, 0);
+    toIndices.MarkGarbage(count * 4, 0);
+    WriteRecords(read.data(), count, keys.type, toKeys, size, toIndices, 4);
+    ChargeVector(2 * repeats);
+    if (size == 2 && soc.arch != 3510) { // the library's code for indices then runs twice as many repeats
+        if (indices.address + 8 * count > indices.end) {
+            Report("extract-half", site, {2 * count, count});
+        }
+        const Local past{indices.address + 4 * count, MEMORIES[UB].extent, RAW_BUFFER, UB};
+        Reach(api, VECTOR, past, 0, count * 4, true, site).MarkGarbage(count * 4, IdOf(site));
+    }
 }
 
 void SortWhole(Operand dst, Local keys, Local indices, Local scratch, int32_t repeats, bool merges, Site site)

@@ -84,25 +84,18 @@ void Sort(OPGEN_TENSOR(T) dst, OPGEN_TENSOR(T) keys, OPGEN_TENSOR(uint32_t) indi
     opgen::SortWhole(opgen::Of(dst), keys.place, indices.place, scratch.place, repeats, whole, site);
 }
 
-// For half before ascend950, the library takes twice as many indices as keys.
 template <typename T>
 void Extract(OPGEN_TENSOR(T) keys, OPGEN_TENSOR(uint32_t) indices, OPGEN_TENSOR(T) records, int32_t repeats, OPGEN_SITE)
 {
     opgen::CheckRecords("Extract", opgen::TypeOf<T>(), repeats, site);
-    const bool isHalf = sizeof(T) == 2;
-    const uint16_t forIndices = isHalf && __NPU_ARCH__ != 3510 ? 2 * repeats : repeats;
-    uint64_t kept = 0;
-    GatherMask(keys, records, isHalf ? 3 : 1, false, 0, GatherMaskParams(1, repeats, 8, 0), kept, site);
-    PipeBarrier<PIPE_V>(site);
-    GatherMask(indices, records.template ReinterpretCast<uint32_t>(), 2, false, 0,
-               GatherMaskParams(1, forIndices, 8, 0), kept, site);
+    opgen::SplitRecords(opgen::Of(keys), indices.place, records.place, repeats, site);
 }
 
 // Both count elements of T.
 template <typename T>
 uint32_t GetSortLen(uint32_t records)
 {
-    return records * (__CCE_AICORE__ <= 200 ? 8 : 8 / sizeof(T));
+    return records * opgen::RecordElements(sizeof(T));
 }
 template <typename T>
 uint32_t GetSortOffset(uint32_t records)

@@ -118,6 +118,43 @@ private:
     uint64_t size = 0;
 };
 
+// For a kernel with no TPipe: one tensor after another, with no rounding.
+template <Hardware memory = Hardware::UB>
+class LocalMemAllocator {
+public:
+    LocalMemAllocator(OPGEN_SITE)
+    {
+        if (memory != Hardware::UB) {
+            opgen::NotModelled("the cube unit's buffers", site);
+        }
+    }
+    uint32_t GetCurAddr() const { return next; }
+    template <TPosition at, typename T>
+    LocalTensor<T> Alloc(uint32_t count)
+    {
+        next += count * sizeof(T);
+        return LocalTensor<T>(at, next - count * sizeof(T), count);
+    }
+    template <TPosition at, typename T, uint32_t count>
+    LocalTensor<T> Alloc()
+    {
+        return Alloc<at, T>(count);
+    }
+    template <typename T>
+    LocalTensor<T> Alloc(uint32_t count)
+    {
+        return Alloc<TPosition::VECCALC, T>(count);
+    }
+    template <typename T, uint32_t count>
+    LocalTensor<T> Alloc()
+    {
+        return Alloc<T>(count);
+    }
+
+private:
+    uint32_t next = 0;
+};
+
 template <typename T>
 class GlobalTensor {
 public:
