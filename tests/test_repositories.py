@@ -39,7 +39,11 @@ def test_each_pattern_passes_its_tests_and_the_gates(cli, layout, pattern):
 @pytest.mark.sweep
 @pytest.mark.parametrize("layout", ["ops-math", "ops-nn"])
 @pytest.mark.parametrize(
-    "name", ["add_n", "addcmul", "where", "less", "reduce_sum", "argmax", "mse_loss", "layer_norm", "l2_loss", "pad"]
+    "name",
+    [
+        *("add_n", "addcmul", "where", "less", "reduce_sum", "argmax", "mse_loss", "layer_norm", "l2_loss", "pad"),
+        *("gather", "index_add", "cumsum", "top_k"),
+    ],
 )
 def test_more_operators_at_every_shape(cli, layout, name):
     folder = cli.new(name, "--layout", layout, "--soc", "910b,950" if name != "add_n" else "910b")

@@ -22,6 +22,7 @@ NEGATE = (ROOT / "tests/data/negate.asc").read_text()
             pytest.param(f"{name} --soc 910b,950", marks=pytest.mark.sweep)
             for name in ("layer_norm", "mse_loss", "argmax", "where", "addcmul", "leaky_relu", "reduce_sum", "unknown")
         ),
+        *(pytest.param(name, marks=pytest.mark.sweep) for name in ("gather", "scatter_add", "cummax", "top_k")),
     ],
 )
 def test_ours_is_right_at_every_shape(cli, arguments):
