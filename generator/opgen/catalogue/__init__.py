@@ -1,4 +1,4 @@
-"""Known operators. Each is one entry of operators.yaml, staged.yaml or along.yaml."""
+"""Known operators. Each is one entry of a YAML file here."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _DTYPE_CLASSES = {
     "bits": (*INTEGERS, "bool"),
     "any": (*_FLOATS, *INTEGERS, "bool"),
     "moved": (*_FLOATS, *INTEGERS, "bool", "complex64"),
+    "cube": (*_FLOATS, "int8"),
     "complex": ("complex64",),
 }
 
@@ -94,7 +95,7 @@ def _entry(name: str, row: dict[str, Any]) -> Entry:
 @cache
 def entries() -> dict[str, Entry]:
     rows = shipped_yaml(Path(__file__).with_name("operators.yaml"))
-    for file in ("staged.yaml", "along.yaml"):
+    for file in ("staged.yaml", "along.yaml", "products.yaml"):
         rows |= {name: {"guessed": False, **row} for name, row in shipped_yaml(Path(__file__).with_name(file)).items()}
     return {name: _entry(name, row) for name, row in rows.items()}
 

@@ -67,6 +67,9 @@ def lacking(message: str, notes: str, source: str, line: int, sides: Sequence[st
     if re.search("preprocessor|missing binary operator|function-like macro", message) and "TILING_KEY_" in notes:
         return _("a build for each tiling key, which `#if TILING_KEY_VAR` needs")
 
+    if "KindOfCore" in message:
+        return _("g_coreType as a constant, in a kernel for both kinds of core")
+
     if (pointer := _POINTER.search(message)) and pointer[1] in modelled_words() - _own_names(source):
         return _("a pointer to {0}", pointer[1])  # the model's has one more parameter, for the caller's line
 

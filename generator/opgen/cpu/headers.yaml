@@ -25,6 +25,13 @@ kernel:
     - lib/math/cumsum.h
     - adv_api/sort/topk.h
     - lib/sort/topk.h
+  kernel/matmul.h:
+    - lib/matmul_intf.h
+    - lib/matmul/matmul.h
+    - lib/matmul/matmul_intf.h
+    - adv_api/matmul_intf.h
+    - adv_api/matmul/matmul.h
+    - adv_api/matmul/matmul_intf.h
   kernel/repository.h: [op_kernel/math_util.h, op_kernel/platform_util.h]
   model/template_keys.h: &keys
     - graph/c_types.h
@@ -40,6 +47,10 @@ host:
     - register/tilingdata_base.h
     - tiling/platform/platform_ascendc.h
     - tiling/tiling_api.h
+    - lib/matmul/matmul_tiling.h
+    - lib/matmul/bmm_tiling.h
+    - adv_api/matmul/matmul_tiling.h
+    - adv_api/matmul/bmm_tiling.h
     - platform/platform_ascendc.h
     - platform/soc_spec.h
     - graph/types.h

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from opgen.cpu import cmake, device_rules, keys
+from opgen.cpu import cmake, cube, device_rules, keys
 from opgen.cpu.cache import cached
 from opgen.cpu.coverage import counting_flags
 from opgen.cpu.definition import Combination, Definition
@@ -37,7 +37,7 @@ CUDA_FLAGS = ["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-
 CUDA_FLAGS += ["-ferror-limit=0", "-Xclang", "-fcuda-allow-variadic-functions"]
 STRICT_FLAGS = ["-fno-builtin", "-fwrapv", "-ffp-contract=off", "-Werror=narrowing"]
 _CHECKED_ARRAYS = ["-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"]
-_LIBRARY_TILINGS = ("SoftMaxTiling", "TopkTiling")  # which the model's headers declare
+_LIBRARY_TILINGS = ("SoftMaxTiling", "TopkTiling", "TCubeTiling")  # which the model's headers declare
 _NO_ASSERTS = "-DOPGEN_NO_ASSERTS"
 _NARROWING = re.compile(
     rb"(?<=static_cast<)uint(8|16)_t(?=>)|(?<=\()uint(8|16)_t(?=\))(?<!sizeof\(uint8_t)(?<!sizeof\(uint16_t)"
@@ -110,6 +110,18 @@ def _with_files(folder: Folder, source: KernelSource) -> KernelSource:
         stand_ins=tuple(stand_ins(lacking, ["kernel"])),
     )
     return full if model_flags(full) == model_flags(source) else _with_files(folder, full)
+
+
+def _texts(source: KernelSource) -> Iterator[str]:
+    return (data.decode(errors="surrogateescape") for data in source.files.values())
+
+
+def _for_both_cores(source: KernelSource) -> KernelSource:
+    if not cube.uses_cube(_texts(source)):
+        return source
+    cube.refuse_core_macros(_texts(source))
+    texts = (cube.for_both_cores(text).encode(errors="surrogateescape") for text in _texts(source))
+    return replace(source, files=dict(zip(source.files, texts, strict=True)), macros=(*source.macros, cube.MACRO))
 
 
 def stage(source: KernelSource, out: Path) -> None:
@@ -215,7 +227,7 @@ def build_kernel(
     absent: Collection[str] = (),
     wide: bool = False,
 ) -> Kernel:
-    source = kernel_source(folder, host, op, soc, combination, absent)
+    source = _for_both_cores(kernel_source(folder, host, op, soc, combination, absent))
     source = _widened(source) if wide else source
     clang = qualifier_checker()
 

@@ -66,6 +66,7 @@ class Options:
     dry: bool = False  # nothing is computed or moved, so that tensors may be of any size
     skips_infer: bool = False
     starts_together: bool = False  # every launch has all its cores at once, whatever its tiling asks for
+    cube_tiling: int = 0  # which of the legal tilings GetTiling gives
     counts: Path | None = None  # the folder that collects which lines ran
 
 
@@ -143,7 +144,7 @@ def settings(
         soc.malloc_extra,
     ]
     words += [soc.ub_reported, soc.ub_total, soc.ub_safe, soc.l1_bytes, soc.workspace_host, soc.workspace_kernel]
-    words += [chip.copy_rate, soc.l0ab_bytes, soc.l0c_bytes, chip.l2_mib << 20]
+    words += [chip.copy_rate, soc.l0ab_bytes, soc.l0c_bytes, chip.l2_mib << 20, soc.bias_table_bytes]
     words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok, soc.has_session))
     words += _counted(list(soc.apis)) + [word for variants in soc.apis.values() for word in _counted(sorted(variants))]
     words += map(
@@ -158,6 +159,7 @@ def settings(
             options.dry,
             options.skips_infer,
             options.starts_together,
+            options.cube_tiling,
         ),
     )
     words.append(len(kernels))

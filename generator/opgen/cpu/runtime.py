@@ -18,7 +18,7 @@ _MATHS = """acos acosh asin asinh atan atanh ceil cos cosh erf erfc floor fmod f
     tan tanh trunc xor"""
 # Each group is compiled as one file, which saves parsing the standard library again. Only hot code is optimised.
 _GROUPS = (
-    (["-O3"], "types compute/operations compute/arithmetic compute/casts library/maths"),
+    (["-O3"], "types compute/operations compute/arithmetic compute/casts library/maths cube/matrices"),
     (
         ["-O1", "-ftree-vectorize"],
         """soc sites sync flags cost memories/memory memories/local memories/regions memories/global memories/atomics
@@ -28,9 +28,10 @@ _GROUPS = (
     ),
     (
         ["-O0"],
-        """report memories/pipe memories/queues launch sync_all trace settings describe platform operator arguments
-        device runner library/rows library/top_k""",
+        """report memories/pipe memories/queues launch kernel_type cross_core sync_all trace settings describe platform
+        operator arguments device runner library/rows library/top_k""",
     ),
+    (["-O0"], "cube/tiling cube/product_rules cube/product cube/product_moves cube/fractals"),
 )
 _FLAGS = [
     "-std=c++17",

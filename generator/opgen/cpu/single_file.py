@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from opgen.base.files import read_source
-from opgen.cpu import cmake, request
+from opgen.cpu import cmake, cube, request
 from opgen.cpu.build_flags import BuildFlags
 from opgen.cpu.cache import cached
 from opgen.cpu.coverage import Notes, counting_flags
@@ -118,6 +118,10 @@ def build_program(source: Path, soc: Soc, given: BuildFlags | None = None, debug
     files, unfound = to_stage(folder, read, [folder.root, *own.includes])
     flags += stand_ins(unfound, ["kernel", "host"])
     texts = {path: read_source(folder.root / path) for path in files}
+    if cube.uses_cube(texts.values()):
+        cube.refuse_core_macros(texts.values())
+        texts = {path: cube.for_both_cores(text) for path, text in texts.items()}
+        flags.append(f"-D{cube.MACRO}")
     counting = counting_flags() and [*counting_flags(), "-DOPGEN_COUNTS"]
 
     def make(out: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opgen.base.errors import CannotJudge
 from opgen.base.files import read_source
+from opgen.cpu import cube
 from opgen.cpu.cache import cached
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import compile_object, link
@@ -45,8 +46,9 @@ def _kernel_flags(folder: Folder, soc: Soc) -> list[object]:
     call = re.search(r"AddOps?TestCase\s*\(([^)]*)", cmake)
     macros = [*soc_macros(soc), "OPGEN_KERNEL", "__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1"]
     macros += re.findall(r"-D(\w+(?:=[\w:]+)?)", call[1] if call else "")
-    if not any(b"ORIG_DTYPE" in path.read_bytes() for path in (folder.root / "op_kernel").rglob("*.*")):
-        macros.append("OPGEN_BESIDE_HOST")
+    texts = [path.read_bytes().decode(errors="replace") for path in (folder.root / "op_kernel").rglob("*.*")]
+    macros += ["OPGEN_BESIDE_HOST"] * (not any("ORIG_DTYPE" in text for text in texts))
+    macros += [cube.MACRO] * cube.uses_cube(texts)
     headers = [path for r in REPOSITORIES.values() for path in tests.glob(f"*{r.test_header}")]
     forced = ["-include", folder.relative(headers[0])] if headers else []
     return ["-isystem", include_folder("kernel"), "-fwrapv", *(f"-D{macro}" for macro in macros), *forced]

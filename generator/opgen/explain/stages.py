@@ -11,6 +11,7 @@ from opgen.i18n import _
 from opgen.spec.binding import bind
 from opgen.spec.model import Column, Spec
 from opgen.stages.choice import runs_in_stages
+from opgen.stages.products import Inputs
 from opgen.stages.staging import staging
 
 
@@ -29,7 +30,7 @@ def stages_of(spec: Spec, column: Column, inputs: Mapping[str, Any], attrs: Mapp
     if not runs_in_stages(spec):
         return ()
     typed, known = bind(spec, column), known_of({**attrs, **inputs})
-    stages = [stage for stage in staging(typed, list(inputs), dict(typed.notes)).stages if known.of(stage.runs)]
+    stages = [stage for stage in staging(typed, Inputs.of(spec), dict(typed.notes)).stages if known.of(stage.runs)]
     rounds = sorted({stage.round for stage in stages})
     return tuple(
         Described(
@@ -55,6 +56,7 @@ def in_words(stages: Sequence[Described]) -> dict[str, str]:
                 "put": _("round {0}: writes at indices, from {1} to {2}", stage.round, reads, target),
                 "scan": _("round {0}: keeps a running total of {1} in {2}", stage.round, reads, target),
                 "rank": _("round {0}: sorts {1}, and gives the order to {2}", stage.round, reads, target),
+                "matmul": _("round {0}: multiplies {1} on the cube, into {2}", stage.round, reads, target),
             }[stage.along]
         if stage.reduces:
             return _("round {0}: reduces {1} to {2}", stage.round, reads, target)

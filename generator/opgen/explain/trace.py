@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from opgen.i18n import _
 
-UNITS = (_("scalar"), _("compute"), _("copy in"), _("copy out"))  # in the order of the model's Unit
+# In the order of the model's Unit.
+UNITS = (_("scalar"), _("compute"), _("copy in"), _("copy out"), _("L1 to L0"), _("cube"), _("cube's copy out"))
 
 
 class Run(NamedTuple):

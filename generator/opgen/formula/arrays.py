@@ -9,6 +9,7 @@ import numpy as np
 
 from opgen.formula.along import values as along  # noqa: F401
 from opgen.formula.graph import Node, Reduction
+from opgen.formula.product import values as product  # noqa: F401
 from opgen.formula.views import moves as moves
 
 Array = np.ndarray[Any, Any]

@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 
 from opgen.formula import language
-from opgen.formula.along.bounds import BOUNDS, HUGE, LOG_RANGE, TINY, ULP
+from opgen.formula.along.bounds import BOUNDS as ALONG
+from opgen.formula.along.bounds import HUGE, LOG_RANGE, TINY, ULP
 from opgen.formula.graph import Node, node, walk
 from opgen.formula.operations import MOVES, TENSORS
+from opgen.formula.product import values as product
 from opgen.formula.promotion import integer_quotient
 from opgen.formula.reference import Array, Values, compute, reduction_options
 from opgen.targets.dtypes import INTEGERS
@@ -23,6 +25,7 @@ _DEVIATIONS = 8  # factors in random order stray further with a chance of about 
 _ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
 _ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
 _MAY_OVERFLOW = ("add", "sub", "mul", "exp", "expm1", "sinh", "cosh", "hypot", "cast", "pow")
+_BOUNDS = ALONG | {"matmul": product.bound}
 MAX_ANGLE = 65504.0
 MAX_QUOTIENT = 2.0**44
 
@@ -172,9 +175,9 @@ def doubt(root: Node, values: Values, saturating: bool = False, any_order: bool 
         for n in walk([root]):
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
-            if n.op in BOUNDS:
+            if n.op in _BOUNDS:
                 own = [np.broadcast_to(bounds[arg], known[arg].shape).astype(float) for arg in n.args]
-                bound = BOUNDS[n.op](n, value, args, own, any_order)
+                bound = _BOUNDS[n.op](n, value, args, own, any_order)
             else:
                 bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
             sides = integer_quotient(n.args[0], n.dtype) if n.op == "cast" and n.dtype in INTEGERS else ()

@@ -30,5 +30,6 @@ OTHER_SPELLINGS = {
     "norm": "sqrt(sum(x * x, axis=-1))",
     "repeat_interleave": "repeat(x, 2, axis=0)",
     "expand": "broadcast_to(x, shape)",
+    **dict.fromkeys(("dot", "mm", "bmm"), "a @ b"),
     "narrow": "x[..., a:b]",
 }

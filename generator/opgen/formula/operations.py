@@ -156,6 +156,7 @@ OPERATIONS: dict[str, Operation] = {
     "item_of": _leaf("given", shapes.named),
     **{name: _move(name, Moves.AS_READ) for name in ("viewed", "iota")},
     **{name: _move(name, Moves.AS_WRITTEN) for name in ("join", "join_list", "pad", "roll")},
+    "matmul": replace(_move("matmul", Moves.AS_WRITTEN), array="product.multiplied"),
     **{name: _along(name, tensors) for name, tensors in (("take", 2), ("put", 3), ("scan", 1), ("rank", 1))},
 }
 TENSORS = {name: operation.tensors for name, operation in OPERATIONS.items() if operation.tensors}

@@ -21,6 +21,7 @@ _OPERATORS: dict[type, str] = {
     **{ast.Pow: "pow", ast.BitAnd: "bitand", ast.BitOr: "bitor", ast.LShift: "shl", ast.RShift: "shr"},
     **{ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne"},
     **{ast.USub: "neg", ast.Invert: "invert", ast.Not: "not", ast.And: "and", ast.Or: "or"},
+    ast.MatMult: "matmul",
 }
 
 # Tried in order on a line that does not parse.
@@ -244,8 +245,6 @@ class Reader:
             right = self.expression(link.right, depth)
             if isinstance(link.op, ast.BitXor):
                 self.refuse(_("^ is not a power here. Write x ** 2 for a power and exp(x) for e^x."))
-            elif isinstance(link.op, ast.MatMult):
-                self.refuse(_("formulas have no matrix product."))
             else:
                 result = self.operation(_OPERATORS[type(link.op)], result, right)
         return result

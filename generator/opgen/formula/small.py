@@ -134,6 +134,14 @@ def _along(n: Node, args: list[Small]) -> Small:
     return Small(shape, [line_at((*i[:axis], 0, *i[axis + 1 :]))[i[axis]] for i in _indices(shape)])
 
 
+def _product(n: Node, args: list[Small]) -> Small:
+    a, b = (_read(x, rules.matrices(rules.whole(x.shape), lying)) for x, lying in zip(args, n.value, strict=True))
+    shape = rules.multiplied(rules.whole(a.shape), rules.whole(b.shape)).sizes
+    a, b = (Small((1,) * (len(shape) - len(x.shape)) + x.shape, x.values) for x in (a, b))
+    pairs = ((_line(a, index, len(shape) - 1), _line(b, index, len(shape) - 2)) for index in _indices(shape))
+    return Small(shape, [convert(sum(map(operator.mul, *pair)), n.dtype) for pair in pairs])
+
+
 def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
     match n.op:
         case "const" | "attr" | "absent":
@@ -158,6 +166,8 @@ def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
             return _read(args[0], rules.RULES[n.value](rules.whole(args[0].shape), *(a.values[0] for a in args[1:])))
         case "join" | "join_list":
             return _join(n, args[1:] if n.op == "join" else values[n.value[0]], args[0].values[0])
+        case "matmul":
+            return _product(n, args)
         case "pad" | "roll":
             return _shifted(n, args[0], args[1].values[0], args[2].values[0])
     if n.op in TENSORS:

@@ -18,6 +18,7 @@ from opgen.formula.along import typing as along
 from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, leaves, node, rewrite
 from opgen.formula.operations import OPERATIONS, Typing
 from opgen.formula.parser import Formula
+from opgen.formula.product import typing as product
 from opgen.formula.promotion import (
     COMPLEX,
     NOT_NUMBERS,
@@ -214,7 +215,7 @@ def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[
             )
         if old.op == "unpack":
             return views.unpacked(args[0], *old.value)
-        if own := views.RULES.get(old.op) or along.RULES.get(old.op):
+        if own := views.RULES.get(old.op) or along.RULES.get(old.op) or product.RULES.get(old.op):
             return own(*args)
         is_input = bool(args) and args[0].op in ("input", "single", "item_of")
         if old.op == "size" and not is_input:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from opgen.base.errors import InputError
 from opgen.i18n import _
 from opgen.patterns.map import MapPlan
+from opgen.patterns.matmul.plan import MatmulPlan
 from opgen.patterns.plan import KernelPlan
 from opgen.patterns.rows import RowsPlan
 from opgen.patterns.skeleton import SkeletonPlan
@@ -12,7 +13,7 @@ from opgen.patterns.staged import StagedPlan
 from opgen.spec.model import Spec
 
 # The first that accepts a spec takes it.
-PATTERNS: tuple[type[KernelPlan], ...] = (SkeletonPlan, StagedPlan, RowsPlan, MapPlan)
+PATTERNS: tuple[type[KernelPlan], ...] = (SkeletonPlan, MatmulPlan, StagedPlan, RowsPlan, MapPlan)
 
 
 def make_plan(spec: Spec, direct: bool = False) -> KernelPlan:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
@@ -28,7 +28,7 @@ _BUSY_CYCLES, _WASTE_IF_BUSY = 16, 0.08  # where the vector unit is the bound, e
 class TilingField:
     name: str
     type: str
-    value: str  # as the pattern's host template has it; for an array, the name of one
+    value: str  # as the pattern's host template has it; for an array, the name of one; none for a library's struct
     about: str = ""
     length: int = 0
     items: str = ""  # an array's initialiser, where the spec gives it
@@ -102,6 +102,11 @@ class KernelPlan(ABC):
     @property
     def shares(self) -> bool:
         return any(strategy.shared for strategy in self.strategies)
+
+    @property
+    def products(self) -> Sequence[object]:
+        """Those that the cube computes, each with a Matmul object."""
+        return ()
 
     @property
     def stretches(self) -> bool:

@@ -229,10 +229,17 @@ def _result_dtypes(
             return dtypes  # validation reports it
         ends = frontier([result], lambda n: n.op in ("take", "put", "rank"))
         ends = [end for n in ends for end in walk([n] if n.op == "rank" else n.args[1:])] or walk([result])
-        counts = (n.op in ("iota", "rank") or (n.op == "reduce" and "arg" in n.value.kind) for n in ends)
+        counts = (n.op in ("iota", "rank", "matmul") or (n.op == "reduce" and "arg" in n.value.kind) for n in ends)
         is_index = result.dtype == "int32" and any(counts)
         is_complex = "complex64" in (dtype, result.dtype) and result.dtype in ("float", "complex64")
-        if result.dtype == "bool" or is_index or is_complex or (dtype == "bool" and result.dtype in ("float", *DTYPES)):
+        is_scaled = result.dtype == "float" and dtype == "int8" and any(n.op == "matmul" for n in ends)
+        if (
+            result.dtype == "bool"
+            or is_scaled
+            or is_index
+            or is_complex
+            or (dtype == "bool" and result.dtype in ("float", *DTYPES))
+        ):
             dtype = "float32" if result.dtype == "float" else result.dtype
         found.append(dtype)
     return found if len(set(found)) > 1 else found[:1]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opgen.formula.along.indices import index_inputs
-from opgen.formula.graph import leaves, walk
+from opgen.formula.graph import Node, leaves, walk
 from opgen.formula.operations import TENSORS
 from opgen.formula.shapes import Sizes, sizes_of
 from opgen.formula.views.known import Known
-from opgen.formula.views.rules import Misfit
+from opgen.formula.views.rules import Lying, Misfit
+from opgen.formula.views.shaping import view_of
 from opgen.spec.calls import Call, ShapeRule
 from opgen.spec.model import Attr, Spec
 from opgen.spec.rules import allows
@@ -21,6 +23,7 @@ from opgen.spec.samples import attr_samples
 from opgen.spec.shapes import declared_shape
 
 _STARTS, _ALIKE_STARTS, _REPAIRS = 40, 8, 60
+_COLUMNS = (1, 5, 16, 43, 64, 130, 272, 523)  # of a product
 # What the arguments of a rule are, after its tensor. An attribute is drawn for the first role that it has.
 _ROLES = {
     **{"slice": "axis start stop step", "pick": "axis start", "expand_dims": "axes", "squeeze": "axes", "flip": "axes"},
@@ -63,6 +66,7 @@ class Search:
         self.attrs = {attr.name: attr for attr in spec.attrs}
         self.roles = self._roles()
         self.works_along_an_axis = any(n.op in TENSORS for n in self.rule.graph)
+        self.products = [n for n in self.rule.graph if n.op == "matmul"]
         self._indices = index_inputs(self.rule.graph)
 
     def _roles(self) -> dict[str, str]:
@@ -112,7 +116,7 @@ class Search:
 
     def _keeps_alike(self, start: int) -> bool:
         """Without `broadcast` nothing promises that shapes may differ, so they do only where the rule needs it."""
-        return not (self.spec.broadcast or self._indices) and start < _ALIKE_STARTS
+        return not (self.spec.broadcast or self._indices or self.products) and start < _ALIKE_STARTS
 
     def drawn(self, wish: Wish, start: int = 0) -> Call:
         rng, like = self.rng, wish.like
@@ -133,7 +137,35 @@ class Search:
             values[name] = values[name] if is_usual else self._value(name, like)
         if self._indices and like and (start % 4 < 3 or wish.is_named):
             shapes |= self._around_indices(like, {**values, **wish.values}, wish)
+        if self.products and start % 8 < 6:
+            shapes |= self._around_products(like, {**values, **wish.values}, wish)
         return self._completed(Call(shapes, values), wish)
+
+    def _around_products(self, like: Sizes, values: Mapping[str, Any], wish: Wish) -> dict[str, Sizes]:
+        """The first left matrix is like the wish. A right one fits its left, and other inputs the last result."""
+        rng, free = self.rng, [t.name for t in self.free if t.kind != "dynamic"]
+        shapes = {name: own for name, own in wish.shapes.items() if name in free and own is not None}
+        result = (7, 5)[len(like) :] + like
+
+        def settle(operand: Node, sizes: Sizes, lying: int) -> Sizes:
+            def turned(own: Sizes) -> Sizes:
+                return (*own[:-2], *own[:-3:-1]) if lying else own
+
+            names = [name for name in leaves([operand], "input") if name in free and name not in shapes]
+            own = turned(sizes[-2:] if lying == Lying.REVERSED else sizes)
+            shapes.update({name: own[-1:] if i else own for i, name in enumerate(names)})
+            with contextlib.suppress(ValueError, KeyError):
+                return (1, 1)[len(found := Known(shapes, values).of(view_of(operand)).sizes) :] + turned(found)
+            return sizes
+
+        for product in self.products:
+            *batch, rows, depth = settle(product.args[0], result, product.value[0])
+            room = wish.most // max(math.prod(batch) * max(rows, depth), 1)
+            cols = rng.choice([n for n in _COLUMNS if n <= max(room, 1)][-4 if wish.plain else 0 :] + [0] * (0 in like))
+            own = batch if wish.plain else self._related(tuple(batch))
+            result = (*batch, rows, settle(product.args[1], (*own, depth, cols), product.value[1])[-1])
+        near = [result[-1:]] * 3 + [result[:-1], result] if wish.plain else [result, result[:-1], self._related(result)]
+        return {name: rng.choice(near) for name in free} | shapes
 
     def _around_indices(self, like: Sizes, values: Mapping[str, Any], wish: Wish) -> dict[str, Sizes]:
         """Indices are seldom as many as their axis is long, and updates are as many as the indices."""

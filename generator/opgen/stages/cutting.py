@@ -11,10 +11,22 @@ from dataclasses import dataclass, replace
 
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, frontier, node, rewrite, walk
 from opgen.formula.operations import MOVES, TENSORS, Moves
-from opgen.formula.views.shaping import DENSE, EACH, call, is_call, item_views, listed, shape_of, view_of, without_gaps
+from opgen.formula.views.shaping import (
+    DENSE,
+    EACH,
+    as_node,
+    call,
+    is_call,
+    item_views,
+    listed,
+    shape_of,
+    view_of,
+    without_gaps,
+)
 from opgen.stages.conditions import ALWAYS, any_of, both, opposite
 from opgen.stages.model import Along, Fold, Memory
 from opgen.stages.naming import Names
+from opgen.stages.products import Inputs
 
 _WRITTEN = ("reduce", *(name for name, moves in MOVES.items() if moves is Moves.AS_WRITTEN))
 _NOT_ELEMENTWISE = (*MOVES, "reduce", "expand_dims", "input", "item_of")
@@ -66,6 +78,12 @@ def _has_no_gaps(view: Node) -> bool:
     return view.op in ("given", "kept") or is_call(view, *DENSE, "nth")
 
 
+def _is_only_rounded(convert: Callable[[Node], Node], dtype: str) -> bool:
+    """Whether the cube can store its sums so by itself."""
+    sums = node("input", (), dtype, FOLDED)
+    return convert(sums) is sums or (convert(sums).dtype == dtype == "float" and convert(sums).args[0] is sums)
+
+
 def _finished(roots: list[Node]) -> dict[Node, Node]:
     """Each reduction, by the last value that follows from it alone, as a mean does from a sum."""
     graph, readers = walk(roots), dict[Node, set[Node]]()
@@ -86,7 +104,8 @@ def _finished(roots: list[Node]) -> dict[Node, Node]:
 
 
 class Cutter:
-    def __init__(self, roots: list[Node], notes: Notes, names: Names) -> None:
+    def __init__(self, roots: list[Node], notes: Notes, names: Names, inputs: Inputs) -> None:
+        self._inputs = inputs
         self.notes, self.names, self._folds = notes, names, _finished(roots)
         self.drafts: list[Draft] = []
         self.kept: dict[Memory, Node] = {}  # each with its value
@@ -197,6 +216,8 @@ class Cutter:
             self._add(value, Draft(target, view, own, margins=(value.value, widths)))
         elif value.op == "roll":
             self._add(value, Draft(target, view, convert(self.read(value.args[0])), rolls=value.args[1:]))
+        elif value.op == "matmul" and _has_no_gaps(view) and _is_only_rounded(convert, value.dtype):
+            self._add(value, Draft(target, view, node("input", (), value.dtype, FOLDED), along=self._product(value)))
         elif (reduction := self._fold_in(value)) and (reduction.op != "rank" or _has_no_gaps(view)):
             result = node("input", (), reduction.dtype, FOLDED)
             (finish,) = rewrite([value], lambda old, args: result if old is reduction else old.with_args(args))
@@ -222,6 +243,11 @@ class Cutter:
 
         tensors = n.args[: TENSORS[n.op]]
         return Along(n.op, n.value, (*map(operand, tensors),), (*map(view_of, tensors),), n.args[len(tensors) :])
+
+    def _product(self, n: Node) -> Along:
+        pairs = zip(n.args, self._inputs.are_read_as_they_are(n), strict=True)
+        operands = [self.read(operand) if is_plain else self.keep(operand) for operand, is_plain in pairs]
+        return Along(n.op, None, (*operands,), (*map(view_of, n.args),), (*map(as_node, n.value),))
 
     def _add(self, value: Node, draft: Draft) -> None:
         """Branches that write the same thing share a stage."""

@@ -36,13 +36,13 @@ class Fold:
 
 @dataclass(frozen=True)
 class Along:
-    """An operation along an axis, which has a pattern of its own."""
+    """An operation along an axis, or a product, which has a pattern of its own."""
 
     op: str
     kind: str | None
     operands: tuple[Node, ...]  # they read the stage's sources
     views: tuple[Node, ...]  # with the operands' sizes
-    numbers: tuple[Node, ...]  # the axis, and the operation's other integers
+    numbers: tuple[Node, ...]  # the axis and the operation's other integers, or how a product's operands lie
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from opgen.formula.graph import Node, Note, Notes, walk
 
 _KINDS = {"add": "sum", "mul": "product", "max": "largest", "min": "least"}
 _VALUES = {"join": "joined", "join_list": "joined", "pad": "padded", "roll": "rolled"}
-_VALUES |= {"take": "taken", "put": "updated", "scan": "running", "rank": "order"}
+_VALUES |= {"take": "taken", "put": "updated", "scan": "running", "rank": "order", "matmul": "product"}
 
 
 def own_name(value: Node, notes: Notes) -> str:
@@ -30,6 +30,7 @@ class Names:
         usual = _KINDS[last.value.kind] if last.op == "reduce" else _VALUES.get(last.op, "values")
         data = walk(last.args[1:]) if last.op in ("take", "put") else []
         source = next((camel_case(n.value) for n in (*data, *graph) if n.op == "input"), "")
+        source = "" if value.op == "matmul" else source
         if own in self.tensors:
             own = f"{own}Kept"
         return unused(own or (f"{source}{usual.capitalize()}" if source else usual), self._taken)

@@ -15,19 +15,20 @@ from opgen.stages.interleaving import without_interleaving
 from opgen.stages.lines import as_lines
 from opgen.stages.model import Access, Kept, Measure, Memory, Stage, Staging
 from opgen.stages.naming import Names, own_name
+from opgen.stages.products import Inputs, with_biases
 from opgen.stages.reductions import as_folds
 
 
-def staging(typed: Typed, inputs: Collection[str], notes: Notes) -> Staging:
+def staging(typed: Typed, inputs: Inputs, notes: Notes) -> Staging:
     """It adds to `notes` those of the nodes that it makes."""
     values = list(typed.outputs.values())
     for prepared in (as_folds, as_lines, without_interleaving):
         values = prepared(values, notes)
-    roots = dict(zip(typed.outputs, values, strict=True))
-    cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs, *typed.outputs])), {}
+    roots = dict(zip(typed.outputs, with_biases(values, notes, inputs), strict=True))
+    cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs.dtypes, *typed.outputs]), inputs), {}
     for name in sorted(roots, key=lambda name: -len(walk([roots[name]]))):  # the largest may compute the others
         root, target = roots[name], Target(Memory("output", name), without_gaps(typed.outputs[name]))
-        if name in inputs:  # nothing may overwrite an input that a stage still has to read
+        if name in inputs.dtypes:  # nothing may overwrite an input that a stage still has to read
             value = root.args[0] if root.op == "cast" else root
             held = cutter.keep(value)
             in_place[name] = Draft(target, target.view, root.with_args([held]) if root.op == "cast" else held)

@@ -1,7 +1,7 @@
 """The SoC table (socs.json) and the API table (apis.json).
 
 apis.json maps a call to the SoCs that have it, and those to its dtypes. A `Cast.<from>.<to>` row lists rounding
-modes in place of dtypes, and a call that has no dtype says `any`. A call counts only where the CANN 9.1 pages
+modes in place of dtypes, a `Matmul.<input>` row those of C or of the bias, and a call that has no dtype says `any`. A call counts only where the CANN 9.1 pages
 document it and neither the 8.1 nor the 9.1 code contradicts them.
 """
 
@@ -32,6 +32,7 @@ class Soc:
     l1_bytes: int
     l0ab_bytes: int  # each of L0A and L0B
     l0c_bytes: int
+    bias_table_bytes: int
     queue_buffers: int  # per queue position, summed over its queues
     workspace_host: int  # what GetLibApiWorkSpaceSize says
     workspace_kernel: int  # what the entry skips before the user's workspace

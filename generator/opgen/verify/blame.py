@@ -14,6 +14,7 @@ from opgen.cpu.findings import Finding, finding
 from opgen.cpu.request import Shape
 from opgen.report.verdict import CaseResult
 from opgen.verify.cases import Case, Guess
+from opgen.verify.cube import Tiled
 from opgen.verify.runners import Runner
 from opgen.verify.trial import Run
 
@@ -27,7 +28,12 @@ _NEVER_GUESSED_RULES = (
     "too-many-buffers",
     "sync-all-vector-only",
     "sync-all-with-cube",
+    "matmul-kernel-type",
+    "matmul-transpose",
+    "matmul-host-differs",
+    "matmul-workspace",
 )
+_LIBRARY_LIMIT = "the Matmul library takes"  # as generated tiling says it
 _NO_FAULT = ("not-modelled", "reference", "guessed")
 _LEAST_TELLING = 1024  # elements; in a smaller tensor, one rounded-up copy is a large share
 _ALIKE = 0.75
@@ -43,12 +49,13 @@ class Seen:
     odd_rank: bool  # the host code reads an axis that the shape lacks, or only some of those that it has
     inferred: Mapping[str, Shape | None]  # by output
     most_blocks: int = 0  # that may run, if the kernel called SyncAll
+    tiled: Tiled | None = None  # if the host tiled for Matmul
 
     @classmethod
     def of(cls, runner: Runner, run: Run, result: CaseResult) -> Seen:
         reach = {one.port: one.end / one.size for one in run.reply.reach if one.size}
         odd_rank, most_blocks = run.reply.get("odd_rank", False), run.reply.get("most_blocks", 0)
-        return cls(run.case, result, reach, odd_rank, runner.inferred(run.reply), most_blocks)
+        return cls(run.case, result, reach, odd_rank, runner.inferred(run.reply), most_blocks, Tiled.of(run.reply))
 
     @property
     def is_refused(self) -> bool:
@@ -110,7 +117,10 @@ def verdict(seen: Seen, must_accept: bool, witnesses: Callable[[], Sequence[Seen
     """`must_accept`: an opgen.yaml says that the operator takes whatever its formula allows."""
     result, case = seen.result, seen.case
     if seen.is_refused:
-        if must_accept or (case.is_demanded and not case.guesses.keys() - {Guess.OUTPUTS}):
+        is_past_the_library = any(_LIBRARY_LIMIT in str(found.message) for found in result.findings)
+        if not is_past_the_library and (
+            must_accept or (case.is_demanded and not case.guesses.keys() - {Guess.OUTPUTS})
+        ):
             return result
         return replace(
             result, findings=tuple(f.under("host-refuses-guess") for f in result.findings[-1:]), left_out="refused"

@@ -17,6 +17,7 @@ from opgen.i18n import joined
 from opgen.report.verdict import CaseResult, Report
 from opgen.verify.blame import Seen, verdict
 from opgen.verify.cases import Case
+from opgen.verify.cube import Tiled, under_each_tiling
 from opgen.verify.oracles import Unanswered
 from opgen.verify.probes.choosing import questions
 from opgen.verify.probes.narrow import with_wraps_named
@@ -129,6 +130,13 @@ class Sweep:
             return Seen(case, trial.unrun(case, why="after-timeout"), {}, False, {})
         seen = self._attempt(trial, case, options)
         self.hung |= seen.timed_out
+        if seen.tiled and not (trial.runner.is_untouched or options.debug) and case.size < 8 * _SMALL:
+
+            def attempt(number: int) -> tuple[CaseResult, Tiled | None]:
+                other = self._attempt(trial, case, replace(options, cube_tiling=number, reverse_blocks=number == 1))
+                return other.result, other.tiled
+
+            return replace(seen, result=under_each_tiling(seen.result, seen.tiled, attempt))
         if case.origin and seen.result.ok and seen.result.blocks > 1 and case.size < 4 * _SMALL and not options.debug:
             again = self._attempt(trial, case, replace(options, reverse_blocks=True))
             return seen if again.result.ok else again

@@ -106,8 +106,9 @@ bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace)
     arguments.push_back(workspace);
     arguments.push_back(Constant("the tiling data", call.tiling.GetData(), (call.tiling.GetDataSize() + 7) / 8 * 8));
     const auto entry = reinterpret_cast<void (*)(uint8_t**, uint64_t)>(dlsym(library, "opgen_entry"));
-    const bool finished = Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace,
-                                  arguments.back(), call.tiling.GetDataSize(), call.scheduleMode == 1});
+    const bool finished =
+        Launch({[&] { entry(arguments.data(), call.key); }, call.blocks, call.key, workspace, arguments.back(),
+                call.tiling.GetDataSize(), call.scheduleMode == 1, WorkspaceBytes(call)});
     TakeRegions();
     return finished;
 }

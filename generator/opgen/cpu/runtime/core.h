@@ -2,6 +2,7 @@
 #pragma once
 #include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 #include "memories/memory.h"
 #include "memories/queues.h"
@@ -10,13 +11,22 @@
 namespace opgen {
 constexpr uint32_t RECENT = 1 << 14; // calls of each unit whose line and time are kept
 
+struct Product;
+
 struct Core {
-    int index = 0;
+    Core() {}                   // so that the long arrays are not cleared
+    int index = 0;              // among all the cores of a launch
+    bool isCube = false;        // a cube core of a split chip
+    std::map<int, Clock> heard; // by core: what cross-core flags have shown to be finished there
+    int products = 0;           // the Matmul objects that it registered
+    bool isServing = false;     // it is a cube core that only takes the vector cores' orders
+    std::vector<std::shared_ptr<Product>> objects;
+    const Product* openProduct = nullptr; // the one that has worked since its End
     std::vector<Memory> memories{MEMORIES, MEMORIES + LOCAL_MEMORIES};
 
     Clock issued = {};
     Clock known[UNITS] = {}; // at the start of each unit's next operation
-    SiteId recentSites[UNITS][RECENT] = {};
+    SiteId recentSites[UNITS][RECENT];
     std::map<std::array<int, 3>, std::deque<SetFlag>> flags;
     uint8_t reservedEvents[UNITS][UNITS] = {};
 

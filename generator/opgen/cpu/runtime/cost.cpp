@@ -4,11 +4,13 @@
 #include <algorithm>
 #include "core.h"
 #include "trace.h"
+#include "types.h"
 
 namespace opgen {
 namespace {
 constexpr double CALL_CYCLES = 16;  // to start a vector call
 constexpr double COPY_CYCLES = 100; // to start a copy to or from GM
+constexpr double LOAD_RATE = 256;   // bytes a cycle, from L1 to L0
 constexpr double SYNC_ALL_CYCLES = 1000;
 constexpr double UNALIGNED_SHARE = 0.7; // of the bandwidth, for a copy that starts off a GM line
 constexpr uint64_t GM_LINE = 512;
@@ -25,7 +27,7 @@ double FinishedAt(int unit, uint32_t call)
 Instruction::Instruction(Unit on, Site at) : unit(on), site(at)
 {
     Begin(unit, site);
-    core->charged = unit == VECTOR ? CALL_CYCLES : unit == SCALAR ? 0 : COPY_CYCLES;
+    core->charged = unit == SCALAR ? 0 : unit == VECTOR || unit == MTE1 || unit == CUBE ? CALL_CYCLES : COPY_CYCLES;
 }
 
 Instruction::~Instruction()
@@ -67,6 +69,18 @@ void ChargeCopy(const uint8_t* start, uint64_t bytes)
     core->charged += charged / soc.copyRate;
 }
 
+void ChargeLoad(uint64_t bytes) { core->charged += bytes / LOAD_RATE; }
+
+// The cube takes whole fractals. Vector cores that share one get a part of its time each.
+void ChargeCube(Type type, uint64_t m, uint64_t n, uint64_t k)
+{
+    const uint64_t depth = BLOCK / SizeOf(type);
+    const double rate = type == Type::I8 ? 8192 : type != Type::F32 ? 4096 : soc.arch == 3510 ? 256 : 1024;
+    const double fractals = (m + 15) / 16 * ((n + 15) / 16) * ((k + depth - 1) / depth);
+    counts.macCycles += m * n * k / rate;
+    core->charged += fractals * 256 * depth / rate * SubBlockCount();
+}
+
 void ChargeScalar(bool inGlobalMemory)
 {
     counts.scalarAccesses++;
@@ -80,6 +94,8 @@ void StartClock()
 }
 
 double Now() { return *std::max_element(core->freeAt, core->freeAt + UNITS); }
+
+void WaitUntil(double time) { core->freeAt[SCALAR] = std::max(core->freeAt[SCALAR], time); }
 
 void ResumeAfter(double lastArrival) { std::fill_n(core->freeAt, UNITS, lastArrival + SYNC_ALL_CYCLES); }
 } // namespace opgen

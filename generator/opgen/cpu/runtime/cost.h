@@ -20,8 +20,11 @@ struct Instruction {
 void ChargeVector(double cycles, double stalls = 0);
 double BankStalls(const VectorCall& call, bool readsDestination, double cyclesPerRepeat); // for each repeat
 void ChargeCopy(const uint8_t* start, uint64_t bytes);
+void ChargeLoad(uint64_t bytes); // from L1
+void ChargeCube(Type type, uint64_t m, uint64_t n, uint64_t k);
 void ChargeScalar(bool inGlobalMemory);
 void StartClock();
 double Now();
+void WaitUntil(double time);
 void ResumeAfter(double lastArrival);
 } // namespace opgen

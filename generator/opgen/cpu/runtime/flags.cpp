@@ -8,10 +8,16 @@ void Barrier(Unit unit, Site site)
 {
     lastSite = site;
     if (unit == EVERY_UNIT) {
-        std::fill_n(core->known, UNITS, core->issued);
+        Clock own = core->issued;
+        for (int other = MTE1; other < UNITS && IsRemote(MTE1); other++) {
+            own[other] = core->known[SCALAR][other];
+        }
+        for (int other = 0; other < UNITS; other++) {
+            Learn(static_cast<Unit>(other), own);
+        }
     } else if (unit == SCALAR) {
         Report("scalar-barrier", site);
-    } else if (unit != NO_UNIT) {
+    } else if (!IsRemote(unit)) {
         core->known[unit][unit] = core->issued[unit];
     }
 }
@@ -28,7 +34,10 @@ void Flag(bool set, Unit from, Unit to, int id, Site site)
 {
     lastSite = site;
     if (from >= UNITS || to >= UNITS) {
-        NotModelled("flags of the cube unit", site);
+        NotModelled("flags between these units", site);
+    }
+    if (IsRemote(from) || IsRemote(to) || (core->isCube && (from == VECTOR || to == VECTOR))) {
+        return; // the library leaves out the other kind of core's flags
     }
     const std::string event = std::string(NameOf(from)) + "_" + NameOf(to);
     std::deque<SetFlag>& pending = core->flags[{from, to, id}];

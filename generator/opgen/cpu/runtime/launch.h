@@ -11,13 +11,13 @@ struct Launched {
     uint64_t key;
     uint8_t *workspace = nullptr, *tiling = nullptr; // known only where the framework lays out the arguments
     uint64_t tilingBytes = 0;
-    bool startsTogether = false; // the schedule mode asks for all cores at once
+    bool startsTogether = false;          // the schedule mode asks for all cores at once
+    uint64_t workspaceBytes = UINT64_MAX; // with the system's part, where that is known
 };
 // Runs every block on the regions that were added. It returns false if the run was cut short.
 bool Launch(const Launched& launched);
 const Launched& CurrentLaunch();
 void WaitForEveryBlock(Site site);
-// sync_all.cpp
-void ForgetKernelType();
-void CheckKernelType();
+void WaitForOthers(const std::function<bool()>& isReady, int flag, Site site);
+bool CubeCoresAreIdle(); // all have ended, and none wrote to GM
 } // namespace opgen

@@ -65,13 +65,13 @@ void LoadSettings(std::istream& in)
     in >> soc.name >> soc.shortName >> soc.chip >> soc.version >> soc.arch >> soc.cores >> soc.mhz >>
         soc.queueBuffers >> soc.mallocExtra;
     in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >>
-        soc.copyRate >> soc.l0ab >> soc.l0c >> soc.l2;
+        soc.copyRate >> soc.l0ab >> soc.l0c >> soc.l2 >> soc.biasTable;
     in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk >> soc.hasSession;
     for (const std::string& api : ReadList<std::string>(in)) {
         soc.apis[api] = ReadList<std::string>(in);
     }
     in >> options.autoSync >> options.reverseBlocks >> options.trace >> options.ulpError >> options.flushSubnormals >>
-        options.saturateFloat >> options.dry >> options.skipsInfer >> options.startsTogether;
+        options.saturateFloat >> options.dry >> options.skipsInfer >> options.startsTogether >> options.cubeTiling;
     size_t kernels = 0;
     for (in >> kernels; kernels > 0; kernels--) {
         settings.kernels.push_back({ReadText(in), ReadList<int>(in), ReadList<int>(in), ReadList<uint64_t>(in)});

@@ -12,7 +12,7 @@ constexpr uint32_t REPEAT = 256;
 struct Soc {
     std::string name, shortName, chip;
     int version, arch, cores, mhz, queueBuffers, mallocExtra;
-    uint64_t ubReported, ubTotal, ubSafe, l1, l0ab, l0c, l2, workspaceHost, workspaceKernel;
+    uint64_t ubReported, ubTotal, ubSafe, l1, l0ab, l0c, l2, biasTable, workspaceHost, workspaceKernel;
     double copyRate; // bytes a cycle, for one core
     bool splitCores, saturates, vectorInOrder, emptyCopyOk, hasSession;
     std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"
@@ -24,6 +24,7 @@ struct Options {
     bool dry = false;            // nothing is computed or moved, so that tensors may be of any size
     bool skipsInfer = false;     // as an aclnn call may
     bool startsTogether = false; // every launch does, whatever its tiling asks for
+    int cubeTiling = 0;          // which of the legal tilings GetTiling gives
     // The harsher arithmetic of `opgen test --harsh`.
     int ulpError = 0;
     bool flushSubnormals = false;

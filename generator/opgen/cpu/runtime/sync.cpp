@@ -8,9 +8,11 @@
 namespace opgen {
 const char* NameOf(Unit unit)
 {
-    static const char* const NAMES[] = {"S", "V", "MTE2", "MTE3"};
+    static const char* const NAMES[] = {"S", "V", "MTE2", "MTE3", "MTE1", "M", "FIX"};
     return NAMES[unit];
 }
+
+bool IsRemote(Unit unit) { return unit >= MTE1 && soc.splitCores && !core->isCube; }
 
 Clock Finished(Unit unit)
 {
@@ -46,6 +48,10 @@ bool CheckOrderAfter(Unit unit, Unit earlier, uint32_t time, SiteId where, Memor
     if (time <= core->known[unit][earlier] || (unit == earlier && time == core->issued[unit])) {
         return true;
     }
+    if (IsRemote(earlier)) {
+        Report("product-not-awaited", site, {Place(where)});
+        return false;
+    }
     const bool automatic = unit == SCALAR || earlier == SCALAR;
     if (automatic && options.autoSync) {
         core->known[unit][earlier] = time;
@@ -65,6 +71,9 @@ bool CheckOrder(Memory& memory, Unit unit, uint64_t address, uint64_t bytes, boo
         }
         // A scalar load is over before anything later is issued, so only stores count there.
         for (int wrote = write && other != SCALAR ? 0 : 1; wrote < 2; wrote++) {
+            if (memory.lastAccess[wrote][other].empty()) {
+                continue;
+            }
             const uint32_t* times = memory.lastAccess[wrote][other].data();
             const uint32_t own = other == unit ? now : 0;
             uint32_t latest = 0;
@@ -77,6 +86,7 @@ bool CheckOrder(Memory& memory, Unit unit, uint64_t address, uint64_t bytes, boo
             }
         }
     }
+    memory.lastAccess[write][unit].resize(memory.kind.extent / BLOCK);
     std::fill_n(memory.lastAccess[write][unit].data() + first, end - first, now);
     return true;
 }

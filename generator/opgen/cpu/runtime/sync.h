@@ -15,6 +15,7 @@ struct SetFlag {
 struct Memory;
 
 void Begin(Unit unit, Site site);
+bool IsRemote(Unit unit); // it belongs to the cube core that serves this vector core
 Clock Finished(Unit unit);
 void Learn(Unit unit, const Clock& finished);
 // These return false if they report a race.

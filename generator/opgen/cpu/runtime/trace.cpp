@@ -34,7 +34,7 @@ std::map<std::pair<SiteId, Unit>, double> cyclesByLine;
 std::vector<Event> events;
 std::vector<std::string> buffers;
 
-CoreTrace& Own() { return cores[core->index % soc.cores]; }
+CoreTrace& Own() { return cores[core->isCube ? soc.cores + BlockIndex() % (soc.cores / 2) : core->index % soc.cores]; }
 
 std::string Row(std::initializer_list<Text> items)
 {
@@ -108,15 +108,22 @@ void TraceBlockEnd()
     }
 }
 
+void ForgetTrace()
+{
+    cores.clear();
+    cyclesByLine.clear();
+    events.clear();
+    buffers.clear();
+}
+
 void EmitTrace(const std::vector<Region>& regions)
 {
     if (!options.trace) {
         return;
     }
     const auto showCore = [](const auto& entry) {
-        const double* busy = entry.second.busy;
-        return Row(
-            {entry.second.cycles, Row({busy[0], busy[1], busy[2], busy[3]}), JsonList(entry.second.traffic, Show)});
+        const std::string busy = JsonList(entry.second.busy, [](double cycles) { return std::to_string(cycles); });
+        return Row({entry.second.cycles, busy, JsonList(entry.second.traffic, Show)});
     };
     const auto showLine = [](const auto& entry) {
         const Site site = SiteOf(entry.first.first);
@@ -138,6 +145,9 @@ std::string CountsAsJson()
         {"scalar_accesses", counts.scalarAccesses}, {"largest_copy", counts.largestCopy},
         {"ub_bytes", counts.allocated[UB]},         {"vector_cycles", counts.vectorCycles},
         {"conflict_cycles", counts.conflictCycles}, {"charged_bytes", counts.chargedBytes},
+        {"mac_cycles", counts.macCycles},           {"l1_bytes", counts.allocated[L1]},
+        {"l0a_bytes", counts.allocated[L0A]},       {"l0b_bytes", counts.allocated[L0B]},
+        {"l0c_bytes", counts.allocated[L0C]},
     };
     std::string text;
     for (const auto& [name, value] : fields) {

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeVar
 
 from opgen.i18n import _
@@ -444,3 +445,23 @@ def ranked(view: View, axis: int, count: int) -> View:
     size = length_of(view, axis)
     _require(0 <= count <= size, _("an axis of {0} has no {1} elements to choose", size, count), size, count)
     return whole(spliced(view, axis, (count,)))
+
+
+class Lying(IntEnum):
+    """How an operand of a product lies in memory: as it is written, as its .mT, or as its .T."""
+
+    PLAIN, SWAPPED, REVERSED = range(3)
+
+
+@rule
+def matrices(view: View, lying: int) -> View:
+    _require(len(view.sizes) >= 2, _("@ needs matrices, of 2 axes or more"))
+    _require(lying != Lying.REVERSED or len(view.sizes) == 2, _("in a product, .T is for 2 axes. Use .mT"))
+    return swapaxes(view, -1, -2) if lying else view
+
+
+@rule
+def multiplied(a: View, b: View) -> View:
+    depths = a.sizes[-1], b.sizes[-2]
+    _require(depths[0] == depths[1], _("rows of {0} cannot be multiplied by columns of {1}", *depths), *depths)
+    return together([whole((*a.sizes[:-1], 1)), whole((*b.sizes[:-2], 1, b.sizes[-1]))])

@@ -12,7 +12,7 @@ from opgen.formula.graph import Level, Node, node, walk
 
 _ALONG = {"take": "taken", "put": "scattered", "scan": "scanned", "rank": "ranked"}
 # The rules that give a new tensor.
-DENSE = ("whole", "together", "joined", "padded", "rolled", "reduced", *_ALONG.values())
+DENSE = ("whole", "together", "joined", "padded", "rolled", "reduced", "multiplied", *_ALONG.values())
 EACH = node("each", (), "int")  # the number of an item of a dynamic tensor
 
 _LISTS = "sizes_of counted sublist chain copies count_up tiled_sizes even_cuts sized_cuts pad_widths axes_or_all"
@@ -106,6 +106,8 @@ def _view(n: Node) -> Node:
             return call(_ALONG[n.op], args[1], n.args[2], args[0])
         case "put":
             return call(_ALONG[n.op], args[1], n.args[3], args[0], args[2])
+        case "matmul":
+            return call("multiplied", *(call("matrices", *pair) for pair in zip(args, n.value, strict=False)))
         case "scan" | "rank":
             return call(_ALONG[n.op], args[0], *n.args[1:3])
         case "choose" if args[1] is not args[2]:

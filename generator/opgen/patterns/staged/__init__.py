@@ -13,6 +13,7 @@ from opgen.formula.views.shaping import EACH, is_call
 from opgen.i18n import _
 from opgen.patterns.along import Buffer, LinePattern, stored_as
 from opgen.patterns.formula import lower
+from opgen.patterns.matmul.stage import MAX_PRODUCTS, Product
 from opgen.patterns.plan import KernelPlan, TilingField, terms_for
 from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.patterns.staged.programs import dtype_of, only_copies, programs
@@ -20,19 +21,23 @@ from opgen.spec.binding import bind
 from opgen.spec.model import Column, Spec
 from opgen.stages.choice import runs_in_stages
 from opgen.stages.model import Access, Stage, Staging
+from opgen.stages.products import Inputs
 from opgen.stages.staging import staging
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 
 MAX_STAGES = 40
 _JOB_BYTES = 1792  # of the 2 KiB that tiling data may have
-_FIELDS = "tileLength rowAlign inBytes outBytes slabBytes jobs"
 _KEEP_THE_LAST_AXIS = ("part", "box", "reshape", "squeeze", "with_rank")
 
 
 def can_share(soc: Soc) -> bool:
     """Whether its cores can store neighbouring results, and wait for each other."""
     return soc.has("SyncAll.hard") and soc.has("DataCopyPad.ub_to_gm", "float32")
+
+
+def _is_product(stage: Stage) -> bool:
+    return stage.along is not None and stage.along.op == "matmul"
 
 
 def _outline(found: Staging) -> object:
@@ -57,6 +62,7 @@ class StagedPlan(KernelPlan):
     view = "staged:StagedKernel"
     tile_share = 0.25  # a tile has at least 1,024 elements
     in_stages = True
+    own_fields: ClassVar[str] = "tileLength rowAlign inBytes outBytes slabBytes jobs"
     own_buffers: ClassVar[tuple[str, ...]] = ("arranged", "table", "halves", "total", "terms", "block")
     own_buffers += tuple(buffer.name for pattern in LINE_PATTERNS.values() for buffer in pattern.buffers)
 
@@ -69,7 +75,7 @@ class StagedPlan(KernelPlan):
 
     @classmethod
     def of(cls, spec: Spec, direct: bool) -> StagedPlan:
-        inputs, stagings = [tensor.name for tensor in spec.inputs], []
+        inputs, stagings = Inputs.of(spec), []
         for column in spec.all_columns():
             typed = bind(spec, column)
             stagings.append((column, staging(typed, inputs, dict(typed.notes))))
@@ -80,7 +86,7 @@ class StagedPlan(KernelPlan):
             for i, stage in enumerate(first.stages)
             if stage.copies_margins or all(only_copies(found.stages[i], found, c.dtypes) for c, found in stagings)
         )
-        terms = terms_for(spec, _FIELDS)
+        terms = terms_for(spec, cls.own_fields + " cube workers" * any(map(_is_product, first.stages)))
         lowered = lower(spec, terms, partial(programs, inputs=inputs, copies=copies), keep_constants=False)
         read = {
             source.memory.name for stage in first.stages for source in stage.sources if source.memory.kind == "input"
@@ -101,7 +107,19 @@ class StagedPlan(KernelPlan):
 
     @property
     def shares(self) -> bool:
-        return self.joins or any(pattern.needs_workspace for pattern in self.line_patterns)
+        return self.joins or bool(self.products) or any(pattern.needs_workspace for pattern in self.line_patterns)
+
+    @property
+    def products(self) -> list[Product]:
+        stages = [stage for stage in self.stages if _is_product(stage)]
+        return [Product.of(stage, stage.along, len(stages) == 1) for stage in stages if stage.along]
+
+    @property
+    def cube_fields(self) -> list[TilingField]:
+        cubes = [
+            TilingField(p.name, "TCubeTiling", "", _("how the Matmul class goes over one tile")) for p in self.products
+        ]
+        return cubes and [*cubes, TilingField("workers", "uint32_t", "workers", _("the cores that take tiles"))]
 
     @property
     def joins(self) -> bool:
@@ -142,11 +160,12 @@ class StagedPlan(KernelPlan):
             counts = any(source.memory.kind == "iota" for source in stage.sources)
             return (len(views) < 2 or is_one_split) and all(map(_keeps_last_axis, views)) and not counts
 
-        return self.folds or any(stage.copies_margins or stage.along or not is_plain(stage) for stage in self.stages)
+        stages = (stage for stage in self.stages if not _is_product(stage))
+        return self.folds or any(stage.copies_margins or stage.along or not is_plain(stage) for stage in stages)
 
     @property
     def most_sources(self) -> int:
-        return max(1, *(len(stage.sources) for stage in self.stages))
+        return max(1, *(2 if _is_product(stage) else len(stage.sources) for stage in self.stages))
 
     def dtype(self, access: Access, column: Column) -> str:
         return dtype_of(access, self._of(column), column.dtypes)
@@ -163,8 +182,9 @@ class StagedPlan(KernelPlan):
 
     def _sizes(self, column: Column, side: str) -> list[int]:
         """Of the elements that go out, or else of those that lie in a source's slot."""
-        dtypes = [self.dtype(a, column) for s in self.stages for a in (s.sources if side == "in" else [s.target])]
-        for stage in self.stages if side == "in" else ():
+        stages = [stage for stage in self.stages if not _is_product(stage)]
+        dtypes = [self.dtype(a, column) for s in stages for a in (s.sources if side == "in" else [s.target])]
+        for stage in stages if side == "in" else ():
             dtypes += [self.fold_dtype(stage, column)] if stage.fold or stage.along else []
             if stage.along:
                 dtypes += ["int32", *[self.dtype(stage.target, column)] * LINE_PATTERNS[stage.along.op].turns]
@@ -198,7 +218,11 @@ class StagedPlan(KernelPlan):
             return DTYPES[self.dtype(stage.sources[-1], column) if is_raw else self.fold_dtype(stage, column)].size
 
         return {
-            **{f"{stage.name}.bytes": partial(data_bytes, stage) for stage in self.stages if stage.along},
+            **{
+                f"{stage.name}.bytes": partial(data_bytes, stage)
+                for stage in self.stages
+                if stage.along and not _is_product(stage)
+            },
             "elementBytes": self.element_bytes,
             "rowAlign": self.row_align,
             "inBytes": lambda column: max(self._sizes(column, "in")),
@@ -209,11 +233,16 @@ class StagedPlan(KernelPlan):
     @property
     def job_bytes(self) -> int:
         own = sum((DTYPES[f.type].size * (f.length or 1) + 7) // 8 * 8 for f in self.spec.tiling.fields)
-        return min(_JOB_BYTES, 2000 - 8 * (len(self.terms.fields) + len(self.spec.inputs))) - own
+        return (
+            min(_JOB_BYTES, 2000 - 8 * (len(self.terms.fields) + len(self.spec.inputs)))
+            - own
+            - 208 * len(self.products)
+        )
 
     @property
     def fields(self) -> list[TilingField]:
         return [
+            *self.cube_fields,
             TilingField("tileLength", "uint32_t", "tileLength", _("elements in the UB at a time")),
             TilingField("rowAlign", "uint32_t", "rowAlign", _("a row of a tile starts on a multiple of this")),
             TilingField("inBytes", "uint32_t", "inBytes", _("of the widest element that a stage reads")),
@@ -233,6 +262,11 @@ def _check(first: Staging, columns: list[Staging]) -> None:
         raise InputError.at(
             "formula",
             _("it takes {0} stages, and the limit is {1}. Split it into two operators.", len(first.stages), MAX_STAGES),
+        )
+    if (products := sum(map(_is_product, first.stages))) > MAX_PRODUCTS:
+        raise InputError.at(
+            "formula",
+            _("it has {0} products, and the limit is {1}. Split it into two operators.", products, MAX_PRODUCTS),
         )
     if any(stage.along and stage.items for stage in first.stages) or EACH in walk(
         [*(kept.like for kept in first.kept), *(measure.value for measure in first.measures)]

@@ -11,6 +11,7 @@ from opgen.lowering.program import Program, Unsupported, width_of
 from opgen.patterns.along import Lowering, stored_as
 from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.stages.model import Access, Stage, Staging
+from opgen.stages.products import Inputs
 from opgen.stages.staging import staging
 
 
@@ -28,7 +29,7 @@ def only_copies(stage: Stage, found: Staging, dtypes: Mapping[str, str]) -> bool
     return value.op == "input" and dtype == dtype_of(stage.target, found, dtypes)
 
 
-def programs(context: Context, inputs: Collection[str], copies: Collection[str]) -> Stages:
+def programs(context: Context, inputs: Inputs, copies: Collection[str]) -> Stages:
     """`copies` names the stages that only copy, in every column."""
     found, soc = staging(context.typed, inputs, context.notes), context.soc
     made: dict[str, Program] = {}
@@ -45,6 +46,9 @@ def programs(context: Context, inputs: Collection[str], copies: Collection[str])
         of_ports = (access for access in accesses if access.memory.kind in ("input", "output"))
         maybe_fp32 = {access.name for access in of_ports if access.memory.name in context.maybe_fp32}
         own = _programs(stage, Lowering(context, dtypes, maybe_fp32))
+        is_cube_alone = len(found.stages) == 1 and not own
+        if stage.along and not is_cube_alone and not soc.has("DataCopyPad.ub_to_gm", "float32"):
+            raise Unsupported("DataCopyPad")
         made |= {stage.name + name: program for name, program in own.items()}
     return made
 
@@ -52,7 +56,7 @@ def programs(context: Context, inputs: Collection[str], copies: Collection[str])
 def _programs(stage: Stage, lowering: Lowering) -> dict[str, Program]:
     if stage.along:
         pattern = LINE_PATTERNS[stage.along.op]
-        for call, dtype in (("DataCopyPad.ub_to_gm", "float32"), *pattern.calls):
+        for call, dtype in pattern.calls:
             if not lowering.context.soc.has(call, dtype):
                 raise Unsupported(call.partition(".")[0])
         return pattern.programs(stage, stage.along, lowering)

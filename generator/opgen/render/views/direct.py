@@ -40,6 +40,7 @@ class DirectView:
                 "--layout", _("a direct launch in stages cannot serve ascend310p and a later SoC at once.")
             )
         self.qualifier = "__mix__(0, 1)" if self.syncs else self.qualifier  # as SyncAll requires
+        self.qualifier = "__mix__(1, 2)" if self.syncs and host.plan.products else self.qualifier
         self.parameters = [parameter.name for parameter in self.types.parameters]
         self.ports = [port for port in host.signature.ports if port.is_input or not port.in_place]
 

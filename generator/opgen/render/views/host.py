@@ -48,7 +48,7 @@ class HostView:
         self.inserted = {} if self.plan.in_stages else inserted_axes(self.spec)
         self.ub_reserved = max(soc.ub_reported - soc.ub_safe for soc in kernel.socs) + kernel.memory.gap_bytes
         self.numbers = {name: kernel.types.on_host(value) for name, value in self.plan.numbers.items()}
-        self.by_column = any(not number.isdigit() for number in self.numbers.values())
+        self.by_column = any(not number.isdigit() for number in self.numbers.values()) or kernel.tiles_by_column
         self.plain_outputs = all(tensor.kind == "required" for tensor in self.spec.outputs)
 
     def get(self, port: Port, what: str, item: str = "0") -> str:

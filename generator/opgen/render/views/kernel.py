@@ -182,6 +182,11 @@ class KernelView:
         return any("bfloat16" in column.dtypes.values() for column in self.types.columns)
 
     @property
+    def tiles_by_column(self) -> bool:
+        """Whether tiling needs the dtypes for more than the plan's numbers."""
+        return False
+
+    @property
     def keeps_tiling(self) -> bool:
         """Whether the kernel reads tiling fields after Init."""
         return bool(self.plan.terms.fields or self.sums or self.plan.todo) or self.plan.by_item or self.plan.strided

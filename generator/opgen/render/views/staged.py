@@ -10,18 +10,21 @@ from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.views.shaping import call, view_of
 from opgen.lowering.host import HostTerms
 from opgen.patterns.along import LinePattern
+from opgen.patterns.matmul.stage import Product
 from opgen.patterns.staged import StagedPlan, can_share
 from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.render.views.code import cpp_type
 from opgen.render.views.infer import Check, InferView
 from opgen.render.views.kernel import Branch, KernelView
 from opgen.render.views.rules import RuleWriter, only_used
+from opgen.render.views.types import choice
 from opgen.spec.binding import bind
 from opgen.spec.model import Column
 from opgen.spec.signature import Port
 from opgen.stages.conditions import ALWAYS
 from opgen.stages.model import Access, Stage
 from opgen.stages.naming import own_name
+from opgen.targets.dtypes import DTYPES
 
 
 class StagedInfer(InferView):
@@ -129,6 +132,10 @@ def _job(stage: Stage, number: int, sources: str, writer: RuleWriter, numbers: d
         mode, widths = stage.margins
         copying = "" if mode == "constant" else f", {str(mode == 'reflect').lower()}"
         return f"Add{'Filled' if mode == 'constant' else 'Copied'}Margins({head}, {writer.text(widths)}{copying})"
+    if stage.along and stage.along.op == "matmul":
+        lyings = ", ".join(map(writer.text, stage.along.numbers))
+        order = [next(i for i, s in enumerate(stage.sources) if s.name == one.value) for one in stage.along.operands]
+        return f"AddProduct({head}, {sources}, {{{', '.join(map(str, order))}}}, {{{lyings}}})"
     if stage.along:
         given = ", ".join(map(writer.text, LINE_PATTERNS[stage.along.op].job(stage.along)))
         has_slab = any(buffer.name == "slab" for buffer in LINE_PATTERNS[stage.along.op].buffers)
@@ -203,6 +210,32 @@ class StagedKernel(KernelView):
         """The type of each member that points at the workspace."""
         targets = (stage.target for stage in self.plan.stages)
         return {self.gm(target): self.type_of(target) for target in targets if target.memory.kind == "workspace"}
+
+    def cube_type(self, product: Product) -> str:
+        """The template arguments of Cube."""
+        types = map(self.type_of, (product.a, product.stage.target))
+        return ", ".join([*types, *(str(bool(lying)).lower() for lying in product.lyings)])
+
+    @staticmethod
+    def cube_flags(product: Product) -> str:
+        """The last members of a ProductShape."""
+        return ", ".join(str(bool(flag)).lower() for flag in (*product.lyings, product.bias))
+
+    def cube_dtypes(self, product: Product) -> list[str]:
+        """The host's names for those of the operands and of the result."""
+
+        def named(access: Access) -> str:
+            tests = {
+                f"call.column == {self.types.column_name(c)}": DTYPES[self.plan.dtype(access, c)]
+                for c in self.types.columns
+            }
+            return choice([(test, f"mt::DataType::DT_{dtype.suffix}") for test, dtype in tests.items()])
+
+        return [named(product.a), named(product.stage.target)]
+
+    @property
+    def tiles_by_column(self) -> bool:
+        return any("?" in text for product in self.plan.products for text in self.cube_dtypes(product))
 
     @property
     def sharing(self) -> tuple[Branch[bool], ...]:

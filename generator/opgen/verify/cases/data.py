@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import numpy as np
 from opgen.formula.graph import Node, walk
 from opgen.formula.reference import Array, evaluate, known_of, numpy_dtype, settle
 from opgen.formula.views.known import settled
+from opgen.formula.views.shaping import view_of
 from opgen.spec.model import Column, Input, Spec
 from opgen.spec.samples import Shape, input_shapes, least_rank
 from opgen.targets.dtypes import DTYPES, DType
@@ -63,9 +65,23 @@ class Data:
         """By name: an array, a list of arrays, or None."""
         ranges = {tensor.name: span for tensor in self.spec.inputs} if span else self._domain(case)
         values = self._draw(case, ranges, rng := np.random.default_rng([seed, case.size]))
+        if case.values != "edges" and not self.given:
+            values |= self._for_products({**case.attrs, **values}, case)
         if case.values == "edges":
             self._meet_thresholds(case, values, rng)
         return values
+
+    def _for_products(self, values: Mapping[str, Any], case: Case) -> dict[str, Array]:
+        """Smaller operands where K is long, so that the sums stay of an ordinary size for what follows."""
+        scaled = {}
+        for product in (n for n in walk(self.roots) if n.op == "matmul"):
+            with contextlib.suppress(ValueError, IndexError):  # a branch that this call does not take
+                depth = known_of(values).of(view_of(product.args[0])).sizes[-2 if product.value[0] else -1]
+                for name in (arg.value for arg in product.args if arg.op == "input" and arg.dtype == "float"):
+                    if name not in case.draws and values[name] is not None:
+                        scale = 0.6 / max(depth, 1) ** 0.25
+                        scaled[name] = (values[name].astype(np.float32) * scale).astype(values[name].dtype)
+        return scaled
 
     def _meet_thresholds(self, case: Case, values: Mapping[str, Any], rng: np.random.Generator) -> None:
         """In the third quarter of each input: the numbers that the formula names, and ties with the first input."""

@@ -24,6 +24,7 @@ _SHAPES: list[Shape] = [
     (4, 6), (7, 84), (3, 5, 8), (2, 4, 6, 10), (1, 1), (36,), (2, 1, 4, 2, 6), (16, 64), (300, 260), (3, 40002),
     (9000, 4), (6, 36, 70), (2, 8, 33, 34), (40, 20, 2), (0, 6), (4, 0), (2, 2, 1, 4, 2, 1, 2, 6), (),
 ]  # fmt: skip
+_MATRICES: list[Shape] = [(128, 64), (129, 300), (260, 17), (1, 512), (384, 256), (3, 130, 40), (50, 1)]
 _LINES = [((130, 40), "repeats"), ((2, 70001), "edges"), ((700, 33), "edges"), ((20, 1500), "ordinary")]
 
 
@@ -62,8 +63,14 @@ class StagedCases(GeneratedCases):
 
     def _near(self, like: Shape, kind: str = "ordinary", **wished: Any) -> Iterator[Case]:
         wish = Wish(like, _MOST, **wished)
-        if call := self.search.find(replace(wish, values={**wish.values, **self.settled})):
+        call = self.search.find(replace(wish, values={**wish.values, **self.settled}))
+        if call and (self.ground.described or not self.search.products or self._is_one_product(call)):
             yield self._case(call, kind)
+
+    @staticmethod
+    def _is_one_product(call: Call) -> bool:
+        """Only an opgen.yaml promises batches, or K = 0."""
+        return all(len(shape) <= 2 and 0 not in shape for shape in call.shapes.values() if shape)
 
     def _small(self, case: Case) -> Case:
         """It has a generator of its own, since cases run in any order."""
@@ -101,7 +108,7 @@ class StagedCases(GeneratedCases):
 
     def general(self) -> Iterator[Case]:
         """Only an opgen.yaml promises that any attribute value, and any shapes that broadcast, are taken."""
-        for shape in _SHAPES:
+        for shape in _SHAPES + _MATRICES * bool(self.search.products):
             yield from self._near(shape)
             if self.ground.described and math.prod(shape) > 1 and (self.search.roles or len(self.search.free) > 1):
                 yield from self._near(shape, plain=False, items=self.rng.choice([1, 2, 5]))

@@ -23,3 +23,4 @@
 #include "parts/library_tiling.h"
 #include "parts/sort_tiling.h"
 #include "parts/maths_tiling.h"
+#include "parts/matmul_tiling.h"

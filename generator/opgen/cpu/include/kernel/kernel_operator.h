@@ -37,6 +37,10 @@
 #include "parts/rows.h"
 #include "parts/sort.h"
 #include "parts/entry.h"
+#ifdef OPGEN_CUBE
+#include "../model/cube_abi.h"
+#include "parts/cube.h"
+#endif
 #undef bfloat16_t
 
 #ifdef OPGEN_CHECK_QUALIFIERS

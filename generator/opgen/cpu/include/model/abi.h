@@ -29,9 +29,9 @@ enum class Type : uint8_t {
     BF16 = 27,
     Other = 28,
 };
-enum Unit : int { SCALAR, VECTOR, MTE2, MTE3, UNITS, EVERY_UNIT = UNITS, NO_UNIT };
+enum Unit : int { SCALAR, VECTOR, MTE2, MTE3, MTE1, CUBE, FIX, UNITS, EVERY_UNIT = UNITS };
 // Each core has its own of those before GM. runtime/memories/memory.h describes each.
-enum MemoryId : int { UB, LOCAL_MEMORIES, GM = LOCAL_MEMORIES, NO_MEMORY };
+enum MemoryId : int { UB, L1, L0A, L0B, L0C, BIAS_TABLE, LOCAL_MEMORIES, GM = LOCAL_MEMORIES, NO_MEMORY };
 constexpr bool IsLocal(MemoryId memory) { return memory < LOCAL_MEMORIES; }
 
 constexpr int NO_BUFFER = -1;  // a tensor that was never given memory
@@ -175,11 +175,20 @@ void ReleaseEventId(Unit from, Unit to, int id);
 void SyncAll(bool vectorCoresOnly, Site site);
 void SyncAllByMarks(Global marks, Site site);
 void FlushDataCache(const uint8_t* line); // the whole of it for a null pointer
-// MIXED has one vector core in each AI Core. WITH_CUBE has none, or two.
-enum class KernelType { UNSTATED, VECTOR_ONLY, VECTOR, MIXED, WITH_CUBE };
-void DeclareKernelType(KernelType type, const uint64_t* key, Site site); // for every key if that is null
+void SetCrossFlag(int mode, Unit unit, int id, Site site);
+void WaitCrossFlag(int mode, int id, Site site);
+// An _ONLY type starts without the hardware that cores wait with. A mixed block is a cube core and 1 or 2 vector cores.
+enum class KernelType { UNSTATED, VECTOR_ONLY, VECTOR, CUBE_ONLY, CUBE, MIXED_1, MIXED_2 };
+// For every key if that is null. `hasCubeCode` is false if the build left out what cube cores would run.
+void DeclareKernelType(KernelType type, const uint64_t* key, bool hasCubeCode, Site site);
+void InferKernelType(KernelType type, Site site); // as the toolkit does where none is declared
+bool OnCubeCore();
+int64_t SubBlockIndex();
+int64_t SubBlockCount();
+void PassSystemWorkspace(uint8_t* start); // in a direct launch
 
 const int64_t& BlockIndex();
+const int64_t& AiCoreIndex();
 const int64_t& BlockCount();
 uint64_t TilingKey();
 uint8_t* UserWorkspace(uint8_t* given);

@@ -18,6 +18,13 @@
     F(uint32_t, vreduceIdxMask1) F(uint16_t, vreducehalfValMask0) F(uint16_t, vreducehalfValMask1) \
     F(uint16_t, vreducehalfValMask2) F(uint16_t, vreducehalfValMask3) F(uint16_t, vreducehalfValMask4) \
     F(uint16_t, vreducehalfValMask5) F(uint16_t, vreducehalfValMask6) F(uint16_t, vreducehalfValMask7)
+#define OPGEN_CUBE_FIELDS(F) \
+    F(usedCoreNum) F(M) F(N) F(Ka) F(Kb) F(singleCoreM) F(singleCoreN) F(singleCoreK) F(baseM) F(baseN) F(baseK) \
+    F(depthA1) F(depthB1) F(stepM) F(stepN) F(isBias) F(transLength) F(iterateOrder) F(shareMode) F(shareL1Size) \
+    F(shareL0CSize) F(shareUbSize) F(batchM) F(batchN) F(singleBatchM) F(singleBatchN) F(stepKa) F(stepKb) \
+    F(depthAL1CacheUB) F(depthBL1CacheUB) F(dbL0A) F(dbL0B) F(dbL0C) F(ALayoutInfoB) F(ALayoutInfoS) F(ALayoutInfoN) \
+    F(ALayoutInfoG) F(ALayoutInfoD) F(BLayoutInfoB) F(BLayoutInfoS) F(BLayoutInfoN) F(BLayoutInfoG) F(BLayoutInfoD) \
+    F(CLayoutInfoB) F(CLayoutInfoS1) F(CLayoutInfoN) F(CLayoutInfoG) F(CLayoutInfoS2) F(BatchNum) F(mxTypePara)
 // clang-format on
 
 namespace AscendC {
@@ -32,10 +39,16 @@ struct alignas(8) TopkTiling {
     OPGEN_TOPK_FIELDS(OPGEN_FIELD)
 #undef OPGEN_FIELD
 };
+struct alignas(8) TCubeTiling {
+#define OPGEN_FIELD(name) int32_t name = 0;
+    OPGEN_CUBE_FIELDS(OPGEN_FIELD)
+#undef OPGEN_FIELD
+};
 } // namespace tiling
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
 } // namespace AscendC
 using AscendC::tiling::SoftMaxTiling;
+using AscendC::tiling::TCubeTiling;
 using AscendC::tiling::TopkTiling;
 
 // The least bytes of scratch that two calls take. The host's helpers say so, and the runtime holds a kernel to it.

@@ -53,7 +53,7 @@ void CheckSupport(const VectorCall& call, Site site)
 
 void Vector(const VectorCall& given, Site site)
 {
-    if (options.dry) return;
+    if (options.dry || core->isCube) return;
     VectorCall call = given;
     const std::string_view name = call.api;
     // Before 950 these count 16-bit lanes whatever the type, and so leave half of a wider tensor untouched.

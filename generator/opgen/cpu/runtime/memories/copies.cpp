@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include "../cost.h"
+#include "../kernel_type.h"
 #include "../report.h"
 #include "../trace.h"
 #include "global.h"
@@ -71,7 +72,20 @@ void CopyRowWithin(const CopyCall& call, const char* api, Unit unit, int64_t row
     to.NoteGarbageSource(call.rowBytes, from.GarbageSource(call.rowBytes, site));
     std::memmove(to.Bytes(), from.Bytes(), call.rowBytes);
     std::memmove(to.Garbage(), from.Garbage(), call.rowBytes);
-    ChargeVector((call.rowBytes + REPEAT - 1) / REPEAT);
+    unit == VECTOR ? ChargeVector((call.rowBytes + REPEAT - 1) / REPEAT) : ChargeLoad(call.rowBytes);
+}
+
+// Before ascend950 this route counts in blocks of 64 bytes.
+CopyCall ToBiasTable(CopyCall call)
+{
+    if (soc.arch != 3510) {
+        const int64_t bytes = call.count >= 0 ? (call.count * call.elementSize + 63) / 64 * 64 : 2 * call.rowBytes;
+        call.from.pitch += bytes - call.rowBytes;
+        call.to.pitch = bytes + 2 * (call.to.pitch - call.rowBytes);
+        call.rowBytes = bytes;
+        call.count = -1;
+    }
+    return call;
 }
 
 struct Route {
@@ -85,6 +99,8 @@ constexpr Route ROUTES[] = {
     {GM, UB, MTE2, CopyRowIn, "DataCopy.gm_ub", "DataCopyPad.gm_to_ub"},
     {UB, GM, MTE3, CopyRowOut, "DataCopy.gm_ub", "DataCopyPad.ub_to_gm"},
     {UB, UB, VECTOR, CopyRowWithin, "DataCopy.ub_ub", nullptr},
+    {GM, L1, MTE2, CopyRowIn, "DataCopy.gm_l1", nullptr},
+    {L1, BIAS_TABLE, MTE1, CopyRowWithin, "DataCopy.l1_bias", nullptr},
 };
 
 const Route& RouteOf(const CopyCall& call, Site site)
@@ -98,10 +114,15 @@ const Route& RouteOf(const CopyCall& call, Site site)
 }
 } // namespace
 
-void Copy(const CopyCall& call, Site site)
+void Copy(const CopyCall& given, Site site)
 {
-    const char* api = call.padded ? "DataCopyPad" : "DataCopy";
-    const Route& route = RouteOf(call, site);
+    const char* api = given.padded ? "DataCopyPad" : "DataCopy";
+    const Route& route = RouteOf(given, site);
+    const bool forCube = route.from != UB && route.to != UB;
+    if (forCube ? !RunsCubeCalls(site) : core->isCube) {
+        return;
+    }
+    const CopyCall call = route.to == BIAS_TABLE ? ToBiasTable(given) : given;
     if (options.dry) {
         const CopyEnd& outside = route.from == GM ? call.from : call.to;
         if (outside.memory == GM && call.rows > 0) {

@@ -24,7 +24,14 @@ bool Untouched(const uint8_t* data, uint64_t bytes)
     return data[0] == POISON && std::memcmp(data, data + 1, bytes - 1) == 0;
 }
 
-bool Concurrent(const Span& span) { return span.core != core->index && span.epoch == epoch; }
+bool Concurrent(const Span& span)
+{
+    if (span.core == core->index || span.epoch != epoch) {
+        return false;
+    }
+    const auto heard = core->heard.find(span.core);
+    return heard == core->heard.end() || heard->second[span.unit] < span.time;
+}
 
 void RecordSpan(Spans& spans, uint64_t offset, const Span& span)
 {
@@ -92,7 +99,8 @@ std::vector<Kept> UnderAtomic(Region& region, uint64_t offset, uint64_t end, Sit
     };
     for (auto it = FirstOverlap(region.written, offset); it != region.written.end() && it->first < end; ++it) {
         const Span& span = it->second;
-        const int clearedBy = span.epoch != epoch ? -1 : span.atomic ? span.clearedBy : span.core;
+        const bool isSettled = span.epoch != epoch || (!span.atomic && span.core != core->index && !Concurrent(span));
+        const int clearedBy = isSettled ? -1 : span.atomic ? span.clearedBy : span.core;
         gap(it->first);
         at = std::min(span.end, end);
         if (clearedBy >= 0 && clearedBy != core->index && it->first < region.bytes) {
@@ -160,7 +168,7 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
         return;
     }
     const uint64_t end = offset + bytes;
-    const bool atomic = core->atomic != 0 && unit == MTE3;
+    const bool atomic = core->atomic != 0 && (unit == MTE3 || unit == FIX);
     TraceTraffic(*region, offset, bytes, true);
     polling = {};
     if (region->isOnlyInput && offset < region->bytes) {

@@ -12,6 +12,12 @@ bool Touch(const char* api, Unit unit, Local tensor, uint64_t offset, uint64_t b
         Fail("no-buffer", site, {api});
     }
     Memory& memory = core->memories[tensor.memory];
+    if (memory.garbageFrom.empty()) {
+        memory.Open();
+    }
+    if (core->isCube && tensor.memory == UB) {
+        NotModelled("this use of the UB on a cube core", site);
+    }
     const uint64_t address = tensor.address + offset, end = address + bytes;
     const Buffer* buffer = tensor.buffer == RAW_BUFFER ? nullptr : &core->buffers[tensor.buffer];
     const uint64_t start = buffer ? buffer->place.address : 0, limit = buffer ? buffer->place.end : memory.Capacity();
@@ -52,7 +58,7 @@ Cursor Reach(const char* api, Unit unit, Local tensor, uint64_t offset, uint64_t
 bool Aligned(const char* api, Local tensor, uint32_t alignment, Site site)
 {
     if (tensor.address % alignment != 0) {
-        Report("misaligned", site, {api, tensor.address % alignment, alignment});
+        Report("misaligned", site, {api, tensor.address % alignment, alignment, MEMORIES[tensor.memory].name});
     }
     return tensor.address % alignment == 0;
 }

@@ -12,17 +12,18 @@ constexpr std::align_val_t HOST_LINE{64}; // GetPhyAddr shows a kernel the align
 } // namespace
 
 Memory::Memory(const MemoryKind& row)
-    : kind(row),
-      bytes(static_cast<uint8_t*>(operator new(2 * row.extent, HOST_LINE))),
-      garbage(bytes + row.extent),
-      garbageFrom(row.extent / BLOCK),
-      touchedEnd(row.extent)
+    : kind(row), bytes(static_cast<uint8_t*>(operator new(2 * row.extent, HOST_LINE))), garbage(bytes + row.extent)
 {
-    for (auto& byUnit : lastAccess) {
-        for (std::vector<uint32_t>& times : byUnit) {
-            times.resize(row.extent / BLOCK);
-        }
+    if (Id() == UB) {
+        Open();
     }
+}
+
+void Memory::Open()
+{
+    touchedEnd = kind.extent;
+    garbageFrom.resize(kind.extent / BLOCK);
+    Poison();
 }
 
 Memory::~Memory() { operator delete(bytes, HOST_LINE); }
@@ -41,7 +42,7 @@ Local Memory::Allocate(uint64_t count, Site site)
     allocated += (count + BLOCK - 1) / BLOCK * BLOCK;
     counts.allocated[Id()] = std::max(counts.allocated[Id()], allocated);
     if (allocated > Capacity()) {
-        Fail(kind.overflowRule, site, {allocated, Capacity(), soc.name, count});
+        Fail(kind.overflowRule, site, {allocated, Capacity(), soc.name, count, kind.name});
     }
     return {address, allocated, RAW_BUFFER, Id()};
 }

@@ -18,6 +18,11 @@ struct MemoryKind {
 // In the order of MemoryId.
 inline constexpr MemoryKind MEMORIES[] = {
     {"UB", &Soc::ubTotal, 256 * 1024, "ub-overflow"},
+    {"L1", &Soc::l1, 1024 * 1024, "cube-overflow"},
+    {"L0A", &Soc::l0ab, 64 * 1024, "cube-overflow"},
+    {"L0B", &Soc::l0ab, 64 * 1024, "cube-overflow"},
+    {"L0C", &Soc::l0c, 256 * 1024, "cube-overflow"},
+    {"bias table", &Soc::biasTable, 4 * 1024, "cube-overflow"},
     {"GM"},
 };
 static_assert(std::size(MEMORIES) == NO_MEMORY);
@@ -33,13 +38,14 @@ struct Memory {
     Local Allocate(uint64_t count, Site site);
     Local Unallocated() const;
     void Poison();
+    void Open(); // before the first access; most kernels never touch the cube's memories
 
     const MemoryKind& kind;
     uint8_t* const bytes;
     uint8_t* const garbage;                     // the bits that hold nothing meaningful
     std::vector<SiteId> garbageFrom;            // for each block, the call that first read them
     std::vector<uint32_t> lastAccess[2][UNITS]; // for each block, on the unit's clock; [is a write]
-    uint64_t touchedEnd;                        // so that Poison need not cover it all
+    uint64_t touchedEnd = 0;                    // so that Poison need not cover it all
     uint64_t allocated = 0;
 };
 

@@ -1,7 +1,6 @@
 // TPipe, which lays out a core's buffers in its memories.
 #include <algorithm>
 #include "../core.h"
-#include "../launch.h"
 #include "../report.h"
 #include "../trace.h"
 #include "local.h"
@@ -13,7 +12,10 @@ constexpr size_t MAX_BUFFERS = 64;
 Memory& MemoryForBuffers(MemoryId id, Site site)
 {
     if (!IsLocal(id)) {
-        NotModelled("the cube unit's buffers", site);
+        NotModelled("buffers at this position", site);
+    }
+    if (id != UB) {
+        InferKernelType(KernelType::MIXED_2, site);
     }
     return core->memories[id];
 }
@@ -30,7 +32,6 @@ Local AddBuffer(Memory& memory, Buffer::State state, int queue, uint64_t bytes, 
     if (bytes == 0) {
         Report("empty-buffer", site);
     }
-    CheckKernelType();
     Local place = memory.Allocate(bytes, site);
     place.buffer = static_cast<int>(core->buffers.size());
     if (core->buffers.size() == MAX_BUFFERS) {

@@ -12,6 +12,9 @@ void AccessLocal(Local tensor, void* value, uint32_t size, bool write, Site site
     if (options.dry) {
         return static_cast<void>(std::memset(value, 0, size));
     }
+    if (tensor.memory != UB) {
+        NotModelled("pointers into the cube unit's buffers", site);
+    }
     const Instruction instruction(SCALAR, site);
     ChargeScalar(false);
     const Cursor at = Reach(write ? "SetValue" : "GetValue", SCALAR, tensor, 0, size, write, site);
@@ -75,7 +78,10 @@ Local LocalAt(uint64_t pointer)
 // Accesses through a pointer cannot be followed, so the tensor counts as written from here on.
 uint8_t* ExposeLocal(Local tensor)
 {
-    Memory& memory = core->memories[tensor.memory];
+    if (tensor.memory != UB) {
+        NotModelled("pointers into the cube unit's buffers", lastSite);
+    }
+    Memory& memory = core->memories[UB];
     const uint64_t end = std::min<uint64_t>(tensor.end, memory.kind.extent);
     const Cursor at{&memory, std::min(tensor.address, end)};
     at.MarkGarbage(end - at.address, 0);

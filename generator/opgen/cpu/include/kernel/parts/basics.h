@@ -5,9 +5,10 @@
 #define __ubuf__
 #define __host__
 #define __vector__ __aicore__
-#define __mix__(cubeCores, vectorCores) OPGEN_MIX_##cubeCores
-#define OPGEN_MIX_0 __aicore__
-#define OPGEN_MIX_1 __cube__ // which the model lacks
+// cpu/cube.py declares the kernel's type for those that have cube cores.
+#define __cube__ __aicore__
+#define __mix__(cubeCores, vectorCores) __aicore__
+#define __kfc_workspace__
 #define __schedmode__(mode)
 #define __inline__ inline
 #define __forceinline__ inline
@@ -71,6 +72,7 @@ enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr int32_t DEFAULT_C0_SIZE = 32, BLOCK_CUBE = 16;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 constexpr int32_t DEFAULT_BLK_NUM = 8;
 constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
@@ -147,12 +149,26 @@ To Cast(From value)
 } // namespace AscendC
 
 // 310b, 310p and 910 have no separate vector core, and there both tests are false.
+#if (__NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510) && defined(OPGEN_CUBE)
+// The toolkit builds such a kernel for each kind of core, and the model once for both.
+namespace opgen {
+inline int32_t KindOfCore(OPGEN_SITE)
+{
+    InferKernelType(KernelType::MIXED_2, site);
+    return OnCubeCore() ? AscendC::AIC : AscendC::AIV;
+}
+} // namespace opgen
+#define g_coreType opgen::KindOfCore()
+#define OPGEN_BY_CORE
+#else
 #if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
 constexpr int32_t g_coreType = AscendC::AIV;
 #else
 constexpr int32_t g_coreType = AscendC::MIX;
 #endif
-#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
-#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
-#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
-#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
+#define OPGEN_BY_CORE constexpr
+#endif
+#define ASCEND_IS_AIV OPGEN_BY_CORE(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC OPGEN_BY_CORE(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV OPGEN_BY_CORE(g_coreType != AscendC::AIV)
+#define ASCEND_IS_NOT_AIC OPGEN_BY_CORE(g_coreType != AscendC::AIC)

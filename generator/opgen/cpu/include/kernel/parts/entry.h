@@ -4,9 +4,9 @@
 namespace AscendC {
 inline int64_t GetBlockIdx() { return opgen::BlockIndex(); }
 inline int64_t GetBlockNum() { return opgen::BlockCount(); }
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
+inline int64_t GetSubBlockIdx() { return opgen::SubBlockIndex(); }
+inline int64_t GetSubBlockNum() { return opgen::SubBlockCount(); }
+inline int64_t GetTaskRation() { return opgen::SubBlockCount(); }
 inline void InitSocState() {}
 inline void SetSysWorkspace(GM_ADDR) {}
 inline void SetSysWorkspaceForce(GM_ADDR) {}
@@ -15,6 +15,7 @@ inline GM_ADDR GetUserWorkspace(GM_ADDR given)
     uint8_t* user = opgen::UserWorkspace(reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(given)));
     return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(user));
 }
+inline GM_ADDR GetSysWorkSpacePtr() { return reinterpret_cast<GM_ADDR>(4096); } // only the library reads it
 inline void Trap(OPGEN_SITE) { opgen::AssertFailed("Trap()", site); }
 
 template <typename T>
@@ -52,15 +53,17 @@ void DumpTensor(const Tensor& tensor, uint32_t label, uint32_t count, const Shap
 }
 } // namespace AscendC
 
-// The compiler's own spellings.
+using AscendC::GetSysWorkSpacePtr;
+
+// The compiler's own spellings. They count whole AI Cores.
+inline int64_t get_block_idx() { return opgen::AiCoreIndex(); }
+inline int64_t get_block_num() { return opgen::BlockCount(); }
 #ifdef OPGEN_CHECK_QUALIFIERS
 extern __attribute__((device)) const int64_t block_idx, block_num;
 #else
-static const int64_t& block_idx = opgen::BlockIndex();
+static const int64_t& block_idx = opgen::AiCoreIndex();
 static const int64_t& block_num = opgen::BlockCount();
 #endif
-inline int64_t get_block_idx() { return opgen::BlockIndex(); }
-inline int64_t get_block_num() { return opgen::BlockCount(); }
 
 #define OPGEN_HERE opgen::Site(__FILE__, __LINE__)
 // A device build drops these. They still state what the author relies on, so the model tells when one is false.
@@ -90,12 +93,14 @@ enum KernelMetaType {
 namespace opgen {
 inline void Declare(KernelMetaType type, bool forKey, uint64_t key, Site site)
 {
-    DeclareKernelType(type == KERNEL_TYPE_AIV_ONLY    ? KernelType::VECTOR_ONLY :
-                      type == KERNEL_TYPE_MIX_AIV_1_0 ? KernelType::VECTOR :
-                      type == KERNEL_TYPE_MIX_AIC_1_1 ? KernelType::MIXED :
-                      type >= KERNEL_TYPE_AICORE      ? KernelType::UNSTATED :
-                                                        KernelType::WITH_CUBE,
-                      forKey ? &key : nullptr, site);
+    using K = KernelType;
+    const K types[] = {K::VECTOR_ONLY, K::CUBE_ONLY, K::VECTOR,   K::CUBE,
+                       K::MIXED_1,     K::MIXED_2,   K::UNSTATED, K::UNSTATED};
+#ifdef OPGEN_CUBE
+    DeclareKernelType(types[type], forKey ? &key : nullptr, true, site);
+#else
+    DeclareKernelType(types[type], forKey ? &key : nullptr, false, site);
+#endif
 }
 } // namespace opgen
 #define KERNEL_TASK_TYPE_DEFAULT(type) opgen::Declare(type, false, 0, OPGEN_HERE)

@@ -6,37 +6,28 @@ enum event_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5,
 
 namespace AscendC {
 using TEventID = int8_t;
-// Each is 4 times the unit that sets it, plus the unit that waits.
+// In octal: the unit that sets it, and then the one that waits.
+// clang-format off
 enum class HardEvent : uint8_t {
-    S_V = 1,
-    S_MTE2,
-    S_MTE3,
-    V_S,
-    V_V,
-    V_MTE2,
-    V_MTE3,
-    MTE2_S,
-    MTE2_V,
-    MTE2_MTE2,
-    MTE2_MTE3,
-    MTE3_S,
-    MTE3_V,
-    MTE3_MTE2,
-    MTE3_MTE3,
+    S_V = 001, S_MTE2 = 002, S_MTE3 = 003,
+    V_S = 010, V_V = 011, V_MTE2 = 012, V_MTE3 = 013, V_MTE1 = 014, V_M = 015,
+    MTE2_S = 020, MTE2_V = 021, MTE2_MTE2 = 022, MTE2_MTE3 = 023, MTE2_MTE1 = 024,
+    MTE2_M = 025, MTE2_FIX = 026,
+    MTE3_S = 030, MTE3_V = 031, MTE3_MTE2 = 032, MTE3_MTE3 = 033, MTE3_MTE1 = 034,
+    MTE1_V = 041, MTE1_MTE2 = 042, MTE1_MTE3 = 043, MTE1_M = 045, MTE1_FIX = 046,
+    M_S = 050, M_V = 051, M_MTE2 = 052, M_MTE1 = 054, M_FIX = 056,
+    FIX_S = 060, FIX_MTE2 = 062, FIX_MTE3 = 063, FIX_MTE1 = 064, FIX_M = 065, FIX_FIX = 066,
 };
+// clang-format on
 } // namespace AscendC
 
 namespace opgen {
-constexpr Unit From(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) / UNITS); }
-constexpr Unit To(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) % UNITS); }
+constexpr Unit From(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) / 8); }
+constexpr Unit To(AscendC::HardEvent event) { return static_cast<Unit>(static_cast<int>(event) % 8); }
 constexpr Unit UnitOf(pipe_t pipe)
 {
-    return pipe == PIPE_S    ? SCALAR :
-           pipe == PIPE_V    ? VECTOR :
-           pipe == PIPE_MTE2 ? MTE2 :
-           pipe == PIPE_MTE3 ? MTE3 :
-           pipe == PIPE_ALL  ? EVERY_UNIT :
-                               NO_UNIT;
+    constexpr Unit BY_PIPE[] = {SCALAR, VECTOR, CUBE, MTE1, MTE2, MTE3, EVERY_UNIT, FIX};
+    return BY_PIPE[pipe];
 }
 } // namespace opgen
 

@@ -29,6 +29,17 @@ struct TQueSync {
     void WaitFlag(TEventID id, OPGEN_SITE) { opgen::Flag(false, opgen::UnitOf(from), opgen::UnitOf(to), id, site); }
 };
 
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t id, OPGEN_SITE)
+{
+    opgen::SetCrossFlag(mode, opgen::UnitOf(pipe), id, site);
+}
+template <uint8_t mode = 0, pipe_t = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, OPGEN_SITE)
+{
+    opgen::WaitCrossFlag(mode, id, site);
+}
+
 template <bool vectorCoresOnly = true>
 void SyncAll(OPGEN_SITE)
 {

@@ -122,12 +122,6 @@ private:
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {
 public:
-    LocalMemAllocator(OPGEN_SITE)
-    {
-        if (memory != Hardware::UB) {
-            opgen::NotModelled("the cube unit's buffers", site);
-        }
-    }
     uint32_t GetCurAddr() const { return next; }
     template <TPosition at, typename T>
     LocalTensor<T> Alloc(uint32_t count)
@@ -143,7 +137,9 @@ public:
     template <typename T>
     LocalTensor<T> Alloc(uint32_t count)
     {
-        return Alloc<TPosition::VECCALC, T>(count);
+        using P = TPosition; // in the order of Hardware
+        constexpr P POSITIONS[] = {P::GM, P::VECCALC, P::A1, P::A2, P::B2, P::CO1, P::C2, P::MAX};
+        return Alloc<POSITIONS[static_cast<int>(memory)], T>(count);
     }
     template <typename T, uint32_t count>
     LocalTensor<T> Alloc()

@@ -1,0 +1,56 @@
+// The template arguments of a Matmul object.
+#pragma once
+
+using CubeFormat = opgen::MatrixFormat;
+using LayoutMode = opgen::BatchLayout;
+enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
+enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
+enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
+
+namespace opgen {
+// The second line of fields changes only the speed.
+struct MatmulConfig {
+    bool doNorm, intrinsicsCheck, isNBatch, enableMixDualMaster;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;
+    ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
+    bool isBiasBatch = true;
+
+    bool enUnitFlag = true, enVecND2NZ = false, enableKdimReorderLoad = false;
+    uint32_t doMTE2Preload = 0;
+};
+} // namespace opgen
+using opgen::MatmulConfig;
+
+constexpr MatmulConfig GetNormalConfig(bool longRows = false, bool nBatch = false, bool = false, BatchMode = {},
+                                       bool = true, IterateOrder order = IterateOrder::UNDEF,
+                                       ScheduleType schedule = {}, bool = true, bool dual = false)
+{
+    return {true, longRows, nBatch, dual, order, schedule};
+}
+constexpr MatmulConfig GetMDLConfig(bool longRows = false, bool nBatch = false, uint32_t = 0, bool = false,
+                                    bool = false, bool = false, bool = false, bool = true, bool = true, bool = false,
+                                    bool dual = false, bool = false, bool = false)
+{
+    return {false, longRows, nBatch, dual};
+}
+inline constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
+
+namespace AscendC {
+template <TPosition at, CubeFormat form, typename Element, bool mayTranspose = false,
+          LayoutMode batches = LayoutMode::NONE, bool isShared = false, TPosition = TPosition::GM>
+struct MatmulType {
+    using T = Element;
+    static constexpr TPosition pos = at;
+    static constexpr CubeFormat format = form;
+    static constexpr LayoutMode layout = batches;
+    static constexpr bool isTrans = mayTranspose, ibShare = isShared;
+};
+} // namespace AscendC
+
+namespace opgen {
+template <typename Matrix>
+constexpr MatrixKind KindOf()
+{
+    return {MemoryAt(Matrix::pos), Matrix::format, TypeOf<typename Matrix::T>(), Matrix::isTrans, Matrix::layout};
+}
+} // namespace opgen

@@ -1,0 +1,1 @@
+"""The matrix product: its type rule, its value and its error bound."""
