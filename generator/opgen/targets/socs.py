@@ -1,8 +1,8 @@
 """The SoC table (socs.json) and the API table (apis.json).
 
 apis.json maps a call to the SoCs that have it, and those to its dtypes. A `Cast.<from>.<to>` row lists rounding
-modes in place of dtypes, a `Matmul.<input>` row those of C or of the bias, and a call that has no dtype says `any`. A call counts only where the CANN 9.1 pages
-document it and neither the 8.1 nor the 9.1 code contradicts them.
+modes in place of dtypes, a `Matmul.<input>` row those of C or of the bias, and a call that has no dtype says `any`.
+A call counts only where the CANN 9.1 pages document it and neither the 8.1 nor the 9.1 code contradicts them.
 """
 
 from __future__ import annotations
