@@ -7,6 +7,7 @@ matmul_bias:
   formula: c = a @ b + bias
   inputs: &biased [a, b, &bias {name: bias, shape: ["b.shape[-1]"], dtypes: [float32]}]
   outputs: &sums [{name: c, dtypes: [float32]}]
+  guessed: true
 linear:
   about: A fully connected layer.
   formula: y = x @ weight.mT if bias is None else x @ weight.mT + bias

@@ -239,3 +239,4 @@ matmul-no-local-workspace: [ub-overflow, error, "On ascend310p, Matmul works in 
 matmul-no-workspace: [crash, error, "{0} keeps its results in GM. Call SetWorkspace first."]
 matmul-batches: [crash, error, "A batch needs a LayoutMode in each MatmulType, the Norm template, and counts of which one divides the other. IterateNBatch also needs isNBatch."]
 tiling-changes-result: [wrong-result, error, "The results differ between two legal Matmul tilings, so the kernel leans on the order of blocks or on even shares. Work out each block's place from iterateOrder, stepM and stepN, or call IterateAll; give edge pieces their sizes with SetTail."]
+matmul-one-shape: [host-error, warning, "Tiling has M = {0}, N = {1} and K = {2} written in, so only that shape was tried. At any other, the kernel goes outside its tensors. Read the sizes from GetInputShape, or refuse other shapes."]

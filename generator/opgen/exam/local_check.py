@@ -22,14 +22,15 @@ from opgen.cxx.outline import without_comments
 from opgen.exercise.blanks import sources_in
 from opgen.i18n import _
 from opgen.report.verdict import CaseResult, ExamReport
-from opgen.targets.course import COURSE_SHAPE
+from opgen.targets.course import COURSE_PRODUCT, COURSE_SHAPE
 from opgen.verify.cases.data import Range
+from opgen.verify.cases.draw import Draw
+from opgen.verify.cases.named import GivenCase
+from opgen.verify.cube.shapes import matrices_in
 from opgen.verify.judge import judge
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
 from opgen.verify.operator.flags import named_chips
-from opgen.verify.operator.meaning import (
-    specs_by_op,
-)
+from opgen.verify.operator.meaning import Operator, specs_by_op
 from opgen.verify.oracles import Unanswered
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.runners.opdef import OpDefRunner
@@ -73,6 +74,16 @@ def _broken_rules(folder: Folder, ops: list[str]) -> Iterator[Finding]:
             yield finding("banned-api", api, file=folder.relative(path), line=outline.line_at(text, call.start()))
 
 
+def _course_product(built: BuiltFolder, operator: Operator, settings: Settings) -> list[GivenCase]:
+    """At the host's own shape, or else at the course's."""
+    if (matrices := matrices_in(built, operator, settings)) is None:
+        return []
+    (case,) = (matrices if matrices.is_fixed else replace(matrices, sizes=COURSE_PRODUCT, is_fixed=True)).cases()
+    numbers = (1, 2, 10) if operator.spec.inputs[0].dtypes[0] == "int8" else (0.125, 0.0625, 0.5)
+    draws = {place: Draw(values=np.array(number)) for place, number in enumerate(numbers)}
+    return [replace(case, tensors={key: replace(own, draw=draws.get(key)) for key, own in case.tensors.items()})]
+
+
 def _local_check(runner: OpDefRunner, task: Task) -> CaseResult:
     trial = task.trial(runner)
     (case,) = trial.source.cases()
@@ -112,11 +123,16 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
     entry = catalogue.find(op.op)
     span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), COURSE_SHAPE)
     span, shape = settings.span or span, shape if settings.shape is None else settings.shape
-    values = _("{0:g} to {1:g}", *span) if span else _("a range of opgen's choice, since the exam's is not known")
-    report.note(_("The exam's check ran on shape {0}, with values from {1}.", shape, values))
+    given = [] if settings.names_a_shape else _course_product(built, operator, settings)
+    if given:
+        report.note(_("As in the course's Matmul tests, each input held one number, which hides a misplaced block."))
+    else:
+        values = _("{0:g} to {1:g}", *span) if span else _("a range of opgen's choice, since the exam's is not known")
+        report.note(_("The exam's check ran on shape {0}, with values from {1}.", shape, values))
     runners = built.runners(operator, settings.socs, settings.dtypes)
     halves = [runner for runner in runners if settings.dtypes or "float16" in runner.column.dtypes.values()]
-    as_in_exam = Task(operator.spec, replace(settings, shape=shape, span=span, cases=None, only_case=None), folder.root)
+    settings = replace(settings, shape=shape, span=span, cases=None, only_case=None)
+    as_in_exam = Task(operator.spec, settings, folder.root, given=given)
     for result in (_local_check(runner, as_in_exam) for runner in halves or runners):
         report.cases.append(result)
         report.add(result.findings, result)

@@ -79,13 +79,12 @@ def _attr_fits(ours: Mapping[str, Any], theirs: Attr) -> bool:
 
 def attach_catalogue(spec: Spec) -> Spec | None:
     """The spec with its op type's catalogue formula, if the numbers of tensors and the attributes fit."""
-    entry = catalogue.find(spec.op)
-    if (
-        entry is None
-        or not entry.guessed
-        or len(entry.attrs) != len(spec.attrs)
-        or any(t.kind != "required" for t in spec.tensors)
-    ):
+    entries = (catalogue.find(spec.op), catalogue.find(catalogue.name_key(spec.op) + "bias"))
+    return next(filter(None, (_fitted(spec, entry) for entry in entries if entry)), None)
+
+
+def _fitted(spec: Spec, entry: catalogue.Entry) -> Spec | None:
+    if not entry.guessed or len(entry.attrs) != len(spec.attrs) or any(t.kind != "required" for t in spec.tensors):
         return None
     formula, attrs = parse(entry.formula), [attr["name"] for attr in entry.attrs]
     inputs = [t["name"] for t in entry.inputs] or [name for name in formula.free_names(attrs) if name not in attrs]

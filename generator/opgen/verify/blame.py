@@ -14,7 +14,7 @@ from opgen.cpu.findings import Finding, finding
 from opgen.cpu.request import Shape
 from opgen.report.verdict import CaseResult
 from opgen.verify.cases import Case, Guess
-from opgen.verify.cube import Tiled
+from opgen.verify.cube.tilings import Tiled
 from opgen.verify.runners import Runner
 from opgen.verify.trial import Run
 

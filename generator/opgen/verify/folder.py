@@ -18,6 +18,8 @@ from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS
+from opgen.verify.cases.named import GivenCase
+from opgen.verify.cube.shapes import matrices_in
 from opgen.verify.given.learned import learn
 from opgen.verify.operator.faults import definition_findings, differences, prevents_a_run
 from opgen.verify.operator.meaning import Operator, has_formula, is_modelled, specs_by_op
@@ -79,7 +81,16 @@ class _Judge:
         self.settings, self.report, self.progress = sweep.settings, sweep.report, sweep.progress
         root = built.folder.root
         is_others = not operator.has_spec and len(built.host.operators) == 1
-        self.task = Task(operator.spec, self.settings, root, lambda: learn(root, operator.spec) if is_others else [])
+        self.matrices = matrices_in(built, operator, self.settings) if is_others else None
+        if self.matrices and any(self.matrices.transposed) and self.settings.formula is None:
+            self.operator = operator = operator.without_guess()
+        shapes = self.matrices.cases() if self.matrices else []
+        self.is_fixed = bool(self.matrices and self.matrices.is_fixed) and not self.settings.names_cases
+
+        def learned() -> list[GivenCase]:
+            return [*learn(root, operator.spec), *shapes] if is_others else []
+
+        self.task = Task(operator.spec, self.settings, root, learned, shapes if self.is_fixed else ())
 
     def run(self, only_build: bool) -> None:
         op, report, settings = self.operator.definition, self.report, self.settings
@@ -94,6 +105,8 @@ class _Judge:
             return
         for text in self._notes(runners):
             report.note(text)
+        if self.matrices and self.is_fixed:
+            report.add([finding("matmul-one-shape", *self.matrices.sizes, file=op.file)])
         with closing(Coverage()) as coverage:
             trials = [self.task.trial(runner) for runner in ready]
             for trial in trials:

@@ -48,5 +48,9 @@ class Settings:
             raise InputError.at("--debug", _("this opens one case. Name it with --shape or --case."))
 
     @property
+    def names_cases(self) -> bool:
+        return self.names_a_shape or bool(self.cases)
+
+    @property
     def names_a_shape(self) -> bool:
         return self.shape is not None or any(tensor.shapes is not None for tensor in self.tensors.values())

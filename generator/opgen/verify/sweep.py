@@ -17,7 +17,7 @@ from opgen.i18n import joined
 from opgen.report.verdict import CaseResult, Report
 from opgen.verify.blame import Seen, verdict
 from opgen.verify.cases import Case
-from opgen.verify.cube import Tiled, under_each_tiling
+from opgen.verify.cube.tilings import Tiled, under_each_tiling
 from opgen.verify.oracles import Unanswered
 from opgen.verify.probes.choosing import questions
 from opgen.verify.probes.narrow import with_wraps_named

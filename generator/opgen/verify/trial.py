@@ -127,7 +127,7 @@ class Trial:
         found = [*own, *self.runner.inferred_wrongly(reply, right)]
         pairs: list[tuple[Expected, Array]] = []
         try:
-            if run.expected and reply.outputs is not None and not any(one.is_error for one in found):
+            if run.expected and reply.outputs is not None and not any(one.is_error for one in own):
                 pairs = self.pairs(run)
         except Unanswered as unanswered:
             found.append(unanswered.finding)

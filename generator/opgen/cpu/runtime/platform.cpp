@@ -1,10 +1,17 @@
 // What tiling can ask about the SoC.
 #include "../include/host/cann_host.h"
+#include "operator.h"
 #include "report.h"
 #include "soc.h"
 
 namespace platform_ascendc {
 using opgen::soc;
+PlatformAscendC* PlatformAscendCManager::GetInstance(const char*)
+{
+    static PlatformAscendC platform(nullptr);
+    soc.name.empty() ? opgen::StartProgram() : void(); // a main may ask before aclInit
+    return &platform;
+}
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return soc.cores; }
 uint32_t PlatformAscendC::GetCoreNumAic() const { return soc.splitCores ? soc.cores / 2 : soc.cores; }
 uint32_t PlatformAscendC::GetLibApiWorkSpaceSize() const { return soc.workspaceHost; }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,23 @@ class Operator:
     @property
     def name(self) -> str:
         return self.definition.op
+
+    def without_guess(self) -> Operator:
+        """For one whose code shows that its name misleads."""
+        if self.spec.formula is None:
+            return self
+        spec = declared_spec(self.definition)
+        return replace(self, spec=spec, notes=(unchecked_note(spec),))
+
+
+def unchecked_note(spec: Spec) -> str:
+    near = catalogue.similar(spec.op)
+    hint = _(" The catalogue's {0} is `{1}`.", near.name, near.one_line) if near else ""
+    return _(
+        "The values of {0} were not checked, because its maths is not known. Give --formula or --reference.{1}",
+        spec.op,
+        hint,
+    )
 
 
 def has_formula(spec: Spec, column: Column) -> bool:
@@ -153,15 +170,7 @@ def with_meaning(spec: Spec, formula: str | None, has_reference: bool = False) -
             )
         )
     if spec.formula is None:
-        near = catalogue.similar(spec.op)
-        hint = _(" The catalogue's {0} is `{1}`.", near.name, near.one_line) if near else ""
-        notes.append(
-            _(
-                "The values of {0} were not checked, because its maths is not known. Give --formula or --reference.{1}",
-                spec.op,
-                hint,
-            )
-        )
+        notes.append(unchecked_note(spec))
     elif {d for tensor in spec.tensors for d in tensor.dtypes} <= set(FORMULA_DTYPES) and (
         problems := formula_problems(spec, where, judging=True)
     ):

@@ -19,6 +19,7 @@ from opgen.targets.dtypes import BY_CODE, FORMULA_DTYPES, DType
 from opgen.verify.arrays import storage
 from opgen.verify.cases.draw import Draw
 from opgen.verify.cases.named import GivenCase, GivenTensor, Key
+from opgen.verify.cube.shapes import Matrices
 from opgen.verify.given.binding import by_name
 from opgen.verify.settings import Settings
 
@@ -68,8 +69,17 @@ class Launched:
     def has_one_length(self) -> bool:
         return len({argument.length for argument in self.arguments.values()}) == 1
 
+    @property
+    def matrices(self) -> Matrices | None:
+        """Where the tensors are those that main tiles a product for."""
+        found = Matrices.of(tiling) if (tiling := self.reply.get("cube_tiling")) else None
+        lengths = [argument.length for argument in self.arguments.values()]
+        return found if found and lengths == [math.prod(shape) for shape in found.shapes] else None
+
     def _shape(self, name: str, stated: GivenTensor, bare: Shape | None) -> Shape:
         length = self.arguments[name].length
+        if self.matrices and not stated.shapes:
+            return self.matrices.shapes[list(self.arguments).index(name)]
         fits = bare is not None and (self.has_one_length or math.prod(bare) == length)
         shape = stated.shapes[0] if stated.shapes else bare if fits and bare is not None else (length,)
         if math.prod(shape) != length:

@@ -28,7 +28,7 @@ from opgen.storage.record import RECORD, Record
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Chip
 from opgen.verify.operator.flags import named_chips, named_dtypes
-from opgen.verify.operator.meaning import specs_by_op, with_meaning
+from opgen.verify.operator.meaning import specs_by_op, unchecked_note, with_meaning
 from opgen.verify.oracles import Expected
 from opgen.verify.oracles.arrays import as_stored
 from opgen.verify.oracles.compare import Comparison
@@ -134,17 +134,20 @@ class SingleFile:
         if settings.cases:
             raise InputError.at("--cases", _("this file's main sets its own shapes. Change them there."))
         launched, by_function = Launched.of(self.source, main), settings.reference is not None
-        if launched is None or not (launched.has_one_length or by_function):
+        if launched is None or not (launched.has_one_length or by_function or launched.matrices or settings.tensors):
             note(_("Only main's own check judged the values: it is not one launch on tensors of one length."))
             return None, []
         spec, self.notes = with_meaning(launched.spec, settings.formula, by_function)
-        if (nodes_of(spec, "reduce") or is_staged(spec)) and not settings.names_a_shape:
+        matrices = launched.matrices
+        if matrices and any(matrices.transposed) and settings.formula is None:  # the catalogue's is not its formula
+            spec, self.notes = launched.spec, () if by_function else (unchecked_note(spec),)
+        if (nodes_of(spec, "reduce") or is_staged(spec)) and not (settings.names_a_shape or matrices):
             note(_("The values were not checked: this formula needs main's shape, from --shape."))
             return None, []
         note(_("The kernel was tried only at the size that main launches it with."))
         is_arithmetic = spec.formula is not None and all(DTYPES[t.dtypes[0]].is_int for t in spec.inputs)
-        cases = launched.cases(settings, self.source.name, keeps_integers=not is_arithmetic)
-        cases = cases if spec.formula is not None or by_function else cases[:1]
+        cases = launched.cases(settings, self.source.name, keeps_integers=not (is_arithmetic or matrices))
+        cases = cases if spec.formula is not None or by_function or matrices else cases[:1]
         places = [argument.place for argument in launched.arguments.values()]
         sizes = [launched.arguments[tensor.name].length for tensor in spec.outputs]
         runner = LaunchRunner(program, spec, spec.columns()[0], chip, places, sizes)

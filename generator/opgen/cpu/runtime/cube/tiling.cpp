@@ -6,6 +6,7 @@
 #include <array>
 #include <tuple>
 #include "../report.h"
+#include "../operator.h"
 #include "../soc.h"
 #include "../types.h"
 
@@ -134,6 +135,7 @@ const char* WhyIllegal(const TCubeTiling& t, uint32_t size)
 
 bool ChooseCubeTiling(const CubeWish& wish, TCubeTiling& t)
 {
+    soc.name.empty() ? StartProgram() : void(); // a main may tile before aclInit
     Share part;
     for (int axis = 0; axis < 3; axis++) {
         part[axis] = wish.part[axis] == -1 ? wish.whole[axis] : wish.part[axis];

@@ -45,11 +45,7 @@ public:
 };
 
 struct PlatformAscendCManager {
-    static PlatformAscendC* GetInstance(const char* = nullptr)
-    {
-        static PlatformAscendC platform(nullptr);
-        return &platform;
-    }
+    static PlatformAscendC* GetInstance(const char* = nullptr);
 };
 } // namespace platform_ascendc
 

@@ -1,0 +1,1 @@
+"""What the judge does only for operators that use Matmul."""
