@@ -76,7 +76,7 @@ def staged_row(
     if run.cost is None or run.report.has_faults:
         return f"{name:<24} {dtype:<6} does not pass: {run.report.findings[0].code}"
     size = (find_dtype(dtype) or DTYPES[dtype]).size
-    bound = (moves * size + int_moves * 4) * 2**24 / run.cost.chip.bytes_per_us
+    bound = run.cost.load.memory_us((moves * size + int_moves * 4) * 2**24)
     ratio, call = (
         run.cost.modelled_us / bound,
         f"{next(iter(shapes.values()))} {attrs.get('axis', attrs.get('dim', ''))}",

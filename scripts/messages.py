@@ -6,6 +6,7 @@ import ast
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
@@ -73,7 +74,12 @@ def messages() -> dict[str, str]:
     by_file["cpu/rules.yaml"] = [message for _code, _severity, message in rules().values()]
     by_file["catalogue/operators.yaml"] = [entry.description for entry in catalogue.entries().values()]
     by_file["catalogue/parameters.yaml"] = [*_strings(shipped_yaml(PACKAGE / "catalogue/parameters.yaml"))]
-    by_file["exercise/blanks.yaml"] = [text for b in blanks().values() for text in (b.title, b.prompt, *b.steps)]
+    by_file["exercise/blanks.yaml"] = [
+        text
+        for one in blanks().values()
+        for b in (one, replace(one, **one.on_cube))
+        for text in (b.title, b.prompt, *b.steps)
+    ]
     by_file["exercise/path.yaml"] = [one.about for one in exercises()]
     found: dict[str, str] = {}
     for file, own in by_file.items():

@@ -13,9 +13,10 @@ from opgen.formula.reference import evaluate, settle
 from opgen.spec.binding import bind
 from opgen.spec.flags import Request, spec_from_flags
 from opgen.verify.oracles.formula import StagedOracle
+from product_references import PRODUCTS
 from staged_references import STAGED as VIEWS
 
-STAGED = VIEWS | ALONG
+STAGED = VIEWS | ALONG | PRODUCTS
 ENTRIES = {name: entry for name, entry in catalogue.entries().items() if name not in STAGED}
 GRADIENTS = [name for name, entry in ENTRIES.items() if entry.is_gradient]
 OTHERS = [name for name in ENTRIES if name not in GRADIENTS]

@@ -27,7 +27,11 @@ def test_a_fresh_exercise_names_its_first_blank_and_passes_with_the_answer(cli):
     assert (found["code"], found["file"]) == ("blank", THREE[0]) and "8 to fill" in found["message"]
     everything = b"".join(snapshot(folder).values())
     assert not [word for word in (b"Exp(", b"DataCopy", b"SetBlockDim", b"InitBuffer(") if word in everything]
-    assert all(blank.marker in (folder / "TASK.md").read_text() for blank in blanks().values())
+    assert all(
+        blank.marker in (folder / "TASK.md").read_text()
+        for name, blank in blanks().items()
+        if name not in ("cube", "multiply")
+    )
     cli("new", *SINH, "-o", "answer")
     for name in THREE:
         shutil.copy(f"answer/{name}", folder / name)
@@ -45,6 +49,7 @@ def test_a_fresh_exercise_names_its_first_blank_and_passes_with_the_answer(cli):
         "div --broadcast --blank fields",
         "softmax --blank compute",
         "mse_loss --exercise",
+        "matmul_abs --exercise",
         "leaky_relu --exercise --layout asc --lang zh",
     ],
 )

@@ -105,7 +105,12 @@ def test_is_close_on_integers(cli, dtype):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, e in catalogue.entries().items() if "float32" in e.dtypes and e.guessed and name != "add_n"]
+    "name",
+    [
+        n
+        for n, e in catalogue.entries().items()
+        if "float32" in e.dtypes and e.guessed and n != "add_n" and "@" not in e.formula
+    ],
 )
 def test_no_catalogue_formula_wraps_in_the_middle(name):
     """On someone's integer tensors, an entry gives what it gives on floats, wherever the output can hold that."""

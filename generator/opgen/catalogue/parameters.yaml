@@ -12,11 +12,20 @@ inputs:
   indices: Positions along the axis. A negative one counts from the end, and one outside reads 0 and writes nothing.
   updates: The values to put at the indices.
   segment_ids: For each slice, the number of the sum that it goes to.
+  a: The left matrix.
+  b: The right matrix.
+  bias: One value to add for each column.
+  weight: The weights.
+  scale: The factors of the result.
+  offset: What is added to each column of the weights.
+  query: "The queries, one in each row."
+  key: "The keys, one in each row."
   start: The first value.
   limit: The values stop before this.
   delta: The step from one value to the next.
 outputs:
   x: The sum of the two operands.
+  c: The result.
   values: The chosen elements, in order.
   indices: Their positions along the axis.
   expert_idx: Their positions along the axis.
@@ -199,3 +208,11 @@ entries:
   nll_loss: &classes {y: The result., target: The class of each sample.}
   cross_entropy: *classes
   cross_entropy_grad: *classes
+  batch_matmul: &matrices {y: The result., x1: The left matrix., x2: The right matrix.}
+  quant_matmul: *matrices
+  linear: *moved
+  weight_quant_matmul: *moved
+  conv2d: *moved
+  depthwise_conv2d: *moved
+  gemm: {y: The result., c: The tensor that is added to., alpha: The factor of the product., beta: The factor of c.}
+  attention: {y: The result., value: "The values, one in each row.", scale: The factor of the scores.}

@@ -1,12 +1,13 @@
-# Entries with a matrix product. operators.yaml explains the keys.
+# Entries with a matrix product. operators.yaml explains the keys. The dtype `sums` is fp32, or int32 for int8 inputs.
 
 matmul: {about: The matrix product., formula: "c = a @ b", dtypes: cube, guessed: true}
 batch_matmul: {about: The matrix products of two batches., formula: "y = x1 @ x2", dtypes: cube, aliases: [bmm]}
 matmul_bias:
   about: The matrix product, plus a bias for each column.
   formula: c = a @ b + bias
-  inputs: &biased [a, b, &bias {name: bias, shape: ["b.shape[-1]"], dtypes: [float32]}]
-  outputs: &sums [{name: c, dtypes: [float32]}]
+  dtypes: cube
+  inputs: &biased [a, b, {name: bias, shape: ["b.shape[-1]"], dtypes: [sums]}]
+  outputs: &sums [{name: c, dtypes: [sums]}]
   guessed: true
 linear:
   about: A fully connected layer.
@@ -39,8 +40,10 @@ quant_matmul:
     - {name: scale, dtypes: [float32]}
     - {name: bias, shape: ["x2.shape[-1]"], dtypes: [int32], kind: optional}
 weight_quant_matmul:
-  about: The product with int8 weights, which are scaled to floats first.
-  formula: y = x @ ((weight if offset is None else weight + offset) * scale)
+  about: The product with int8 weights, which an offset and a scale for each column turn into floats.
+  formula: |
+    sums = x @ weight
+    y = (sums if offset is None else sums + sum(x, axis=-1, keepdims=True) * offset) * scale
   inputs: [x, {name: weight, dtypes: [int8]}, {name: scale, shape: &column ["weight.shape[-1]"]}, {name: offset, shape: *column, kind: optional}]
   aliases: [weight_quant_batch_matmul]
 
@@ -49,3 +52,23 @@ attention:
   formula: y = softmax(query @ key.mT * scale, axis=-1) @ value
   attrs: {scale: 1.0}
   aliases: [scaled_dot_product_attention]
+
+# Convolutions of NCHW tensors
+conv2d:
+  about: A 2-D convolution, as the product of the weights and the windows.
+  formula: |
+    padded = pad(x, (0, 0, 0, 0) + (padding,) * 4) if padding else x
+    windows = sliding_window_view(padded, weight.shape[2:], axis=(2, 3))[:, :, ::stride, ::stride]
+    n, c, h, w, kh, kw = windows.shape
+    columns = reshape(transpose(windows, (0, 1, 4, 5, 2, 3)), (n, c * kh * kw, h * w))
+    y = reshape(reshape(weight, (weight.shape[0], c * kh * kw)) @ columns, (n, weight.shape[0], h, w))
+  inputs: [x, weight]
+  attrs: &steps {stride: {type: int, default: 1, range: [1, 1024]}, padding: {type: int, default: 0, range: [0, 512]}}
+depthwise_conv2d:
+  about: A 2-D convolution of each channel by itself.
+  formula: |
+    padded = pad(x, (0, 0, 0, 0) + (padding,) * 4) if padding else x
+    windows = sliding_window_view(padded, weight.shape[1:], axis=(2, 3))[:, :, ::stride, ::stride]
+    y = sum(transpose(windows, (0, 1, 4, 5, 2, 3)) * weight[..., None, None], axis=(2, 3))
+  inputs: [x, weight]
+  attrs: *steps

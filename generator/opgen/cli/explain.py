@@ -28,6 +28,7 @@ def command(
     includes: options.Includes = None,
     seed: options.Seed = 0,
     html: Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a page with charts.")] = None,
+    warm: Annotated[bool, typer.Option("--warm", help="Model a repeated run, whose inputs start in L2.")] = False,
     language: options.Language = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -42,7 +43,7 @@ def command(
     lang = speech.choose(language, directory)
     settings = Settings(
         split_list(socs), split_list(dtypes), attrs or (), op, formula,
-        seed=seed, reference=reference, cases=cases, only_case=only_case,
+        seed=seed, reference=reference, cases=cases, only_case=only_case, warm=warm,
         **options.asked(shapes, span, values, defines, includes),
     )  # fmt: skip
     options.check_writable(html)

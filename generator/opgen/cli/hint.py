@@ -39,6 +39,7 @@ def command(
 
 
 def _show_steps(work: Work, blank: Blank) -> None:
+    blank = blank.worded_for(work.texts.values())
     typer.echo(say(blank.prompt))
     calls = work.calls_in_answer() if blank.name == "compute" else []
     for number, step in enumerate([*blank.steps, *[_("One answer uses {0}.", ", ".join(calls))] * bool(calls)], 1):

@@ -31,6 +31,7 @@ from opgen.cpu.words import as_message
 from opgen.i18n import _
 from opgen.targets.dtypes import BY_CODE
 from opgen.targets.socs import Chip
+from opgen.targets.timings import timing_of
 
 Array = np.ndarray[Any, Any]
 Shape = tuple[int, ...]
@@ -144,7 +145,10 @@ def settings(
         soc.malloc_extra,
     ]
     words += [soc.ub_reported, soc.ub_total, soc.ub_safe, soc.l1_bytes, soc.workspace_host, soc.workspace_kernel]
-    words += [chip.copy_rate, soc.l0ab_bytes, soc.l0c_bytes, chip.l2_mib << 20, soc.bias_table_bytes]
+    words += [soc.l0ab_bytes, soc.l0c_bytes, chip.l2_mib << 20, soc.bias_table_bytes]
+    timing = timing_of(chip)
+    words += vars(timing.core).values()
+    words += _counted(list(timing.vector_table)) + [cycles for own in timing.vector_table.values() for cycles in own]
     words += map(int, (soc.split_cores, soc.saturates, soc.vector_in_order, soc.empty_copy_ok, soc.has_session))
     words += _counted(list(soc.apis)) + [word for variants in soc.apis.values() for word in _counted(sorted(variants))]
     words += map(

@@ -21,10 +21,10 @@ _GROUPS = (
     (["-O3"], "types compute/operations compute/arithmetic compute/casts library/maths cube/matrices"),
     (
         ["-O1", "-ftree-vectorize"],
-        """soc sites sync flags cost memories/memory memories/local memories/regions memories/global memories/atomics
-        memories/data_cache memories/scalar memories/copies compute/lanes compute/elementwise compute/vector
-        compute/reductions compute/rearrangements compute/records library/footprint library/broadcast
-        library/fill""",
+        """soc sites sync flags cost level2 memories/memory memories/local memories/regions memories/global
+        memories/atomics memories/data_cache memories/scalar memories/copies compute/lanes compute/elementwise
+        compute/vector compute/reductions compute/rearrangements compute/records library/footprint
+        library/broadcast library/fill""",
     ),
     (
         ["-O0"],

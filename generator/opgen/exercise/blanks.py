@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from opgen.base.errors import InputError, suggest
 from opgen.base.files import read_source, shipped_yaml
@@ -24,6 +25,11 @@ class Blank:
     prompt: str
     steps: Sequence[str]
     function: str = ""
+    on_cube: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def worded_for(self, texts: Iterable[str]) -> Blank:
+        """In the words that fit an operator with these sources."""
+        return replace(self, **self.on_cube) if any("matmul_intf.h" in text for text in texts) else self
 
     @property
     def marker(self) -> str:

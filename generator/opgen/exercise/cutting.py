@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping
 
 from opgen.cxx import outline
 from opgen.exercise.blanks import PLACEHOLDERS, SUFFIXES, Place, blanks, places
-from opgen.i18n import translate
 
 _CONSTANT = re.compile(r"(?m)^constexpr \w+ (?!BUFFER_NUM)(\w+) =.*")
 Helpers = dict[str, list[tuple[int, int]]]
@@ -49,12 +48,12 @@ def with_dependants(files: Mapping[str, str], wanted: Collection[str]) -> tuple[
     return tuple(name for name in blanks() if name in names)
 
 
-def _emptied(text: str, place: Place, lang: str) -> str:
+def _emptied(text: str, place: Place, prompt: str) -> str:
     line = text[text.rfind("\n", 0, place.last) + 1 : place.last]
     inner = line + "    " * (text[place.last] == "}")
     head = text[place.start : place.first]
     ending = [end for kind, end in PLACEHOLDERS.items() if re.search(rf"\b{kind} TilingFunc", head)]
-    comment = f"// {place.blank.marker}: {translate(place.blank.prompt, lang)}"
+    comment = f"// {place.blank.marker}: {prompt}"
     lines = "".join(f"{inner}{own}\n" for own in (comment, *ending))
     return f"{text[: place.first]}\n{lines}{line}{text[place.last :]}"
 
@@ -65,11 +64,12 @@ def _without(text: str, start: int, end: int) -> str:
     return before + (after.lstrip("\n") if before.endswith(("\n\n", "{\n", ":\n")) else after)
 
 
-def cut(text: str, names: Collection[str], lang: str = "en") -> str:
-    chosen = [place for place in places(text) if place.blank.name in names]
+def cut(text: str, prompts: Mapping[str, str]) -> str:
+    """`prompts` has the comment for each blank that is wanted."""
+    chosen = [place for place in places(text) if place.blank.name in prompts]
     candidates = {name for place in chosen for name in reached_from(text, place)}
     for place in sorted(chosen, key=lambda place: -place.first):
-        text = _emptied(text, place, lang)
+        text = _emptied(text, place, prompts[place.blank.name])
     while True:
         code = outline.code_of(text)
         unused = (

@@ -25,7 +25,7 @@ def exercises() -> list[Exercise]:
             row["name"],
             row["about"],
             f"opgen new {row['name']} {row['new']}",
-            f"opgen test {op_type_for(row['name'], True)} {row['test']}".strip(),
+            f"opgen test {row['new'].partition(' -o ')[2] or op_type_for(row['name'], True)} {row['test']}".strip(),
         )
         for row in shipped_yaml(Path(__file__).with_name("path.yaml"))
     ]

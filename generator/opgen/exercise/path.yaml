@@ -10,3 +10,9 @@
 - {level: 4, name: div, new: --dtype fp32 --broadcast --exercise, test: "", about: Broadcasting by NumPy's rules.}
 - {level: 5, name: reduce_sum, new: --dtype fp32 --blank compute, test: "", about: A reduction along any axis.}
 - {level: 5, name: softmax, new: --dtype fp32 --blank compute, test: "", about: "Two reductions in a row, without overflow."}
+- {level: 6, name: matmul, new: --dtype fp16 --blank multiply, test: "", about: "One tile on the cube, with its tails."}
+- {level: 6, name: matmul_bias, new: "--dtype fp16 --blank cube,multiply,entry", test: "", about: "The course's Matmul, from fp16 to fp32 with a bias."}
+- {level: 6, name: matmul_bias, new: "--dtype int8 --blank cube,process,multiply,entry -o MatmulInt8", test: "", about: "Its chapter test, from int8 to int32."}
+- {level: 7, name: matmul_leaky_relu, new: "--dtype fp16 --tiling struct --blank compute", test: "", about: A vector epilogue after the cube.}
+- {level: 7, name: matmul_abs, new: "--dtype fp16 --tiling struct --blank process,multiply,compute", test: "", about: "The course's fused exercise, with every block in its place."}
+- {level: 7, name: matmul_sinh, new: "--dtype fp32 --tiling struct --exercise", test: "", about: "The fused chapter test, with every blank."}

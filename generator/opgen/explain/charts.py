@@ -24,6 +24,9 @@ _SHADES = {  # two for each unit, one for each buffer of a queue
     "compute": ("#2f855a", "#9adbb4"),
     "copy out": ("#805ad5", "#cdb8f7"),
     "scalar": ("#718096", "#718096"),
+    "L1 to L0": ("#b7791f", "#f6d28b"),
+    "cube": ("#c53030", "#c53030"),
+    "cube's copy out": ("#b83280", "#b83280"),
 }
 _ROLES = {"in": "copy in", "scratch": "compute", "out": "copy out"}
 _TAIL, _GREY = "#ed8936", "#e2e8f0"
@@ -92,8 +95,14 @@ def _first_tiles(cost: Cost) -> Iterator[float]:
     return (event.end for event in cost.trace.events if UNITS[event.unit] == "copy out")
 
 
+def _units(cost: Cost) -> list[str]:
+    """Those that any core uses, and always the three of a vector kernel."""
+    used = {unit for core in cost.trace.cores for unit, busy in zip(UNITS, core.busy, strict=True) if busy}
+    return [unit for unit in _SHADES if unit in used or (unit in _ROLES.values() and not cost.uses_cube)]
+
+
 def timeline(axes: Axes, cost: Cost, say: Say) -> None:
-    shown = [unit for unit in _SHADES if unit != "scalar" or any(event.unit == 0 for event in cost.trace.events)]
+    shown = _units(cost)
     for row, unit in enumerate(shown):
         events = [event for event in cost.trace.events if UNITS[event.unit] == unit]
         bars = [(event.start / cost.chip.mhz, (event.end - event.start) / cost.chip.mhz) for event in events]
@@ -115,13 +124,15 @@ def error(axes: Axes, errors: Errors, say: Say) -> None:
 def bounds(axes: Axes, cost: Cost, say: Say) -> None:
     bars = {
         _("memory bound"): cost.memory_bound_us,
-        _("GM traffic of all cores"): cost.traffic_us,
-        _("slowest core"): cost.core_us,
+        **({_("MAC bound"): cost.mac_bound_us} if cost.uses_cube else {}),
+        _("modelled time"): cost.modelled_us,
+        _("GM traffic of all cores"): cost.load.traffic_us,
+        _("slowest core"): cost.load.core_us,
     }
-    colours = [_TAIL if i and time == cost.modelled_us else "#a0aec0" for i, time in enumerate(bars.values())]
-    bars |= {_("its {0}", Text(unit)): cost.busy_us[unit] for unit in _SHADES}
+    colours = [_TAIL if name == "modelled time" else "#a0aec0" for name in bars]
+    bars |= {_("its {0}", Text(unit)): cost.busy_us[unit] for unit in _units(cost)}
     drawn = axes.barh(
-        [say(name) for name in bars], list(bars.values()), color=colours + [s[0] for s in _SHADES.values()]
+        [say(name) for name in bars], list(bars.values()), color=colours + [_SHADES[unit][0] for unit in _units(cost)]
     )
     axes.bar_label(drawn, fmt="%.2f", padding=3)
     axes.invert_yaxis()

@@ -1,19 +1,21 @@
-"""The figures of a run. docs/performance.md gives the method and its limits."""
+"""The figures of a run."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from opgen.base.files import read_source
-from opgen.explain.trace import UNITS, Buffer, Core, Line, Tensor, Trace, Traffic
+from opgen.cpu.request import Reply
+from opgen.explain.load import Load
+from opgen.explain.trace import CUBE, SCALAR, UNITS, VECTOR, Buffer, Core, Line, Tensor, Trace, Traffic
 from opgen.i18n import _
 from opgen.targets.socs import Chip
-
-LAUNCH_US, LAUNCH_US_FOR_ALL_CORES = 2.0, 18.0
+from opgen.targets.timings import WORST_ERROR
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Cost:
     chip: Chip
     trace: Trace
     root: Path
+    warm: bool = False  # the inputs start in L2
+    cube_tiling: Mapping[str, int] | None = None  # the first that the host made
+
+    @classmethod
+    def of(cls, chip: Chip, reply: Reply, root: Path, warm: bool = False) -> Cost:
+        return cls(chip, Trace.read(reply.get("trace")), root, warm, reply.get("cube_tiling"))
 
     @cached_property
     def touched(self) -> list[tuple[Tensor, bool]]:
@@ -56,40 +64,50 @@ class Cost:
     def tile_bytes(self) -> int:
         return max((run.bytes for core in self.trace.cores for run in self.share(core).runs), default=0)
 
-    @property
+    @cached_property
     def slowest(self) -> Core:
-        return max(self.trace.cores, key=lambda core: core.cycles)
+        """Cores that meet at the end take equally long, and then it is the busiest."""
+        return max(self.trace.cores, key=lambda core: (round(core.cycles, -3), max(core.busy)))
+
+    @cached_property
+    def load(self) -> Load:
+        busy, cycles = tuple(self.slowest.busy), max(core.cycles for core in self.trace.cores)
+        cold = Load(self.chip, self.trace.blocks, busy, cycles - max(busy), self.trace.shared)
+        return cold.warmed() if self.warm else cold
 
     @property
     def memory_bound_us(self) -> float:
-        return self.minimum_bytes / self.chip.bytes_per_us
+        return self.load.memory_us(self.minimum_bytes)
 
     @property
-    def traffic_us(self) -> float:
-        return self.trace.counts["charged_bytes"] / self.chip.bytes_per_us
+    def uses_cube(self) -> bool:
+        return self.trace.counts["mac_cycles"] > 0
 
     @property
-    def core_us(self) -> float:
-        return self.slowest.cycles / self.chip.mhz
+    def mac_bound_us(self) -> float:
+        cubes = self.chip.cores // 2 if self.chip.soc.split_cores else self.chip.cores
+        return self.trace.counts["mac_cycles"] / cubes / self.chip.mhz
 
     @property
     def busy_us(self) -> dict[str, float]:
-        return {unit: cycles / self.chip.mhz for unit, cycles in zip(UNITS, self.slowest.busy, strict=True)}
+        return {unit: cycles / self.chip.mhz for unit, cycles in zip(UNITS, self.load.busy, strict=True)}
 
     @property
     def modelled_us(self) -> float:
-        return max(self.traffic_us, self.core_us)
+        return self.load.modelled_us
 
     @property
-    def launch_us(self) -> float:
-        return LAUNCH_US + LAUNCH_US_FOR_ALL_CORES * len(self.trace.cores) / 48
+    def band_us(self) -> tuple[float, float] | None:
+        """Where a device's time should lie, launch included. None for a SoC with no published timings."""
+        total = self.load.total_us
+        return (total / WORST_ERROR, total * WORST_ERROR) if self.load.timing.is_calibrated else None
 
     @property
     def bound_by(self) -> str:
         unit, busy = max(self.busy_us.items(), key=lambda item: item[1])
-        if self.traffic_us >= self.core_us:
+        if self.load.traffic_us >= max(self.load.core_us, 0.7 * self.modelled_us):
             return _("GM bandwidth")
-        return unit if busy > 0.7 * self.core_us else _("waiting between the stages")
+        return unit if busy > 0.7 * self.modelled_us else _("waiting between the stages")
 
     @cached_property
     def _sources(self) -> dict[str, list[str]]:
@@ -107,8 +125,12 @@ class Cost:
     @property
     def costliest_lines(self) -> list[Line]:
         return sorted(
-            (line for line in self.trace.lines if UNITS[line.unit] in UNITS[:2]), key=lambda line: -line.cycles
+            (line for line in self.trace.lines if line.unit in (SCALAR, VECTOR, CUBE)), key=lambda line: -line.cycles
         )[:5]
+
+    def _cube_figures(self) -> dict[str, Any]:
+        sizes = {key: self.trace.counts[key] for key in ("l1_bytes", "l0a_bytes", "l0b_bytes", "l0c_bytes")}
+        return {**sizes, "mac_bound_us": self.mac_bound_us, "tiling": self.cube_tiling}
 
     def as_json(self) -> dict[str, Any]:
         counts, size = self.trace.counts, self.main[0].element_size
@@ -135,7 +157,11 @@ class Cost:
             ],
             "modelled_us": self.modelled_us,
             "memory_bound_us": self.memory_bound_us,
-            "launch_us": self.launch_us,
+            "launch_us": self.load.launch_us,
+            "total_us": self.load.total_us,
+            "band_us": self.band_us,
+            "warm": self.warm,
+            **({"cube": self._cube_figures()} if self.uses_cube else {}),
             "bound_by": self.bound_by,
             "note": _("Counted on the CPU model. All times are modelled; none was measured on a device."),
         }

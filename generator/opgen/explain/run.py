@@ -13,20 +13,20 @@ from opgen.cpu.findings import Faulty
 from opgen.cpu.folder import Folder
 from opgen.cpu.request import Array, Options
 from opgen.cpu.single_file import locate
+from opgen.explain.advice import advice
 from opgen.explain.cost import Cost
 from opgen.explain.stages import Described, stages_of
-from opgen.explain.trace import Trace
 from opgen.i18n import _
 from opgen.report.verdict import CaseResult, Report
+from opgen.spec.binding import nodes_of
 from opgen.spec.model import Spec
-from opgen.targets.course import COURSE_SHAPE
+from opgen.targets.course import COURSE_PRODUCT, COURSE_SHAPE
 from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.arrays import as_list
 from opgen.verify.blame import Seen, verdict
+from opgen.verify.cube.shapes import matrices_in
 from opgen.verify.judge import first_blank
-from opgen.verify.operator.meaning import (
-    specs_by_op,
-)
+from opgen.verify.operator.meaning import specs_by_op
 from opgen.verify.oracles import Oracle, Unanswered
 from opgen.verify.oracles.compare import ulp
 from opgen.verify.programs.single_file import SingleFile
@@ -68,6 +68,7 @@ class Explanation:
             return {key: verdict[key] for key in ("ok", "findings")}
         case = {key: verdict["cases"][-1][key] for key in ("op", "dtypes", "shapes", "tiling_key")}
         case |= {"stages": [asdict(stage) for stage in self.stages]} if self.stages else {}
+        case |= {"advice": [{"change": change, "gain": gain} for change, gain in advice(self.cost)]}
         return case | self.cost.as_json() | {key: verdict[key] for key in ("ok", "findings")}
 
 
@@ -98,7 +99,8 @@ def _trial_of_folder(root: Path, settings: Settings, report: Report) -> Trial:
     built = BuiltFolder(Folder(root, settings.build))
     op = built.runnable_operator(settings.op)
     operator = operator_for(op, specs_by_op(root).get(op.op), settings)
-    task = Task(operator.spec, _on_one_shape(settings, operator.spec), root)
+    matrices = None if operator.has_spec or settings.names_cases else matrices_in(built, operator, settings)
+    task = Task(operator.spec, _on_one_shape(settings, operator.spec), root, given=matrices.cases() if matrices else ())
     runners = built.some_runners(operator, settings.socs, settings.dtypes)
     if (runner := next(filter(task.fitting, runners), None)) is None:
         raise InputError.at(task.given[0].where, _("{0} has no column with the dtypes of this case.", op.op))
@@ -108,7 +110,10 @@ def _trial_of_folder(root: Path, settings: Settings, report: Report) -> Trial:
 
 def _on_one_shape(settings: Settings, spec: Spec | None) -> Settings:
     is_named = settings.names_a_shape or settings.cases or (spec and spec.cases)
-    return settings if is_named else replace(settings, shape=COURSE_SHAPE)
+    if is_named:
+        return settings
+    m, _n, k = COURSE_PRODUCT
+    return replace(settings, shape=(m, k) if spec and nodes_of(spec, "matmul") else COURSE_SHAPE)
 
 
 def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | Explanation:
@@ -124,7 +129,7 @@ def _explain_file(source: Path, settings: Settings, report: Report) -> Trial | E
     task, runners = file.task_and_runners(program, chip, main)
     if task and (runner := next(filter(task.fitting, runners), None)):
         return task.trial(runner)
-    return Explanation(report, Cost(chip, Trace.read(main.get("trace")), report.root))
+    return Explanation(report, Cost.of(chip, main, report.root, settings.warm))
 
 
 def explain(path: Path, settings: Settings, with_errors: bool = False, checks_values: bool = True) -> Explanation:
@@ -148,7 +153,7 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
     seen = Seen.of(trial.runner, run, trial.judged(run))
     report.cases.append(verdict(seen, trial.runner.described, lambda: [seen]))
     report.add(report.cases[-1].findings)
-    if (trace := run.reply.get("trace")) is None:
+    if run.reply.get("trace") is None:
         return Explanation(report)
     errors = (
         _errors(trial.runner, run)
@@ -158,4 +163,4 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
     stages = (
         stages_of(trial.runner.spec, trial.runner.column, run.inputs, run.case.attrs) if trial.runner.described else ()
     )
-    return Explanation(report, Cost(trial.runner.chip, Trace.read(trace), report.root), errors, stages)
+    return Explanation(report, Cost.of(trial.runner.chip, run.reply, report.root, settings.warm), errors, stages)

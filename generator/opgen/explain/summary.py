@@ -2,8 +2,45 @@
 
 from __future__ import annotations
 
+from opgen.explain.advice import advice
 from opgen.explain.cost import Cost
-from opgen.i18n import _
+from opgen.i18n import _, joined
+from opgen.targets.timings import USUAL_ERROR
+
+
+def _of_cube(cost: Cost) -> dict[str, str]:
+    counts, soc, tiling = cost.trace.counts, cost.chip.soc, cost.cube_tiling
+    rooms = {"L1": soc.l1_bytes, "L0A": soc.l0ab_bytes, "L0B": soc.l0ab_bytes, "L0C": soc.l0c_bytes}
+    used = (
+        _("{0} {1:.4g} of {2} KiB", name, counts[f"{name.lower()}_bytes"] / 1024, room >> 10)
+        for name, room in rooms.items()
+    )
+    rows: dict[str, str] = {_("Cube's buffers"): joined(", ", list(used))}
+    if tiling:
+        share, block = (" x ".join(str(tiling[f"{kind}{axis}"]) for axis in "MNK") for kind in ("singleCore", "base"))
+        rows[_("Cube's tiles")] = _(
+            "M x N x K of {0}, in blocks of {1}. That is a legal tiling, not the library's own", share, block
+        )
+    bound = max(cost.mac_bound_us, cost.memory_bound_us)
+    rows[_("Cube")] = _(
+        "the MAC bound is {0:.2f} µs; the modelled time is {1:.2f} times the larger of that and the memory bound",
+        cost.mac_bound_us,
+        cost.modelled_us / bound,
+    )
+    return rows
+
+
+def _on_a_device(cost: Cost) -> str:
+    if cost.band_us is None:
+        return _("not known: no timing of {0} is published, so its constants are guesses", cost.chip.soc.name)
+    start = _("the inputs in L2") if cost.warm else _("the inputs outside L2")
+    return _(
+        "modelled as {0:.1f} µs with the launch and {1}; usually within {2} times, and expect {3:.1f} to {4:.1f} µs",
+        cost.load.total_us,
+        start,
+        USUAL_ERROR,
+        *cost.band_us,
+    )
 
 
 def summary(cost: Cost) -> dict[str, str]:
@@ -12,6 +49,7 @@ def summary(cost: Cost) -> dict[str, str]:
     moved = figures["gm_bytes_read"] + figures["gm_bytes_written"]
     cycles = figures["vector_cycles"]
     tiles = max(cost.share(core).copies for core in cost.trace.cores)
+    gains = [_("{0} would give about {1:.1f} times", *pair) for pair in advice(cost)]
     return {
         _("Cores"): _(
             "{0} of {1}, with {2:,} to {3:,} elements each", len(shares), chip.cores, min(shares), max(shares)
@@ -37,7 +75,10 @@ def summary(cost: Cost) -> dict[str, str]:
             "{0:.2f} µs, against a memory bound of {1:.2f} µs; the launch adds {2:.1f} µs",
             cost.modelled_us,
             cost.memory_bound_us,
-            cost.launch_us,
+            cost.load.launch_us,
         ),
+        **(_of_cube(cost) if cost.uses_cube else {}),
+        _("On a device"): _on_a_device(cost),
         _("Bound by"): cost.bound_by,
+        _("To go faster"): joined("; ", gains) if gains else _("the model sees no change that would gain much"),
     }

@@ -10,6 +10,7 @@ from opgen.i18n import _
 
 # In the order of the model's Unit.
 UNITS = (_("scalar"), _("compute"), _("copy in"), _("copy out"), _("L1 to L0"), _("cube"), _("cube's copy out"))
+SCALAR, VECTOR, COPY_IN, COPY_OUT, LOAD, CUBE, CUBE_OUT = range(len(UNITS))
 
 
 class Run(NamedTuple):
@@ -31,6 +32,7 @@ class Traffic(NamedTuple):
 class Core(NamedTuple):
     cycles: float
     busy: list[float]  # by unit
+    starting: list[float]  # the part of that which went on starting calls
     traffic: list[Traffic]
 
 
@@ -63,6 +65,17 @@ class Tensor(NamedTuple):
     is_operand: bool  # an input or output, as opposed to workspace or tiling data
 
 
+class Shared(NamedTuple):
+    """Bytes of all cores. Those of unaligned copies weigh more."""
+
+    loaded: float
+    stored: float
+    missed: float  # brought into L2 by reads
+    dirtied: float
+    read_past: float  # with L2 bypassed
+    written_past: float
+
+
 @dataclass(frozen=True)
 class Trace:
     blocks: int
@@ -72,6 +85,7 @@ class Trace:
     lines: list[Line]
     events: list[Event]  # these two are the first block's
     buffers: list[Buffer]
+    shared: Shared
 
     @classmethod
     def read(cls, row: Mapping[str, Any]) -> Trace:
@@ -81,9 +95,13 @@ class Trace:
         return cls(
             row["blocks"],
             row["counts"],
-            [Core(cycles, busy, [traffic(*one) for one in moved]) for cycles, busy, moved in row["cores"]],
+            [
+                Core(cycles, busy, starts, [traffic(*one) for one in moved])
+                for cycles, busy, starts, moved in row["cores"]
+            ],
             [Tensor(*one) for one in row["tensors"]],
             [Line(*one) for one in row["lines"]],
             [Event(*one) for one in row["events"]],
             [Buffer(*one) for one in row["buffers"]],
+            Shared(*row["l2"]),
         )

@@ -18,6 +18,7 @@ from opgen.lowering.scratch import Scratch, plan_scratch
 from opgen.spec.model import Column, Input, Output, Spec
 from opgen.spec.rules import MAX_RANK
 from opgen.targets.dtypes import DTYPES
+from opgen.targets.timings import timing_of
 
 TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
 _MAX_BYTES_FOR_LONG_STEP = 128
@@ -139,6 +140,17 @@ class KernelPlan(ABC):
         bytes_too = any(DTYPES[v.column.dtypes[tensor.name]].size == 1 for v in self.variants for tensor in self.tiled)
         widest = max(self.element_bytes(variant.column) for variant in self.variants)
         return 2 * TILE_STEP if bytes_too and widest <= _MAX_BYTES_FOR_LONG_STEP else TILE_STEP
+
+    @property
+    def start_cost(self) -> int:
+        """The elements that take a core as long as it takes to start one more. A power of two."""
+
+        def elements(variant: Variant) -> float:
+            chip = variant.soc.chip()
+            timing, moved = timing_of(chip), max(self.queue_bytes(variant.column) / self.spec.tiling.buffers, 1)
+            return timing.block_us * chip.mhz / (variant.cycles / 64 + moved / timing.core.copy_rate)
+
+        return 1 << max(round(math.log2(min(map(elements, self.variants)))), 0)
 
     def queue_bytes(self, column: Column) -> int:
         """For each element of a tile, with the running sums."""

@@ -96,6 +96,8 @@ def spec_from_flags(request: Request) -> Spec:
     if formula:
         inputs = _inputs(formula, entry, order, attrs, problems)
         indices = {} if entry else dict.fromkeys(_index_inputs(formula, inputs, attrs, dtypes), ["int32"])
+        summed = [t["name"] for t in ((*entry.inputs, *entry.outputs) if entry else ()) if t.get("dtypes") == ["sums"]]
+        own = dict.fromkeys(summed, ["int32" if dtype == "int8" else "float32" for dtype in dtypes]) | own
         inputs = _with_dtypes(inputs, indices | own)
         results = entry.outputs if entry and entry.outputs else [{"name": name} for name in formula.results()]
         outputs = [{"dtypes": _result_dtypes(formula, r["name"], inputs, attrs, dtypes), **r} for r in results]

@@ -42,9 +42,8 @@ class Soc:
     vector_in_order: bool  # vector calls need no barrier between them
     empty_copy_ok: bool
     has_session: bool  # ge::Session; without it, a graph runs only as an offline model
-    gm_gb_per_s: int  # 0 where none is published
     default_chip: str
-    chips: dict[str, list[Any]] = field(compare=False)  # the last four fields of Chip
+    chips: dict[str, list[Any]] = field(compare=False)  # the last three fields of Chip
 
     @property
     def apis(self) -> dict[str, frozenset[str]]:
@@ -67,13 +66,7 @@ class Chip:
     name: str
     cores: int
     mhz: int
-    copy_rate: float  # the bytes a cycle that one core can copy to or from GM
     l2_mib: int
-
-    @property
-    def bytes_per_us(self) -> float:
-        """The GM bandwidth that all cores share."""
-        return self.soc.gm_gb_per_s * 1e3 or self.cores * self.copy_rate * self.mhz
 
 
 @cache

@@ -39,6 +39,7 @@ class Settings:
     only_case: str | None = None
     build: BuildFlags = field(default_factory=BuildFlags)
     debug: bool = False
+    warm: bool = False  # for the modelled time: the inputs start in L2
 
     def __post_init__(self) -> None:
         shapes = [self.shape or (), *(shape for tensor in self.tensors.values() for shape in tensor.shapes or ())]

@@ -32,7 +32,7 @@ struct Core {
 
     // Modelled time, in cycles since the block began.
     Clock firstCall = {};
-    double freeAt[UNITS] = {}, finishedAt[UNITS][RECENT], charged = 0;
+    double freeAt[UNITS] = {}, finishedAt[UNITS][RECENT], doneAt = 0, charged = 0;
     int slot[UNITS] = {}; // which of its queue's buffers each unit took last
 
     void* pipe = nullptr;

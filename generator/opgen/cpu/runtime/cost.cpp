@@ -1,33 +1,51 @@
-// Modelled time. Each unit works through its calls in order, and a call starts once all that it waits for has finished.
-// docs/performance.md gives the source of each constant.
+// Modelled time on one core. Each unit works through its calls in order, and a call starts once all that it waits for
+// has finished. What the cores share is counted in level2.cpp.
 #include "cost.h"
 #include <algorithm>
 #include "core.h"
+#include "level2.h"
 #include "trace.h"
 #include "types.h"
 
 namespace opgen {
+Timing timing;
+
 namespace {
-constexpr double CALL_CYCLES = 16;  // to start a vector call
-constexpr double COPY_CYCLES = 100; // to start a copy to or from GM
-constexpr double LOAD_RATE = 256;   // bytes a cycle, from L1 to L0
-constexpr double SYNC_ALL_CYCLES = 1000;
-constexpr double UNALIGNED_SHARE = 0.7; // of the bandwidth, for a copy that starts off a GM line
-constexpr uint64_t GM_LINE = 512;
-constexpr uint64_t BANK_GROUPS = 512; // bytes, after which the UB's bank groups come round again
-constexpr double UB_ACCESS_CYCLES = 20, GM_ACCESS_CYCLES = 50; // of the scalar unit
+constexpr uint64_t BANK_GROUPS = 512;  // bytes, after which the UB's bank groups come round again
+constexpr uint64_t BANK_LAYER = 65536; // bytes, after which each group's next bank is used
 
 double FinishedAt(int unit, uint32_t call)
 {
     const bool known = call > core->firstCall[unit] && core->issued[unit] - call < RECENT;
     return known ? core->finishedAt[unit][call % RECENT] : 0;
 }
+
+// A repeat reads 8 of the 16 bank groups for each operand, so two operands miss each other only half a round apart.
+double CyclesInBanks(const Operand& dst, const Operand& first, const Operand& second)
+{
+    const uint64_t a = first.tensor.address, b = second.tensor.address, to = dst.tensor.address;
+    double cycles = a != b && (a - b) % BANK_GROUPS != BANK_GROUPS / 2 ? timing.bankConflict : 1;
+    for (const Operand* source : {&first, &second}) {
+        const uint64_t from = source->tensor.address;
+        if (source->blockStride == 0 && source->repeatStride % 8 != 0 && a != b) { // half of its repeats collide
+            cycles = std::max(cycles, (1 + timing.bankConflict) / 2);
+        } else if (source->blockStride == 1 && from / BANK_LAYER == to / BANK_LAYER && (to - from) % REPEAT != 0) {
+            cycles = std::max(cycles, timing.writeConflict);
+        }
+    }
+    for (const Operand* operand : {&dst, &first, &second}) {
+        const uint32_t stride = operand->blockStride;
+        cycles =
+            std::max(cycles, stride % 8 != 0 || stride == 0 ? 1 : timing.bankConflict * (stride % 16 != 0 ? 2 : 4));
+    }
+    return cycles;
+}
 } // namespace
 
 Instruction::Instruction(Unit on, Site at) : unit(on), site(at)
 {
     Begin(unit, site);
-    core->charged = unit == SCALAR ? 0 : unit == VECTOR || unit == MTE1 || unit == CUBE ? CALL_CYCLES : COPY_CYCLES;
+    core->charged = 0;
 }
 
 Instruction::~Instruction()
@@ -36,8 +54,15 @@ Instruction::~Instruction()
     for (int other = 0; other < UNITS; other++) {
         start = std::max(start, other == unit ? 0 : FinishedAt(other, core->known[unit][other]));
     }
-    core->finishedAt[unit][core->issued[unit] % RECENT] = core->freeAt[unit] = start + core->charged;
-    TraceCall(unit, start, core->freeAt[unit], site);
+    const bool reads = unit == MTE2, writes = unit == MTE3 || unit == FIX;
+    const double starting = unit == SCALAR  ? 0 :
+                            reads || writes ? std::max(timing.copyIssue - core->charged, 0.0) :
+                                              timing.vectorStart;
+    core->freeAt[unit] = start + starting + core->charged;
+    const double end = core->freeAt[unit] + (reads ? timing.readLatency : writes ? timing.writeLatency : 0);
+    core->finishedAt[unit][core->issued[unit] % RECENT] = end;
+    core->doneAt = std::max(core->doneAt, end);
+    TraceCall(unit, start, core->freeAt[unit], starting, site);
 }
 
 void ChargeVector(double cycles, double stalls)
@@ -47,55 +72,54 @@ void ChargeVector(double cycles, double stalls)
     core->charged += cycles + stalls;
 }
 
-// A repeat reads 8 of the 16 bank groups for each operand, so two operands miss each other only half a round apart.
-double BankStalls(const VectorCall& call, bool readsDestination, double cyclesPerRepeat)
+void ChargeRepeats(const VectorCall& call, const Cost& own, uint32_t size, bool readsDestination, int64_t repeats)
 {
     const Operand &first = call.src[0], &second = call.sources > 1 ? call.src[1] : readsDestination ? call.dst : first;
-    const uint64_t a = first.tensor.address, b = second.tensor.address;
-    double cycles = a != b && (a - b) % BANK_GROUPS != BANK_GROUPS / 2 ? 2 : 1;
-    for (const Operand* operand : {&call.dst, &first, &second}) {
-        cycles = std::max(cycles, operand->blockStride % 8 != 0 || operand->blockStride == 0 ? 1.0 :
-                                  operand->blockStride % 16 != 0                             ? 4 :
-                                                                                               8);
-    }
-    return soc.arch == 3510 ? 0 : std::max(cycles - cyclesPerRepeat, 0.0); // 950's banks are laid out otherwise
+    const auto row = timing.vectorTable.find(call.api);
+    const Cost& cost = own.wide > 0 || row == timing.vectorTable.end() ? own : row->second;
+    const double cycles = std::max(cost.Cycles(size), &first == &second ? 1 : timing.twoSources);
+    const double stalls = call.sources == 0 ? 0 : std::max(CyclesInBanks(call.dst, first, second) - cycles, 0.0);
+    ChargeVector(repeats * cycles, repeats * stalls);
 }
 
-void ChargeCopy(const uint8_t* start, uint64_t bytes)
+void ChargeCopy(Global at, uint64_t bytes, bool write)
 {
-    const double charged =
-        (bytes + BLOCK - 1) / BLOCK * BLOCK / (reinterpret_cast<uintptr_t>(start) % GM_LINE == 0 ? 1 : UNALIGNED_SHARE);
+    const bool isUnaligned = reinterpret_cast<uintptr_t>(at.at) % L2_LINE != 0 && bytes > L2_LINE;
+    const double factor = isUnaligned ? timing.unaligned : 1, charged = (bytes + BLOCK - 1) / BLOCK * BLOCK * factor;
     counts.chargedBytes += charged;
-    core->charged += charged / soc.copyRate;
+    counts.unalignedBytes += isUnaligned ? bytes : 0;
+    const bool isCrowded = options.trace && ThroughL2(at, bytes, factor, write);
+    core->charged += std::max(charged / timing.copyRate, timing.rowCycles) * (isCrowded ? timing.sameLines : 1);
 }
 
-void ChargeLoad(uint64_t bytes) { core->charged += bytes / LOAD_RATE; }
+void ChargeLoad(uint64_t bytes) { core->charged += bytes / timing.loadRate; }
 
 // The cube takes whole fractals. Vector cores that share one get a part of its time each.
 void ChargeCube(Type type, uint64_t m, uint64_t n, uint64_t k)
 {
     const uint64_t depth = BLOCK / SizeOf(type);
-    const double rate = type == Type::I8 ? 8192 : type != Type::F32 ? 4096 : soc.arch == 3510 ? 256 : 1024;
+    const double rate = type == Type::F32 ? timing.floatMacs : timing.halfMacs * (type == Type::I8 ? 2 : 1);
     const double fractals = (m + 15) / 16 * ((n + 15) / 16) * ((k + depth - 1) / depth);
     counts.macCycles += m * n * k / rate;
-    core->charged += fractals * 256 * depth / rate * SubBlockCount();
+    core->charged += fractals * 256 * depth / (rate * timing.cubeShare) * SubBlockCount();
 }
 
 void ChargeScalar(bool inGlobalMemory)
 {
     counts.scalarAccesses++;
-    core->charged += inGlobalMemory ? GM_ACCESS_CYCLES : UB_ACCESS_CYCLES;
+    core->charged += inGlobalMemory ? timing.gmAccess : timing.ubAccess;
 }
 
 void StartClock()
 {
     core->firstCall = core->issued;
+    core->doneAt = 0;
     std::fill_n(core->freeAt, UNITS, 0);
 }
 
-double Now() { return *std::max_element(core->freeAt, core->freeAt + UNITS); }
+double Now() { return std::max(core->doneAt, *std::max_element(core->freeAt, core->freeAt + UNITS)); }
 
 void WaitUntil(double time) { core->freeAt[SCALAR] = std::max(core->freeAt[SCALAR], time); }
 
-void ResumeAfter(double lastArrival) { std::fill_n(core->freeAt, UNITS, lastArrival + SYNC_ALL_CYCLES); }
+void ResumeAfter(double lastArrival) { std::fill_n(core->freeAt, UNITS, lastArrival + timing.syncAll); }
 } // namespace opgen

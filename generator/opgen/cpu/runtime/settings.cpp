@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 #include <fstream>
+#include "cost.h"
 #include "operator.h"
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -65,7 +66,14 @@ void LoadSettings(std::istream& in)
     in >> soc.name >> soc.shortName >> soc.chip >> soc.version >> soc.arch >> soc.cores >> soc.mhz >>
         soc.queueBuffers >> soc.mallocExtra;
     in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >>
-        soc.copyRate >> soc.l0ab >> soc.l0c >> soc.l2 >> soc.biasTable;
+        soc.l0ab >> soc.l0c >> soc.l2 >> soc.biasTable;
+    Timing& t = timing;
+    in >> t.copyRate >> t.copyIssue >> t.rowCycles >> t.readLatency >> t.writeLatency >> t.unaligned >> t.sameLines;
+    in >> t.vectorStart >> t.twoSources >> t.bankConflict >> t.writeConflict >> t.reductionStart;
+    in >> t.ubAccess >> t.gmAccess >> t.syncAll >> t.loadRate >> t.halfMacs >> t.floatMacs >> t.cubeShare;
+    for (const std::string& api : ReadList<std::string>(in)) {
+        in >> t.vectorTable[api].narrow >> t.vectorTable[api].wide;
+    }
     in >> soc.splitCores >> soc.saturates >> soc.vectorInOrder >> soc.emptyCopyOk >> soc.hasSession;
     for (const std::string& api : ReadList<std::string>(in)) {
         soc.apis[api] = ReadList<std::string>(in);

@@ -13,7 +13,6 @@ struct Soc {
     std::string name, shortName, chip;
     int version, arch, cores, mhz, queueBuffers, mallocExtra;
     uint64_t ubReported, ubTotal, ubSafe, l1, l0ab, l0c, l2, biasTable, workspaceHost, workspaceKernel;
-    double copyRate; // bytes a cycle, for one core
     bool splitCores, saturates, vectorInOrder, emptyCopyOk, hasSession;
     std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"
 };

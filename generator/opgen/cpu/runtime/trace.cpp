@@ -3,6 +3,8 @@
 #include <algorithm>
 #include "core.h"
 #include "cost.h"
+#include "kernel_type.h"
+#include "level2.h"
 #include "report.h"
 
 namespace opgen {
@@ -25,7 +27,8 @@ struct Traffic {
     std::vector<Run> runs;
 };
 struct CoreTrace {
-    double cycles = 0, busy[UNITS] = {};
+    double cycles = 0, busy[UNITS] = {},
+           starting[UNITS] = {}; // the last is the part of `busy` that longer calls would save
     std::map<std::pair<std::string, bool>, Traffic> traffic; // by tensor, and whether it is written
 };
 
@@ -34,7 +37,7 @@ std::map<std::pair<SiteId, Unit>, double> cyclesByLine;
 std::vector<Event> events;
 std::vector<std::string> buffers;
 
-CoreTrace& Own() { return cores[core->isCube ? soc.cores + BlockIndex() % (soc.cores / 2) : core->index % soc.cores]; }
+CoreTrace& Own() { return cores[PhysicalCore()]; }
 
 std::string Row(std::initializer_list<Text> items)
 {
@@ -50,12 +53,15 @@ std::string Show(const std::pair<const std::pair<std::string, bool>, Traffic>& e
 }
 } // namespace
 
-void TraceCall(Unit unit, double start, double end, Site site)
+int PhysicalCore() { return core->isCube ? soc.cores + BlockIndex() % (soc.cores / 2) : core->index % soc.cores; }
+
+void TraceCall(Unit unit, double start, double end, double starting, Site site)
 {
     if (!options.trace) {
         return;
     }
     Own().busy[unit] += end - start;
+    Own().starting[unit] += starting;
     cyclesByLine[{IdOf(site), unit}] += end - start;
     if (core->index != 0 || events.size() == MAX_EVENTS) {
         return;
@@ -103,13 +109,14 @@ void TraceBuffer(const char* role, Local place, Site site)
 
 void TraceBlockEnd()
 {
-    if (options.trace) {
+    if (options.trace && (Now() > 0 || (!core->isCube && VectorCores() > 0))) { // not a cube core that only serves
         Own().cycles += Now();
     }
 }
 
 void ForgetTrace()
 {
+    EmptyL2();
     cores.clear();
     cyclesByLine.clear();
     events.clear();
@@ -122,8 +129,9 @@ void EmitTrace(const std::vector<Region>& regions)
         return;
     }
     const auto showCore = [](const auto& entry) {
-        const std::string busy = JsonList(entry.second.busy, [](double cycles) { return std::to_string(cycles); });
-        return Row({entry.second.cycles, busy, JsonList(entry.second.traffic, Show)});
+        const auto number = [](double cycles) { return std::to_string(cycles); };
+        return Row({entry.second.cycles, JsonList(entry.second.busy, number), JsonList(entry.second.starting, number),
+                    JsonList(entry.second.traffic, Show)});
     };
     const auto showLine = [](const auto& entry) {
         const Site site = SiteOf(entry.first.first);
@@ -134,7 +142,10 @@ void EmitTrace(const std::vector<Region>& regions)
          JsonList(events, [](const Event& e) { return Row({static_cast<int>(e.unit), e.slot, e.start, e.end}); }) +
          ",\"buffers\":" + JsonList(buffers, [](const std::string& row) { return row; }) + ",\"tensors\":" +
          JsonList(regions, [](const Region& r) { return Row({Quote(r.name), r.bytes, r.elementSize, r.isTensor}); }) +
-         ",\"blocks\":" + std::to_string(BlockCount()) + ",\"counts\":" + CountsAsJson() + "}}");
+         ",\"blocks\":" + std::to_string(BlockCount()) + ",\"counts\":" + CountsAsJson() + ",\"l2\":" +
+         Row({counts.loadedBytes, counts.storedBytes, counts.missedBytes, counts.dirtiedBytes, counts.readPastL2,
+              counts.writtenPastL2}) +
+         "}}");
     options.trace = false; // of a program's launches, the first
 }
 
@@ -147,7 +158,7 @@ std::string CountsAsJson()
         {"conflict_cycles", counts.conflictCycles}, {"charged_bytes", counts.chargedBytes},
         {"mac_cycles", counts.macCycles},           {"l1_bytes", counts.allocated[L1]},
         {"l0a_bytes", counts.allocated[L0A]},       {"l0b_bytes", counts.allocated[L0B]},
-        {"l0c_bytes", counts.allocated[L0C]},
+        {"l0c_bytes", counts.allocated[L0C]},       {"unaligned_bytes", counts.unalignedBytes},
     };
     std::string text;
     for (const auto& [name, value] : fields) {

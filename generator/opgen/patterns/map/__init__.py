@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from opgen.base.errors import InputError
 from opgen.cxx.naming import camel_case
@@ -12,13 +13,13 @@ from opgen.lowering.host import HostTerms
 from opgen.patterns import blank
 from opgen.patterns.formula import lower
 from opgen.patterns.map.stages import stages
-from opgen.patterns.plan import KernelPlan, TilingField, terms_for
+from opgen.patterns.plan import KernelPlan, TilingField, bytes_of, terms_for
 from opgen.spec.binding import broadcasts
 from opgen.spec.model import Column, Input, Output, Spec
 from opgen.targets.dtypes import DTYPES
 
 MAX_ITEMS = 128  # their lengths take 1 KiB of the 2 KiB that tiling data may have
-_FIELDS = "totalLength blockLength tileLength itemCount itemLength rank dims strides rowAlign"
+_FIELDS = "totalLength blockLength tileLength itemCount itemLength rank dims strides rowAlign bypassesL2"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +79,16 @@ class MapPlan(KernelPlan):
 
     @property
     def numbers(self) -> dict[str, Callable[[Column], int]]:
-        return super().numbers | ({"rowAlign": self.row_align} if self.strided else {})
+        numbers = super().numbers | ({"rowAlign": self.row_align} if self.strided else {})
+        return numbers | ({"movedBytes": partial(bytes_of, self.tiled)} if self.l2_mib else {})
+
+    @property
+    def l2_mib(self) -> int:
+        """The size past which inputs bypass L2, or 0 if they never do."""
+        socs, names = [entry.soc for entry in self.spec.socs], [tensor.name for tensor in self.spec.tensors]
+        reads_once = self.walk == "flat" and self.spec.formula and self.loads and len(set(names)) == len(names)
+        can = reads_once and all(soc.has("SetL2CacheHint") for soc in socs)
+        return min(soc.chip().l2_mib for soc in socs) if can else 0
 
     @property
     def todo(self) -> list[tuple[str, str, str]]:
@@ -92,6 +102,8 @@ class MapPlan(KernelPlan):
                 "tileLength", "uint32_t", "static_cast<uint32_t>(tileLength)", _("elements in the UB at a time")
             ),
         ]
+        if self.l2_mib:
+            fields.append(TilingField("bypassesL2", "uint32_t", "bypassesL2", _("whether the inputs are read past L2")))
         if self.by_item:
             fields[0] = TilingField(
                 "itemLength", "uint64_t", "itemLength", _("elements in each tensor of a list"), MAX_ITEMS

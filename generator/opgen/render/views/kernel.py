@@ -182,6 +182,10 @@ class KernelView:
         return any("bfloat16" in column.dtypes.values() for column in self.types.columns)
 
     @property
+    def takes_workspace(self) -> bool:
+        return self.plan.shares
+
+    @property
     def tiles_by_column(self) -> bool:
         """Whether tiling needs the dtypes for more than the plan's numbers."""
         return False

@@ -41,6 +41,10 @@ class MatmulKernel(StagedKernel):
     plan: MatmulPlan
     infer_view = MatmulInfer
 
+    @property
+    def takes_workspace(self) -> bool:
+        return self.plan.epilogue is not None
+
     @staticmethod
     def lacks_room(soc: Soc) -> bool:
         """Whether Matmul needs some of the UB."""

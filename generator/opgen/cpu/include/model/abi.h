@@ -46,6 +46,12 @@ struct Local {
 struct Global {
     uint8_t* base = nullptr; // as given to SetGlobalBuffer; it tells which tensor is meant
     uint8_t* at = nullptr;
+    bool bypassesL2 = false;
+    Global operator+(uint64_t bytes) const
+    {
+        Global further = *this;
+        return further.at += bytes, further;
+    }
 };
 struct Operand {
     Local tensor;

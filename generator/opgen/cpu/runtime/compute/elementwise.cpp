@@ -45,11 +45,7 @@ public:
     }
 
 private:
-    void Charge(int64_t repeats) const
-    {
-        const double cycles = operation.cost.Cycles(widest);
-        ChargeVector(repeats * cycles, repeats * BankStalls(call, ReadsDestination(), cycles));
-    }
+    void Charge(int64_t repeats) const { ChargeRepeats(call, operation.cost, widest, ReadsDestination(), repeats); }
 
     uint64_t DstBytes(uint64_t count) const { return compares ? (count + 7) / 8 : count * SizeOf(call.dst.type); }
     bool ReadsDestination() const { return operation.kind == Operation::ACCUMULATES; }

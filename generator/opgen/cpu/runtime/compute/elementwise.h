@@ -34,9 +34,9 @@ inline float Smaller(float a, float b) { return a < b || a != a ? a : b; }
 
 struct Operation {
     enum Kind { PLAIN, INEXACT, ACCUMULATES, MOVES, COMPARES, SELECTS } kind;
-    Cost cost;
     FloatLoop floats;
     IntLoop ints;
+    Cost cost; // of a library call
 };
 
 struct Packed {

@@ -45,6 +45,7 @@ public:
             lanes.repeats &= 255;
         }
         ChargeVector(lanes.repeats * (scope == 'B' && size == 4 ? 1 : 7));
+        core->charged += timing.reductionStart;
         scope == 'R' ? Everything() : scope == 'W' ? EachRepeat() : EachGroup(scope == 'B' ? BLOCK / size : 2);
     }
 

@@ -130,7 +130,7 @@ void CopyToFractals(Type type, Local to, Global from, const ToFractals& shape, S
             const uint64_t offset = (matrix * shape.matrixPitch + row * shape.rowPitch) * size;
             SiteId source = 0;
             ReadGlobal("DataCopy", from, offset, rowBytes, bytes.data(), shadow.data(), source, MTE2, site);
-            ChargeCopy(nullptr, rowBytes);
+            ChargeCopy(from + offset, rowBytes, false);
             for (uint64_t at = 0; at < rowBytes; at += BLOCK) {
                 const uint64_t place =
                     matrix * shape.toMatrixPitch * size + row * shape.toRowPitch * BLOCK + at * shape.stripPitch;
@@ -262,9 +262,9 @@ void StoreFractals(Global to, Local from, const FromFractals& call, Site site)
                 sums.Get(call.type, row, col, count, bytes.data());
                 WriteGlobal("Fixpipe", to, place(matrix, row, col), count * size, bytes.data(),
                             sums.GarbageAt(row, col), FIX, site);
+                ChargeCopy(to + place(matrix, row, col), count * size, true);
             }
         }
-        ChargeCopy(nullptr, call.rows * call.cols * size);
     }
 }
 } // namespace opgen

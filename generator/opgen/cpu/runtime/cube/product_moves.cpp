@@ -1,8 +1,8 @@
 // How a Matmul object reads its matrices and writes its sums, and what that waits for.
 #include <algorithm>
 #include <cstring>
-#include <set>
 #include "../cost.h"
+#include "../level2.h"
 #include "../memories/global.h"
 #include "../memories/local.h"
 #include "../report.h"
@@ -33,12 +33,13 @@ struct Row {
     }
 };
 
-// A part that any core has read before is taken to come from L2.
-double LoadCycles(const CopyEnd& from, uint64_t offset, uint64_t bytes)
+// The library chooses its own copies, so only their bytes count.
+void CountTraffic(Global at, uint64_t bytes, bool write)
 {
-    static std::set<const uint8_t*> seen;
-    counts.chargedBytes += from.memory == GM && seen.insert(from.global.at + offset).second ? bytes : 0;
-    return bytes / soc.copyRate;
+    counts.chargedBytes += bytes;
+    if (options.trace) {
+        ThroughL2(at, bytes, 1, write);
+    }
 }
 
 Factor ReadFactor(const Product& product, Role role, int64_t first, int64_t lines, Window from, double& cycles,
@@ -70,12 +71,13 @@ Factor ReadFactor(const Product& product, Role role, int64_t first, int64_t line
         at.memory == GM ? CopyDry(API, at.global, place(top + rows - 1, left + cols - 1) + size, false, site) : void();
         return factor;
     }
-    cycles += LoadCycles(at, place(top, left), rows * cols * size);
+    cycles += rows * cols * size / timing.copyRate;
     Row read;
     for (int64_t col = 0, count = 0; col < cols; col += count) {
         count = std::min(isNz ? strip - (left + col) % strip : cols, cols - col);
         for (int64_t row = 0; row < rows; row++) {
             read.Read(at, place(top + row, left + col), count * size, site);
+            at.memory == GM ? CountTraffic(at.global + place(top + row, left + col), count * size, false) : void();
             factor.Put(kind.type, row, col, count, read.bytes.data(), read.shadow.data(), read.source);
         }
     }
@@ -133,7 +135,7 @@ void AddProduct(Product& product, int64_t row, int64_t col, Sums& sums, const Wi
     }
     sums.Add(left, right, type == Type::I8);
     ChargeCube(type, sums.rows, sums.cols, product.k);
-    core->charged = std::max(core->charged, loading); // the library overlaps the two
+    core->charged = timing.readLatency + std::max(core->charged, loading); // the library overlaps the two
 }
 
 void StoreSums(const Product& product, const Sums& sums, const Output& output, Window to, bool isFirst, Site site)
@@ -164,11 +166,12 @@ void StoreSums(const Product& product, const Sums& sums, const Output& output, W
         toGm ? NoteType(output.to.global, type, size) : void();
         for (int64_t row = 0; row < sums.rows; row++) {
             StoreRow(sums, row, type, output.to, (to.offset + row * to.pitch) * size, unit, site);
+            toGm ? CountTraffic(output.to.global + (to.offset + row * to.pitch) * size, sums.cols * size, true) :
+                   void();
         }
         core->atomic = atomic;
         core->atomicType = atomicType;
-        core->charged += sums.rows * sums.cols * size / soc.copyRate;
-        counts.chargedBytes += toGm ? sums.rows * sums.cols * size : 0;
+        core->charged += sums.rows * sums.cols * size / timing.copyRate;
     }
     core->known[unit][unit] = core->issued[unit];
     if (!toGm) {

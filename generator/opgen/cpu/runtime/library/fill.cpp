@@ -22,7 +22,7 @@ void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Sit
     const LibraryCall running(api, FOOTPRINT, {}, {}, {}, site);
     core->lastFill = {bits, core->issued[MTE3], IdOf(site)};
     std::vector<uint8_t> data(count * size);
-    ChargeCopy(to.at, data.size());
+    ChargeCopy(to, data.size(), true);
     for (uint64_t at = 0; at < data.size(); at += size) {
         std::memcpy(&data[at], value, size);
     }

@@ -95,6 +95,6 @@ void Maths(const VectorCall& call, Site site)
     const Footprint& footprint = type == Type::F16 ? function.ofHalves : function.footprint;
     Supported(std::strchr(call.api, '.') ? "Power" : call.api, type, site);
     const LibraryCall running(call.api, footprint, call.dst.tensor, call.src[0].tensor, call.extra.tensor, site);
-    RunElementwise({Operation::PLAIN, footprint.cost, function.floats, function.ints}, call, site);
+    RunElementwise({Operation::PLAIN, function.floats, function.ints, footprint.cost}, call, site);
 }
 } // namespace opgen

@@ -159,7 +159,7 @@ void Copy(const CopyCall& given, Site site)
         counts.largestCopy = std::max<uint64_t>(counts.largestCopy, call.rows * call.rowBytes / call.elementSize);
         const int64_t runs = outside.pitch == call.rowBytes ? 1 : call.rows; // of bytes that lie together in GM
         for (int64_t run = 0; run < runs; run++) {
-            ChargeCopy(outside.global.at + run * outside.pitch, call.rows / runs * call.rowBytes);
+            ChargeCopy(outside.global + run * outside.pitch, call.rows / runs * call.rowBytes, route.to == GM);
         }
         NoteType(outside.global, call.type, call.elementSize);
     }

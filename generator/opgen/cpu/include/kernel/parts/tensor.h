@@ -191,8 +191,9 @@ public:
         return reinterpret_cast<__gm__ T*>(reinterpret_cast<uintptr_t>(place.at) + offset * sizeof(T));
     }
     template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode)
+    void SetL2CacheHint(CacheMode mode)
     {
+        place.bypassesL2 = mode == CacheMode::CACHE_MODE_DISABLE;
     }
 
     opgen::Global place;
