@@ -30,6 +30,7 @@ KERNEL_PUBLIC = """
     T/../tools/tikicpulib/lib/include/stub_*.h T/ccec_compiler/lib/clang/*/include/__clang_cce_*.h
     A/impl/basic_api/kernel_utils*.h A/impl/basic_api/utils/*.h A/impl/basic_api/kernel_macros.h
     A/impl/basic_api/kernel_event.h A/impl/basic_api/kernel_log.h A/impl/basic_api/kernel_reg.h
+    A/impl/adv_api/detail/matmul/utils/matmul_*.h A/impl/adv_api/detail/matmul/policy/*.h
     O/include/op_common/op_kernel/*.h
 """
 # Kernels of the vendor's call the library's inner functions too.

@@ -82,7 +82,7 @@ def loss(distance):
 
 _NAMED_AS_IN_NUMPY = """add abs square reciprocal sqrt hypot maximum minimum zeros_like ones_like floor ceil trunc exp
     expm1 log log1p log2 log10 sin cos tan sinh cosh tanh equal not_equal less less_equal greater greater_equal where
-    logical_and logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor bitwise_not signbit real imag conj angle"""
+    logical_and logical_or logical_xor logical_not bitwise_and bitwise_or bitwise_xor bitwise_not signbit real imag conj"""
 
 VALUES = {
     **{name: getattr(np, name) for name in _NAMED_AS_IN_NUMPY.split()},
@@ -102,6 +102,7 @@ VALUES = {
     "gcd": lambda a, b: exactly(math.gcd, a, b),
     "mul_no_nan": lambda a, b: np.multiply(a, b, out=np.zeros_like(a), where=b != 0),
     "complex": np.vectorize(complex),
+    "angle": lambda x: np.angle(x.astype(complex)),
     "polar": lambda size, angle: np.vectorize(complex)(size * np.exp(1j * angle).real, size * np.exp(1j * angle).imag),
     "reduce_any": over_axes(np.any),
     "reduce_all": over_axes(np.all),

@@ -107,6 +107,7 @@ def test_the_catalogue_covers_the_language():
         "expand_dims",
         "size",
         "bitwise_xor",
+        "is_floating_point",
     }
     assert set(ONE_INPUT) <= set(ENTRIES)
 

@@ -24,7 +24,7 @@ def judged(folder, **more):
 # Something real, and a slip that looks like it.
 REAL = [
     ("// end hook", "LayerNormGrad(t, t);", "LayerNormGrads(t, t);"),
-    ("// end hook", "AscendC::Nd2NzParams p;", "AscendC::Nd2NzParam p;"),
+    ("// end hook", "AscendC::Nz2NdParamsFull p;", "AscendC::Nz2NdParamFull p;"),
     ("// end hook", "t.SetUserTag(1);", "t.SetUsersTag(1);"),
     ("// end hook", "Gather(t, t, t.ReinterpretCast<uint32_t>(), 0, 64, 1, 8);", "Add(t, t, 8);"),
     ("// end hook", "vadd(0, 0, 0);", "CopyIn(0);"),

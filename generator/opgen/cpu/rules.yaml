@@ -164,6 +164,7 @@ no-launch: [host-error, error, "The program ends without running a kernel. Launc
 
 # What opgen guessed, and the user's reference
 guessed-shapes: [guessed, error, "opgen chose how the shapes of {0} relate, which nothing states, so the warnings of this case may be no fault. Give each its shape, as in --shape {1}=8,2048 --shape {2}=1, or give --formula if they match."]
+unset-macro: [guessed, error, "opgen finds no value for the macro {0} here, and the file does not compile without one. Give it with -D {0}=VALUE."]
 guessed-output: [guessed, error, "InferShape gives {0} no shape, so opgen chose one, and the warnings of this case may be no fault. Give it, as in --shape {0}=8,2048, or give --reference."]
 inferred-output: [guessed, error, "{0} has the shape that InferShape or the folder's case gives it, and the kernel takes it for a tensor of another size. One of them is wrong. Give the right shape, as in --shape {0}=1, or give --reference."]
 guessed-rank: [guessed, error, "The host code is written for another number of axes than opgen chose, and does not refuse this one. Give a shape that it is meant for, with --shape or --cases."]

@@ -17,7 +17,7 @@ from opgen.cpu.cache import cached
 from opgen.cpu.coverage import Notes, counting_flags
 from opgen.cpu.dependencies import dependencies, to_stage
 from opgen.cpu.examples import api_object
-from opgen.cpu.findings import Finding
+from opgen.cpu.findings import Faulty, Finding, finding
 from opgen.cpu.folder import Folder
 from opgen.cpu.host import link
 from opgen.cpu.host_pass import device_lines, host_pass
@@ -140,7 +140,12 @@ def build_program(source: Path, soc: Soc, given: BuildFlags | None = None, debug
     with ThreadPoolExecutor() as pool:
         parts = pool.submit(api_object), pool.submit(runtime_folder)
         key = [model_version(), clang, soc.name, name, texts, read.others, RULES, _OWN_TEXT, flags, debug, counting]
-        out = cached("single", key, make)
+        try:
+            out = cached("single", key, make)
+        except Faulty:
+            if unset := [define[:-1] for define in own.defines if define.endswith("=")]:
+                raise Faulty(finding("unset-macro", unset[0], file="CMakeLists.txt")) from None
+            raise
     program = link("program", [out / "main.o", parts[0].result(), parts[1].result() / "libmodel.so", *counting])
     return Program(
         program,

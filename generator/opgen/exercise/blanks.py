@@ -86,11 +86,12 @@ def sources_in(root: Path) -> list[Path]:
 def open_blanks(root: Path, sources: Sequence[Path] = ()) -> list[tuple[Blank, str, int]]:
     """Each blank that has its marker and no code yet, with its file and line."""
     found = []
-    for path in sources or sources_in(root):
-        text = read_source(path)
+    texts = {path: read_source(path) for path in sources or sources_in(root)}
+    for path, text in texts.items():
         for place in places(text) if "TODO(" in text else ():
             body = text[place.first : place.last]
             if place.blank.marker in body and outline.code_of(body).strip() in ("", *PLACEHOLDERS.values()):
                 line = outline.line_at(text, place.first + body.index(place.blank.marker))
-                found.append((place.blank, path.absolute().relative_to(root.absolute()).as_posix(), line))
+                blank = place.blank.worded_for(texts.values())
+                found.append((blank, path.absolute().relative_to(root.absolute()).as_posix(), line))
     return sorted(found, key=lambda one: list(blanks()).index(one[0].name))

@@ -39,6 +39,10 @@ from opgen.verify.trial import Run, Trial
 _BINS, _SAMPLES = 160, 1 << 20
 
 
+class TooLarge(InputError):
+    """A case that this machine cannot check."""
+
+
 @dataclass(frozen=True)
 class Errors:
     """The first output's errors, in bins of an input's value."""
@@ -143,7 +147,10 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
         if isinstance(trial, Explanation):
             return trial
         trial = trial if checks_values else replace(trial, oracle_for=lambda _case: Oracle())
-        run = trial.run(next(iter(trial.source.cases())), Options(settings.auto_sync, trace=True))
+        case = next(iter(trial.source.cases()))
+        if checks_values and trial.is_too_large(case):
+            raise TooLarge.at(path, _("this case is too large for this machine's memory. Give a smaller one."))
+        run = trial.run(case, Options(settings.auto_sync, trace=True))
     except Faulty as fault:
         report.add(fault.findings)
         return Explanation(report)

@@ -113,6 +113,7 @@ OPERATIONS: dict[str, Operation] = {
     "ceil": Operation(1, Typing.ROUNDING, "np.ceil", numbers.rounding(math.ceil)),
     "round": Operation(1, Typing.ROUNDING, "np.rint", numbers.rounding(round)),
     "trunc": Operation(1, Typing.ROUNDING, "np.trunc", numbers.rounding(math.trunc)),
+    "is_floating_point": Operation(1, Typing.OWN),
     "isnan": Operation(1, Typing.TEST, "np.isnan", math.isnan),
     "isinf": Operation(1, Typing.TEST, "np.isinf", math.isinf),
     "isfinite": Operation(1, Typing.TEST, "np.isfinite", math.isfinite),

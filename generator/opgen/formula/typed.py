@@ -195,6 +195,7 @@ _OWN_RULES: dict[str, Callable[..., Node]] = {
     "where": _select,
     "clip": lambda x, low, high: apply("min", apply("max", x, low), high),
     "bitwise_xor": lambda a, b: apply("bitand", apply("bitor", a, b), apply("invert", apply("bitand", a, b))),
+    "is_floating_point": lambda x: const(x.dtype == "float"),
     "square": lambda x: apply("mul", x, x),
     "cast": _cast_to_named,
     "expand_dims": _expand_dims,

@@ -21,7 +21,7 @@ class CoreTiming:
     row_cycles: float  # the least for each piece of it that lies by itself in GM
     read_latency: float  # until its data is there, while the unit goes on
     write_latency: float
-    unaligned: float  # a factor, for a piece that starts off a 512-byte line
+    unaligned: float  # a factor, for a piece that starts off a multiple of 256 bytes
     same_lines: float  # a factor, where all cores read the same bytes at once
     vector_start: float
     two_sources: float  # the least for a repeat that reads two tensors

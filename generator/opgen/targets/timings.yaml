@@ -14,7 +14,7 @@ ascend910b:
   row_cycles: [11.5, read-910b-staggered]
   read_latency: [430, "add-910b-scalar: two reads of 8 KiB take 668 cycles"]
   write_latency: [160, "add-910b-scalar: a write of 8 KiB takes 281 cycles"]
-  unaligned: [1.28, read-910b-odd]
+  unaligned: [1.28, "read-910b-odd; add-910b-banks shows none at 256 bytes"]
   same_lines: [1.64, read-910b-same]
   vector_start: [22, bank-1 and bank-2]
   two_sources: [1, bank-1]

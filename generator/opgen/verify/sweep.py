@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -22,20 +20,12 @@ from opgen.verify.oracles import Unanswered
 from opgen.verify.probes.choosing import questions
 from opgen.verify.probes.narrow import with_wraps_named
 from opgen.verify.repeat import repeat_command
-from opgen.verify.settings import MAX_ELEMENTS, Settings
+from opgen.verify.settings import Settings
 from opgen.verify.trial import Trial
 
 Progress = Callable[[str], None]
-_BYTES_AN_ELEMENT = 48  # of the inputs: their float64 copies, the reference's own arrays, and the comparison's
 _SMALL = 1 << 20
 _DRAWS = 4  # of a case's values, until they can be judged
-
-
-def _is_too_large(trial: Trial, case: Case) -> bool:
-    shapes = [shape for tensor in trial.runner.spec.inputs for shape in case.shapes_of(tensor)]
-    sizes = [math.prod(shape) for shape in (*shapes, *(s for own in case.outputs.values() for s in own))]
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(sizes, default=0) > MAX_ELEMENTS or sum(sizes) * _BYTES_AN_ELEMENT > memory
 
 
 @contextmanager
@@ -144,7 +134,7 @@ class Sweep:
 
     def _attempt(self, trial: Trial, case: Case, options: Options) -> Seen:
         try:
-            if case.origin and _is_too_large(trial, case):
+            if case.origin and trial.is_too_large(case):
                 raise MemoryError
             for draw in range(_DRAWS if case.size < _SMALL else 1):
                 run = replace(trial, seed=trial.seed + draw * _SMALL).run(case, options)

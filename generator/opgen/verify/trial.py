@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +22,9 @@ from opgen.verify.in_place import unless_in_place
 from opgen.verify.oracles import Expected, InParts, Oracle, Unanswered, parts_of
 from opgen.verify.oracles.compare import Comparison
 from opgen.verify.runners import Runner
+from opgen.verify.settings import MAX_ELEMENTS
+
+_BYTES_AN_ELEMENT = 48  # of the inputs: their float64 copies, the reference's own arrays, and the comparison's
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,14 @@ class Trial:
     source: CaseSource
     data: Data
     seed: int = 0
+
+    def is_too_large(self, case: Case) -> bool:
+        """For this machine's memory. An output is taken to be as large as the largest input."""
+        spec = self.runner.spec
+        shapes = [shape for tensor in spec.inputs for shape in case.shapes_of(tensor)]
+        sizes = [math.prod(shape) for shape in (*shapes, *(s for own in case.outputs.values() for s in own))]
+        largest, memory = max(sizes, default=0), os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        return largest > MAX_ELEMENTS or (sum(sizes) + largest * (len(spec.outputs) - 1)) * _BYTES_AN_ELEMENT > memory
 
     def run(self, case: Case, options: Options, inputs: dict[str, Any] | None = None) -> Run:
         """It raises Unanswered if the oracle has no answer."""

@@ -84,7 +84,7 @@ void ChargeRepeats(const VectorCall& call, const Cost& own, uint32_t size, bool 
 
 void ChargeCopy(Global at, uint64_t bytes, bool write)
 {
-    const bool isUnaligned = reinterpret_cast<uintptr_t>(at.at) % L2_LINE != 0 && bytes > L2_LINE;
+    const bool isUnaligned = reinterpret_cast<uintptr_t>(at.at) % (L2_LINE / 2) != 0 && bytes > L2_LINE;
     const double factor = isUnaligned ? timing.unaligned : 1, charged = (bytes + BLOCK - 1) / BLOCK * BLOCK * factor;
     counts.chargedBytes += charged;
     counts.unalignedBytes += isUnaligned ? bytes : 0;

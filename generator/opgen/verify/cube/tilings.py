@@ -17,6 +17,7 @@ _SHOWN = ("usedCoreNum", "singleCoreM", "singleCoreN", "baseM", "baseN", "stepM"
 _DEPEND_ON_IT = ("wrong-result", "out-of-bounds", "unwritten-output", "cross-core-race", "uninitialised-read")
 _OF_INFERENCE = ("wrong-shape", "unset-shape", "wrong-dtype")  # the kernel runs as well with these
 _CELL = 16
+_LEGAL = _("The tiling is a legal one of opgen's, not the library's own, which cannot be known")
 
 
 def _checksums(output: Array, rows: int, cols: int) -> Array:
@@ -71,13 +72,16 @@ def _explained(result: CaseResult, sentence: str) -> CaseResult:
     return replace(result, findings=tuple(found))
 
 
+def with_tiling(result: CaseResult, tiled: Tiled) -> CaseResult:
+    return _explained(result, _("{0}: {1}.", _LEGAL, tiled.text))
+
+
 def under_each_tiling(
     first: CaseResult, tiled: Tiled, attempt: Callable[[int], tuple[CaseResult, Tiled | None]]
 ) -> CaseResult:
     """The first result that is wrong, or else the one that was given."""
-    legal = _("The tiling is a legal one of opgen's, not the library's own, which cannot be known")
     if _faults(first):
-        return _explained(first, _("{0}: {1}.", legal, tiled.text))
+        return with_tiling(first, tiled)
     for result, own in map(attempt, range(1, TILINGS)):
         if own is None:
             continue
@@ -85,5 +89,5 @@ def under_each_tiling(
             kept = (found for found in result.findings if found not in _faults(result))
             result = replace(result, findings=(*kept, *differences))
         if _faults(result):
-            return _explained(result, _("{0}: {1}. The kernel passes with {2}.", legal, own.text, tiled.text))
+            return _explained(result, _("{0}: {1}. The kernel passes with {2}.", _LEGAL, own.text, tiled.text))
     return first

@@ -27,6 +27,7 @@ from opgen.spec.signature import column_label
 from opgen.storage.record import RECORD, Record
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Chip
+from opgen.verify.cube.tilings import Tiled, with_tiling
 from opgen.verify.operator.flags import named_chips, named_dtypes
 from opgen.verify.operator.meaning import specs_by_op, unchecked_note, with_meaning
 from opgen.verify.oracles import Expected
@@ -100,16 +101,17 @@ class SingleFile:
         reply.findings += failure_of(reply, status, self.source.name)
         if reply.get("launch") is None and not reply.findings:
             reply.findings.append(finding("no-launch", file=self.source.name))
+        if gap := next((found for found in reply.findings if found.code == "not-modelled"), None):
+            del reply.findings[reply.findings.index(gap) + 1 :]  # the launch stopped there, and main went on
         is_sound = not any(found.is_error for found in reply.findings)
         compared = self._against_golden(reply, chip) if is_sound else None
         if self.files.missing and not is_sound:
             reply.findings = [replace(found, severity="warning") for found in reply.findings]
             reply.findings.append(finding("missing-data", self.files.missing[0], file=self.source.name))
         name, found = self.source.name, (*reply.findings, *(compared or ()))
-        self.report.cases.append(
-            CaseResult(self.source.stem, chip.soc.name, {}, {}, {}, name, found, True, compared is not None)
-        )
-        self.report.add(found, _("{0} on {1}", name, chip.soc.name))
+        result = CaseResult(self.source.stem, chip.soc.name, {}, {}, {}, name, found, True, compared is not None)
+        self.report.cases.append(with_tiling(result, tiled) if (tiled := Tiled.of(reply)) else result)
+        self.report.add(self.report.cases[-1].findings, _("{0} on {1}", name, chip.soc.name))
         if reply.get("prints"):
             self.report.note(_("With {0}, the operator printed:\n{1}", name, reply.log))
         return reply

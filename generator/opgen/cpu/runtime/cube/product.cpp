@@ -66,7 +66,12 @@ Window Plain(const Product& p, Role role)
     const bool inGm = role == BIAS || p.at[role]->memory == GM;
     const int64_t m = inGm ? p.rows : p.m, n = inGm ? p.cols : p.n;
     const int64_t k = !inGm ? p.k : role == LEFT ? p.ka : p.kb;
-    return {0, role == LEFT ? (p.transposed[LEFT] ? m : k) : p.transposed[RIGHT] ? k : n};
+    const int64_t row = role == LEFT ? (p.transposed[LEFT] ? m : k) : p.transposed[RIGHT] ? k : n;
+    const int64_t step = inGm ? 1 : BLOCK / SizeOf(p.kind.matrices[role].type);
+    if (row % step != 0 && soc.arch != 3510) { // only there does an example show how such rows lie
+        NotModelled("this form of Matmul", lastSite);
+    }
+    return {0, (row + step - 1) / step * step};
 }
 
 int64_t Padded(const Product& product, int64_t cols)
@@ -283,8 +288,9 @@ void StoreBlock(int id, const Output& output, Site site)
     const int64_t pitch = ResultPitch(*product),
                   own = soc.arch == 2002 ? product->tiling.baseN : Padded(*product, product->sums.cols);
     CheckOutput(*product, output, product->sums.cols, site);
-    StoreSums(*product, product->sums, output, output.sequential ? Window{0, own} : Window{row * pitch + col, pitch},
-              output.sequential, site);
+    const bool isAlone = output.sequential || (!output.waits && output.to.memory == UB); // as the workspace holds it
+    StoreSums(*product, product->sums, output, isAlone ? Window{0, own} : Window{row * pitch + col, pitch}, isAlone,
+              site);
     product->isStored = true;
 }
 

@@ -142,7 +142,8 @@ void StoreSums(const Product& product, const Sums& sums, const Output& output, W
 {
     const Type type = product.kind.matrices[RESULT].type;
     const uint64_t size = SizeOf(type);
-    const bool toGm = output.to.memory == GM;
+    const bool toGm = output.to.memory == GM, isPadded = product.kind.matrices[RESULT].format == MatrixFormat::ND_ALIGN;
+    const uint64_t padding = isPadded ? -(sums.cols * size) % BLOCK : 0;
     if (options.dry) {
         return toGm ? CopyDry(API, output.to.global, (to.offset + (sums.rows - 1) * to.pitch + sums.cols) * size, true,
                               site) :
@@ -166,6 +167,11 @@ void StoreSums(const Product& product, const Sums& sums, const Output& output, W
         toGm ? NoteType(output.to.global, type, size) : void();
         for (int64_t row = 0; row < sums.rows; row++) {
             StoreRow(sums, row, type, output.to, (to.offset + row * to.pitch) * size, unit, site);
+            if (toGm && padding > 0) {
+                const uint8_t zeros[BLOCK] = {};
+                WriteGlobal(API, output.to.global, (to.offset + row * to.pitch + sums.cols) * size, padding, zeros, 0,
+                            unit, site);
+            }
             toGm ? CountTraffic(output.to.global + (to.offset + row * to.pitch) * size, sums.cols * size, true) :
                    void();
         }

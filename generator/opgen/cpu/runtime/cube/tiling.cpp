@@ -69,12 +69,13 @@ std::vector<Share> Divisions(const CubeWish& wish, const Share& part)
                         found.end());
         }
     };
-    const bool isSmall = Pieces(part[0], 128) * Pieces(part[1], 128) < cores;
-    keep([&](const Share& s) { return 4 * Used(part, s) >= 3 * most || (isSmall && options.cubeTiling == IDLE); });
+    const int64_t blocks = Pieces(part[0], 128) * Pieces(part[1], 128);
+    const int64_t wanted = options.cubeTiling == IDLE ? std::min(blocks, most) : most;
+    keep([&](const Share& s) { return 4 * Used(part, s) >= 3 * wanted; });
     keep([&](const Share& s) { return s[0] % Or(wish.base[0], 1) == 0 && s[1] % Or(wish.base[1], 1) == 0; });
     const auto rank = [&](const Share& s) {
-        return std::make_tuple(part[0] % s[0] + part[1] % s[1] > 0, -Used(part, s), (s[0] | s[1]) % 16 > 0,
-                               s[0] + s[1]);
+        return std::make_tuple(part[0] % s[0] + part[1] % s[1] > 0, -Used(part, s), (s[0] | s[1]) % 16 > 0, s[0] + s[1],
+                               s[0]);
     };
     std::stable_sort(found.begin(), found.end(), [&](const Share& a, const Share& b) { return rank(a) < rank(b); });
     return most == 1 && mostOfAny > 1 && wish.base[0] > 0 ? std::vector<Share>() : found; // as the library does

@@ -35,6 +35,22 @@ constexpr MatmulConfig GetMDLConfig(bool longRows = false, bool nBatch = false, 
 }
 inline constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
 
+enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL };
+struct MatmulBatchParams {
+    bool isNBatch;
+    BatchMode batchMode;
+    bool isBiasBatch = true;
+};
+
+template <MatmulConfigMode mode>
+constexpr MatmulConfig GetMMConfig(const MatmulBatchParams& batches = {})
+{
+    MatmulConfig config = mode == MatmulConfigMode::CONFIG_NORM ? CFG_NORM : CFG_MDL;
+    config.isNBatch = batches.isNBatch;
+    config.isBiasBatch = batches.isBiasBatch;
+    return config;
+}
+
 namespace AscendC {
 template <TPosition at, CubeFormat form, typename Element, bool mayTranspose = false,
           LayoutMode batches = LayoutMode::NONE, bool isShared = false, TPosition = TPosition::GM>
