@@ -47,6 +47,7 @@ def spec_for(task: Path) -> Spec:
     ours, source = OURS[task.name], bench.as_spec(document.load(task / "proto.yaml"))
     data = source.data | {"formula": ours["formula"], "socs": ["ascend910b"]}
     data["broadcast"] = all(tensor["kind"] != "dynamic" for tensor in data["inputs"])
+    data["cases"] = [{"shapes": ours["example"]}] if "example" in ours else []
     for output in ours.get("dtype_attr", ()):  # each column comes in both dtypes
         for tensor in (*data["inputs"], *data["outputs"]):
             own = tensor["dtypes"]

@@ -1,5 +1,6 @@
 # Our formula for each task of cann-bench. The names of its tensors and attributes, and their dtypes, are read from the
-# task. `dtype_attr` names an attribute that chooses an output's dtype, and `needs` what a task with no formula lacks.
+# task. `dtype_attr` names an attribute that chooses an output's dtype, `example` gives shapes that opgen would not
+# find, and `needs` says what a task with no formula lacks.
 
 exp: |
   power = scale * x + shift
@@ -108,19 +109,23 @@ dilation_2d: |
   windows = sliding_window_view(pad(x, (0, 0, *widths, 0, 0), constant_values=-inf), spans, axis=(1, 2))
   taps = transpose(windows[:, ::strides[1], ::strides[2], :, ::rates[1], ::rates[2]], (0, 1, 2, 4, 5, 3))
   y = max(taps + filter, axis=(3, 4))
-engram_gate_fusion: |
-  n, length, heads, width = keys.shape
-  kept = (kernel_size - 1) * dilation
-  match = sum(keys * norm1_weight * hidden_states * norm2_weight, axis=-1, keepdims=True) / sqrt(width)
-  score = match * rsqrt(mean(keys * keys, axis=-1, keepdims=True) + norm_eps) * rsqrt(mean(hidden_states * hidden_states, axis=-1, keepdims=True) + norm_eps)
-  gate = sigmoid(sqrt(max(abs(score), 1e-6)) * sign(score))
-  gated = gate * value[:, :, None]
-  normal = gated * rsqrt(gate * gate * mean(value * value, axis=-1)[..., None, None] + norm_eps) * conv_norm_weight
-  past = zeros((n, kept, heads * width)) if conv_state is None else conv_state.mT
-  line = concatenate([past, reshape(normal, (n, length, -1))], axis=1)
-  taps = sliding_window_view(line, kept + 1, axis=1)[..., ::dilation].mT
-  output = gated + reshape(silu(sum(taps * conv_weight[:, 0].mT, axis=2)), keys.shape)
-  conv_state_out = line[:, length:].mT
+engram_gate_fusion:
+  formula: |
+    n, length, heads, width = keys.shape
+    kept = (kernel_size - 1) * dilation
+    match = sum(keys * norm1_weight * hidden_states * norm2_weight, axis=-1, keepdims=True) / sqrt(width)
+    score = match * rsqrt(mean(keys * keys, axis=-1, keepdims=True) + norm_eps) * rsqrt(mean(hidden_states * hidden_states, axis=-1, keepdims=True) + norm_eps)
+    gate = sigmoid(sqrt(max(abs(score), 1e-6)) * sign(score))
+    gated = gate * value[:, :, None]
+    normal = gated * rsqrt(gate * gate * mean(value * value, axis=-1)[..., None, None] + norm_eps) * conv_norm_weight
+    past = zeros((n, kept, heads * width)) if conv_state is None else conv_state.mT
+    line = concatenate([past, reshape(normal, (n, length, -1))], axis=1)
+    taps = sliding_window_view(line, kept + 1, axis=1)[..., ::dilation].mT
+    output = gated + reshape(silu(sum(taps * conv_weight[:, 0].mT, axis=2)), keys.shape)
+    conv_state_out = line[:, length:].mT
+  example:
+    {keys: &keys [1, 2, 2, 8], hidden_states: *keys, value: [1, 2, 8], norm1_weight: &norm [2, 8], norm2_weight: *norm,
+     conv_norm_weight: *norm, conv_weight: [16, 1, 4], conv_state: [1, 16, 9]}
 grouped_matmul: {needs: "a product for each item of a list, with rows that an attribute divides"}
 mhc_sinkhorn: {needs: a loop whose count is an attribute}
 moe_finalize_routing: |

@@ -26,6 +26,8 @@ class Fit:
     high: float
     wanted: Callable[[Array], Array]  # the polynomial's ideal value
     weight: Callable[[Array], Array]  # the function's relative error for each unit of the polynomial's
+    levels: tuple[str, ...] = tuple(BOUNDS)
+    bound: float = 0  # in place of the level's
 
 
 def odd_series(function: Callable[[Array], Array], limit: float) -> Fit:
@@ -42,6 +44,12 @@ def erfinv_factor(depth: Array) -> Array:
     return np.asarray(special.erfcinv(np.exp(-depth) / (1 + x)) / x)
 
 
+def gelu_weight(s: Array) -> Array:
+    """For the negative side, which is the harder. Below fp16's least normal number, an error counts against that."""
+    x = s**0.5
+    return np.asarray(x * special.ndtr(x) * np.minimum(x * special.ndtr(-x) * 2**14, 1))
+
+
 FITS = {
     "expm1": Fit(-0.7, 0.7, lambda x: (np.expm1(x) - x) / x**2, lambda x: np.abs(x**2 / np.expm1(x))),
     "sinh": odd_series(np.sinh, 1),
@@ -54,6 +62,14 @@ FITS = {
     # The small constant keeps the fit from straying where erfc no longer matters to erf.
     "log_erfc": Fit(-1.5, 1.5, lambda x: np.log(special.erfc(x + 2.5)), lambda x: special.erfc(x + 2.5) * 1.2 + 1e-4),
     "erfc": whole(2 / 17 - 0.5, 0.5, lambda u: special.erfcx(2 / (u + 0.5) - 2) / (u + 0.5)),
+    "gelu": Fit(
+        1e-4,
+        36,
+        lambda s: (special.log_ndtr(-(s**0.5)) - special.log_ndtr(s**0.5)) / s**0.5,
+        gelu_weight,
+        ("rough",),
+        2.0**-13,
+    ),
     "erfinv": whole(1e-6 - 2.5, 2.5, lambda u: erfinv_factor(u + 2.5)),
     "erfinv_tail": whole(5**0.5 - 3, 1.02, lambda u: erfinv_factor((u + 3) ** 2)),
 }
@@ -82,8 +98,9 @@ def derive(fit: Fit, bound: float) -> list[float]:
 
 if __name__ == "__main__":
     rows = [
-        f'  "{name}.{level}": {json.dumps(derive(fit, bound))}'
+        f'  "{name}.{level}": {json.dumps(derive(fit, fit.bound or bound))}'
         for name, fit in FITS.items()
         for level, bound in BOUNDS.items()
+        if level in fit.levels
     ]
     TARGET.write_text("{\n" + ",\n".join(rows) + "\n}\n")

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from conftest import ROOT, edit
+from opgen.explain.run import explain
+from opgen.verify.settings import Settings
 
 MEASURE = """<script>document.title = JSON.stringify({
     charts: [...document.querySelectorAll("section svg")].map(s => [s.parentNode.id, s.getBoundingClientRect().height > 80]),
@@ -30,9 +32,38 @@ def test_an_add_counts_what_the_table_says(cli):
         4 * count,
         count / 64,
     )
-    assert (found["chip"], found["cores_used"], found["launch_us"]) == ("Ascend910B1", 48, 20)
-    assert found["modelled_us"] >= found["memory_bound_us"] == pytest.approx(12 * count / 1.8e6)
+    assert (found["chip"], found["cores_used"], found["launch_us"]) == ("Ascend910B1", 48, 3.44)
+    assert found["memory_bound_us"] == pytest.approx(12 * count / 1.49e6)
+    assert found["modelled_us"] >= 8 * count / 1.49e6, "the results stay in L2, but the inputs must be read"
+    assert found["band_us"][0] < found["total_us"] < found["band_us"][1] and found["advice"] == []
     assert sum(found["elements_by_core"]) == count and sum(b["bytes"] for b in found["buffers"]) == found["ub_bytes"]
+
+
+def test_l2_holds_warm_inputs_until_they_exceed_it(cli):
+    folder = cli.new("relu", "--dtype", "fp32", "--soc", "950")
+
+    def modelled(*flags):
+        return figures(cli, folder, "--soc", "Ascend950PR_950z", *flags)["modelled_us"]  # it has 16 MiB of L2
+
+    def traffic(count, warm):
+        settings = Settings(["Ascend950PR_950z"], shape=(count,), warm=warm)
+        return explain(folder, settings, checks_values=False).cost.load.traffic_us
+
+    assert traffic(2**20, True) < 0.6 * traffic(2**20, False)
+    assert traffic(2**22, True) == traffic(2**22, False) > 4.5 * traffic(2**20, False)
+    assert modelled("--shape", "99", "--warm") <= modelled("--shape", "99")
+
+
+def test_the_advice_on_tiles_comes_true(cli):
+    folder = cli.new("relu", "--dtype", "fp32")
+    host = folder / "op_host/relu_custom.cpp"
+    edit(host, "std::min(blockLength, ", "std::min<uint64_t>(256, ")
+    before = figures(cli, folder, "--shape", "1024,1024", "--warm")
+    best = before["advice"][0]
+    kib = int(re.fullmatch(r"tiles of (\d+) KiB in place of 1 KiB", best["change"])[1])
+    edit(host, "<uint64_t>(256, ", f"<uint64_t>({256 * kib}, ")
+    after = figures(cli, folder, "--shape", "1024,1024", "--warm")
+    assert best["gain"] > 2 and before["total_us"] / after["total_us"] == pytest.approx(best["gain"], rel=0.25)
 
 
 def test_double_buffering_shortens_the_modelled_time(cli):

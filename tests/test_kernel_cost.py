@@ -12,10 +12,11 @@ def counted(cli, folder, shape):
 @pytest.mark.parametrize("arguments", ["sinh --dtype fp32", "add --dtype fp16", "greater --dtype fp16"])
 def test_elementwise_kernels_move_the_minimum_evenly_and_without_conflicts(cli, arguments):
     folder = cli.new(*arguments.split())
-    for shape, cores in (("1048577", 48), ("100003", None), ("4099", 1)):
+    for shape, cores in (("4194305", 48), ("100003", None), ("4099", None), ("300", 1)):
         found = counted(cli, folder, shape)
         assert found["gm_bytes_read"] + found["gm_bytes_written"] == found["gm_bytes_minimum"]
-        assert min(found["elements_by_core"]) > 0.95 * max(found["elements_by_core"])
+        least, most = min(found["elements_by_core"]), max(found["elements_by_core"])
+        assert most - least < 2 * 512, "a step, and the part of one that the last core lacks"
         assert found["conflict_cycles"] == 0 and cores in (None, found["cores_used"])
 
 

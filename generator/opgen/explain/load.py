@@ -46,8 +46,8 @@ class Load:
     @property
     def traffic_us(self) -> float:
         leaving = self.shared.dirtied * self.overflow + self.shared.written_past
-        near = self.l2_us(self.shared.loaded + self.shared.stored)
-        return max(self.reads_us + self.memory_us(leaving * self.timing.write_back), near)
+        staying = self.shared.stored - self.shared.written_past
+        return self.reads_us + self.l2_us(staying) + self.memory_us(leaving * self.timing.write_back)
 
     @property
     def core_us(self) -> float:

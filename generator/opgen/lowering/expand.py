@@ -101,7 +101,8 @@ def _called(n: Node, soc: Soc, precision: Precision, functions: Functions) -> No
         return None
     if body not in functions:
         rough = precision < Precision.FINE and body is not expanded(Precision.FINE)[0]
-        name = unused(f"Compute{pascal_case(n.op)}{'Rough' * rough}", {other.name for other in functions.values()})
+        form = "Fp16" if precision == Precision.FP16 and body is not expanded(Precision.ROUGH)[0] else "Rough" * rough
+        name = unused(f"Compute{pascal_case(n.op)}{form}", {other.name for other in functions.values()})
         meaning = library.meaning(n.op, [str(arg.value) for arg in args])
         functions[body] = Function(name, meaning, rough, tuple(parameters.values()), body, notes)
     return node("call", parameters, "float", functions[body].name)

@@ -20,8 +20,9 @@ def _match(pattern: Node, value: Node, uses: Counter[Node], top: bool = True) ->
         return None
     for args in (value.args, value.args[::-1]) if value.op in ("add", "mul") else (value.args,):
         parts = [_match(p, v, uses, False) for p, v in zip(pattern.args, args, strict=True)]
-        if None not in parts:
-            return {name: bound for part in parts if part for name, bound in part.items()}
+        found = {name: bound for part in parts if part for name, bound in part.items()}
+        if all(part is not None and part.items() <= found.items() for part in parts):  # a name is one value
+            return found
     return None
 
 

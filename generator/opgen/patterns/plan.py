@@ -22,6 +22,7 @@ from opgen.targets.timings import timing_of
 
 TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
 _MAX_BYTES_FOR_LONG_STEP = 128
+_COLUMN_BYTES = 128 * 32
 _BUSY_CYCLES, _WASTE_IF_BUSY = 16, 0.08  # where the vector unit is the bound, each call on a shorter tile counts
 
 
@@ -120,6 +121,16 @@ class KernelPlan(ABC):
         return self.stretches
 
     @property
+    def spreads_columns(self) -> bool:
+        """Whether vector calls fill such rows, and not the scalar unit."""
+        return False
+
+    @property
+    def fixed_bytes(self) -> int:
+        """Of the UB, whatever the tile."""
+        return _COLUMN_BYTES * self.spreads_columns
+
+    @property
     def tiled(self) -> tuple[Input | Output, ...]:
         return (*self.loads, *self.sums, *self.stores)
 
@@ -180,7 +191,7 @@ class KernelPlan(ABC):
 
     def check_room(self) -> None:
         for variant in self.variants:
-            room = int((variant.soc.ub_safe - 2 * BANK_GAP) // TILE_STEP * self.tile_share)
+            room = int((variant.soc.ub_safe - 2 * BANK_GAP - self.fixed_bytes) // TILE_STEP * self.tile_share)
             if (needed := self.element_bytes(variant.column)) > room:
                 raise InputError.at(
                     "formula",

@@ -10,6 +10,7 @@ from opgen.formula.graph import Node, Note, Notes, leaves, node, walk
 from opgen.formula.modes import modes
 from opgen.formula.operations import MOVES
 from opgen.formula.parser import Formula, parse
+from opgen.formula.product.typing import with_rounded_operands
 from opgen.formula.promotion import NOT_NUMBERS, TypeProblem, cast_to_dtype, kind_of
 from opgen.formula.shapes import is_reduced, is_whole, keepdims_of
 from opgen.formula.typed import Typed, type_statements
@@ -82,6 +83,11 @@ def _bound(spec: Spec, column: Column, where: str, lists: str) -> Typed:
         except TypeProblem as problem:
             raise InputError.at(where, problem.args[0]) from None
         notes.setdefault(root, Note(texts[output.name]))
+    if any(n.op == "matmul" for n in walk(outputs.values())):
+        columns = [one.dtypes for one in spec.all_columns()]
+        outputs = dict(
+            zip(outputs, with_rounded_operands([*outputs.values()], column.dtypes, columns, notes), strict=True)
+        )
     counts += [call("length", node("given", (), "views", name)) for name in leaves(outputs.values(), "item_of")]
     return Typed(outputs, notes, next(iter(counts), None))
 

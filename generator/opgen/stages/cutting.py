@@ -26,7 +26,6 @@ from opgen.formula.views.shaping import (
 from opgen.stages.conditions import ALWAYS, any_of, both, opposite
 from opgen.stages.model import Along, Fold, Memory
 from opgen.stages.naming import Names
-from opgen.stages.products import Inputs
 
 _WRITTEN = ("reduce", *(name for name, moves in MOVES.items() if moves is Moves.AS_WRITTEN))
 _NOT_ELEMENTWISE = (*MOVES, "reduce", "expand_dims", "input", "item_of")
@@ -104,8 +103,7 @@ def _finished(roots: list[Node]) -> dict[Node, Node]:
 
 
 class Cutter:
-    def __init__(self, roots: list[Node], notes: Notes, names: Names, inputs: Inputs) -> None:
-        self._inputs = inputs
+    def __init__(self, roots: list[Node], notes: Notes, names: Names) -> None:
         self.notes, self.names, self._folds = notes, names, _finished(roots)
         self.drafts: list[Draft] = []
         self.kept: dict[Memory, Node] = {}  # each with its value
@@ -245,8 +243,7 @@ class Cutter:
         return Along(n.op, n.value, (*map(operand, tensors),), (*map(view_of, tensors),), n.args[len(tensors) :])
 
     def _product(self, n: Node) -> Along:
-        pairs = zip(n.args, self._inputs.are_read_as_they_are(n), strict=True)
-        operands = [self.read(operand) if is_plain else self.keep(operand) for operand, is_plain in pairs]
+        operands = [self.read(operand) if operand.op == "input" else self.keep(operand) for operand in n.args]
         return Along(n.op, None, (*operands,), (*map(view_of, n.args),), (*map(as_node, n.value),))
 
     def _add(self, value: Node, draft: Draft) -> None:

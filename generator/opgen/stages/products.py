@@ -1,4 +1,4 @@
-"""Products, with operands that the cube can read: tensors in memory, both of one dtype."""
+"""Which sums the cube can start from a bias."""
 
 from __future__ import annotations
 
@@ -21,20 +21,12 @@ class Inputs:
         dtypes = {t.name: tuple(column.dtypes[t.name] for column in spec.all_columns()) for t in spec.inputs}
         return cls(dtypes, {t.name: t.shape for t in spec.inputs if t.kind == "required"})
 
-    def are_sums(self, value: Node) -> bool:
-        """Whether it has a dtype that the workspace would hold it in."""
-        return value.op == "input" and set(self.dtypes[value.value]) <= {"float32", "int32", "int8"}
-
-    def are_read_as_they_are(self, product: Node) -> list[bool]:
-        a, b = product.args[:2]
-        are_alike = a.op == b.op == "input" and self.dtypes[a.value] == self.dtypes[b.value]
-        return [are_alike or self.are_sums(operand) for operand in product.args]
-
     def is_bias(self, value: Node, product: Node) -> bool:
         """It is declared to have one element for each column, in the dtype of the sums."""
         right = product.args[1]
         wanted = (f"{right.value}.shape[{-2 if product.value[1] else -1}]",)
-        return self.are_sums(value) and right.op == "input" and self.declared.get(value.value) == wanted
+        is_declared = value.op == right.op == "input" and self.declared.get(value.value) == wanted
+        return is_declared and set(self.dtypes[value.value]) <= {"float32", "int32"} and value.dtype == product.dtype
 
 
 def with_biases(roots: list[Node], notes: Notes, inputs: Inputs) -> list[Node]:

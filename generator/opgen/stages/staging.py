@@ -25,7 +25,7 @@ def staging(typed: Typed, inputs: Inputs, notes: Notes) -> Staging:
     for prepared in (as_folds, as_lines, without_interleaving):
         values = prepared(values, notes)
     roots = dict(zip(typed.outputs, with_biases(values, notes, inputs), strict=True))
-    cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs.dtypes, *typed.outputs]), inputs), {}
+    cutter, in_place = Cutter(list(roots.values()), notes, Names([*inputs.dtypes, *typed.outputs])), {}
     for name in sorted(roots, key=lambda name: -len(walk([roots[name]]))):  # the largest may compute the others
         root, target = roots[name], Target(Memory("output", name), without_gaps(typed.outputs[name]))
         if name in inputs.dtypes:  # nothing may overwrite an input that a stage still has to read
@@ -46,9 +46,14 @@ def staging(typed: Typed, inputs: Inputs, notes: Notes) -> Staging:
         each = typed.count if any(n is EACH for n in walk([stage.target.view, stage.over])) else None
         stages.append(replace(stage, round=max(after, default=-1) + 1, items=draft.items or each))
         written[stage.target.memory] = max(written.get(stage.target.memory, 0), stages[-1].round)
-    kept = (Kept(m.name, value.dtype, view_of(value), needed[m]) for m, value in cutter.kept.items())
+    kept = (Kept(m.name, _held_as(value), view_of(value), needed[m]) for m, value in cutter.kept.items())
     running = (stage for stage in stages if stage.runs is not NEVER)
     return Staging(tuple(sorted(running, key=lambda stage: stage.round)), tuple(kept), measures)
+
+
+def _held_as(value: Node) -> str:
+    """A float that has been rounded needs no more bits than that."""
+    return str(value.op == "cast" and value.dtype == "float" and value.value or value.dtype)
 
 
 def _values(draft: Draft) -> list[Node]:

@@ -8,7 +8,7 @@ ascend910b:
   block_us: [0.03, codebook-1 and codebook-32]
   memory_gb_per_s: [1490, read-910b-large and read-910b-4-passes]
   l2_gb_per_s: [6000, "read-910b-in-l2, less one cold pass"]
-  write_back: [1.5, "add-910b-double, add-950-double and gelu-950, which give 1.7, 1.5 and 1.5"]
+  write_back: [1.2, "add-910b-double, add-950-double and gelu-950, which give 1.2, 1.0 and 1.1"]
   copy_rate: [68, L2's bandwidth over 48 cores]
   copy_issue: [21, read-910b-128b]
   row_cycles: [11.5, read-910b-staggered]
@@ -63,7 +63,7 @@ ascend310b: &unmeasured
   is_calibrated: [false, ""]
   memory_gb_per_s: [0, assumed]
   l2_gb_per_s: [0, assumed]
-  write_back: [1, assumed]
+  write_back: [0, "assumed: a write has paid the whole price already"]
   copy_rate: [17, "the platform file's ddr_rate, whose unit is not documented"]
 Ascend310B4: {copy_rate: [8, the same]}
 ascend310p: *unmeasured

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
-from opgen.formula.graph import Level, Node, node
-from opgen.formula.promotion import COMPLEX, TypeProblem, cast, common_type
+from opgen.formula.graph import Level, Node, Notes, leaves, node, rewrite
+from opgen.formula.promotion import COMPLEX, TypeProblem, cast, common_type, const
 from opgen.formula.views.indexing import as_tensor
 from opgen.formula.views.rules import Lying
-from opgen.formula.views.shaping import is_call
+from opgen.formula.views.shaping import listed
 from opgen.i18n import _
+from opgen.targets.dtypes import DTYPES
 
 
 def _as_it_lies(value: Node) -> tuple[Node, int]:
-    if (value.op, value.value) == ("viewed", "swapaxes") and {a.value for a in value.args[1:] if a.op == "const"} == {
-        -1,
-        -2,
-    }:
+    if value.op == "viewed" and value.value == "swapaxes" and set(value.args[1:]) == {const(-1), const(-2)}:
         return value.args[0], Lying.SWAPPED
-    if (value.op, value.value) == ("viewed", "transpose") and is_call(value.args[1], "count_up"):
+    if value.op == "viewed" and value.value == "transpose" and value.args[1] is listed():
         return value.args[0], Lying.REVERSED
     return value, Lying.PLAIN
 
@@ -34,6 +32,30 @@ def _matmul(a: Node, b: Node) -> Node:
     (left, first), (right, second) = _as_it_lies(a), _as_it_lies(b)
     operands = [cast(left, dtype), cast(right, dtype)]
     return node("matmul", operands, "float" if dtype == "float" else "int32", (int(first), int(second)))
+
+
+def with_rounded_operands(
+    roots: list[Node], own: Mapping[str, str], columns: Sequence[Mapping[str, str]], notes: Notes
+) -> list[Node]:
+    """The cube takes both in the dtype of the float inputs that they come from, or in fp32 if those differ.
+
+    `own` has the dtypes of this column. An input stays as it is only if it can in all, so that the stages agree.
+    """
+
+    def rule(old: Node, args: list[Node]) -> Node:
+        if (old.op, old.dtype) != ("matmul", "float"):
+            return old.with_args(args)
+
+        def dtype_in(column: Mapping[str, str]) -> str:
+            found = {column[name] for name in leaves(args, "input", "item_of") if DTYPES[column[name]].is_float}
+            return found.pop() if len(found) == 1 else "float32"
+
+        def fits(operand: Node) -> bool:
+            return operand.op == "input" and all(column[operand.value] == dtype_in(column) for column in columns)
+
+        return old.with_args([arg if fits(arg) else cast(arg, "float", dtype_in(own)) for arg in args])
+
+    return rewrite(roots, rule, notes)
 
 
 RULES: dict[str, Callable[..., Node]] = {"matmul": _matmul}

@@ -26,6 +26,7 @@ _FIELDS = "totalLength blockLength tileLength itemCount itemLength rank dims str
 class MapPlan(KernelPlan):
     folder = "map"
     max_items = MAX_ITEMS
+    own_buffers = ("column",)
 
     @staticmethod
     def accepts(spec: Spec) -> bool:
@@ -81,6 +82,12 @@ class MapPlan(KernelPlan):
     def numbers(self) -> dict[str, Callable[[Column], int]]:
         numbers = super().numbers | ({"rowAlign": self.row_align} if self.strided else {})
         return numbers | ({"movedBytes": partial(bytes_of, self.tiled)} if self.l2_mib else {})
+
+    @property
+    def spreads_columns(self) -> bool:
+        sizes = {DTYPES[column.dtypes[t.name]].size for column in self.spec.all_columns() for t in self.loads}
+        can = all(e.soc.has("Brcb", "uint16") and e.soc.has("DataCopyPad.gm_to_ub", "float32") for e in self.spec.socs)
+        return self.stretches_columns and can and bool(sizes & {2, 4})
 
     @property
     def l2_mib(self) -> int:

@@ -85,6 +85,9 @@ class BenchOracle(FunctionOracle):
             if isinstance(gather := row.get("index_gather"), dict) and isinstance(item, Computed):
                 found.append((item, self._with_ties_settled(item, array, gather)))
             elif row.get("compare") is not False:
+                dtype = self.column.dtypes[item.port]
+                if dtype not in _LIMITS and isinstance(item, Computed):  # a rounding near a tie may go either way
+                    item = replace(item, slack=self.thresholds.get(dtype) or 0)
                 found.append((item, array))
         return found
 

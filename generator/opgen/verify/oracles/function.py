@@ -32,6 +32,7 @@ class Computed(Expected):
     nearby: Callable[[], list[Array]]  # the result in fp32, and with the inputs a rounding step away
     in_own_dtype: Callable[[], Array | None]
     function: str
+    slack: float = 0  # that the function's owner allows an integer
 
     def unrounded(self) -> Array:
         return self.exact.astype(float)
@@ -43,7 +44,7 @@ class Computed(Expected):
             bound = np.maximum(
                 bound, np.where(same, 0, np.nan_to_num(np.abs(other - self.exact), nan=np.inf, posinf=np.inf))
             )
-        return _MARGIN * bound, self.function
+        return np.maximum(_MARGIN * bound, self.slack), self.function
 
 
 def _on_floats(value: Any, change: Change) -> Any:
