@@ -37,6 +37,8 @@ OPERATORS = {
     "index_add": "index_add --dtype fp32",
     "cumsum": "cumsum --dtype fp32",
     "argsort": "argsort --dtype fp32",
+    "matmul_bias": "matmul_bias --dtype fp16",
+    "gemm": "gemm --dtype fp16",
 }
 _OTHER = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+": "-", "-": "+", "*": "+", "/": "*"}
 _OTHER |= {"Add": "Sub", "Sub": "Add", "Mul": "Add", "Div": "Mul", "Max": "Min", "Min": "Max", "Adds": "Muls"}

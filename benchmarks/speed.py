@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +89,15 @@ def big_add() -> None:
     show("ten times the size: memory", run(*command) / 2**20, memory / 2**20, 11, "GiB")
 
 
+def products() -> None:
+    run(*OPGEN, "new", "matmul", "--dtype", "fp16", "-o", "matmul")
+    run(*OPGEN, "test", "matmul", "--shape", "16,16")
+    for m, n, k, target in ((1024, 2048, 512, 100), (4096, 4096, 4096, 25)):
+        a, b = np.ones((m, k)), np.ones((k, n))
+        judged = partial(run, *OPGEN, "test", "matmul", "--shape", f"a={m},{k}", "--shape", f"b={k},{n}")
+        show(f"verdict on {m} x {n} x {k} / NumPy's", seconds(judged, 1), seconds(partial(np.matmul, a, b), 3), target)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -95,3 +105,4 @@ if __name__ == "__main__":
         new()
         verdicts()
         big_add()
+        products()

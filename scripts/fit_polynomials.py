@@ -27,7 +27,7 @@ class Fit:
     wanted: Callable[[Array], Array]  # the polynomial's ideal value
     weight: Callable[[Array], Array]  # the function's relative error for each unit of the polynomial's
     levels: tuple[str, ...] = tuple(BOUNDS)
-    bound: float = 0  # in place of the level's
+    bound: float = 0  # in place of the level's; half an fp16 step is at least 2 ** -12
 
 
 def odd_series(function: Callable[[Array], Array], limit: float) -> Fit:
@@ -68,7 +68,7 @@ FITS = {
         lambda s: (special.log_ndtr(-(s**0.5)) - special.log_ndtr(s**0.5)) / s**0.5,
         gelu_weight,
         ("rough",),
-        2.0**-13,
+        2.0**-12.1,
     ),
     "erfinv": whole(1e-6 - 2.5, 2.5, lambda u: erfinv_factor(u + 2.5)),
     "erfinv_tail": whole(5**0.5 - 3, 1.02, lambda u: erfinv_factor((u + 3) ** 2)),

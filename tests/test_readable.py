@@ -50,7 +50,7 @@ def test_a_library_function_is_one_function_however_often_it_is_called(cli):
 def test_one_body_serves_the_float_dtypes_unless_another_is_clearly_faster(cli):
     assert kernel_of(cli, "F", "--formula", "y = exp(a * b) / (b + 3)", "--dtype", "fp16,bf16,fp32").count("Exp(") == 1
     cli.passes("op", "--shape", "300", "--range", "-1,1", "--no-auto-sync")
-    assert "ComputeErfcTimesRough(" in kernel_of(cli, "gelu")
+    assert "ComputeGeluFp16(" in kernel_of(cli, "gelu")
 
 
 def test_more_values_than_a_pipe_has_buffers(cli):

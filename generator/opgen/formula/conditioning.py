@@ -180,6 +180,9 @@ def doubt(root: Node, values: Values, saturating: bool = False, any_order: bool 
                 bound = _BOUNDS[n.op](n, value, args, own, any_order)
             else:
                 bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
+                if (n.op, n.dtype) == ("add", "int32") and any(arg.op == "matmul" for arg in n.args):
+                    wraps = args[0].astype(np.int64) + args[1] != value  # where the cube's bias saturates
+                    bound = np.where(wraps, np.inf, bound)
             sides = integer_quotient(n.args[0], n.dtype) if n.op == "cast" and n.dtype in INTEGERS else ()
             if sides and not any(bounds[side].any() for side in sides):
                 # No rounding excuses it, as far as the reference's float64 holds each side.

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.cpu.cache import cached
 from opgen.cpu.diagnostics import WRAPPER, first_error, user_warnings
 from opgen.cpu.findings import Finding, finding
 from opgen.cpu.folder import Folder
@@ -31,7 +32,15 @@ _HOST_INCLUDES = "I N/include N/include/adv_api N/include/utils N/ A/highlevel_a
 _KERNEL_INCLUDES = """T/tools/tikicpulib/lib/include I N/impl/adv_api N/impl/basic_api N/impl/c_api
     N/impl/basic_api/reg_compute N/impl/simt_api N/impl/utils N/ N/include N/include/adv_api N/include/basic_api
     N/include/c_api N/include/basic_api/reg_compute N/include/simt_api N/include/utils
-    A/basic_api A/basic_api/impl A/basic_api/interface A/highlevel_api"""
+    A/basic_api A/basic_api/impl A/basic_api/interface A/highlevel_api A/highlevel_api/lib"""
+# The installer makes these links, which a copy of a toolkit may have lost.
+_LINKS = {"tiling/tiling_api.h": "lib/tiling_api.h", "lib/matmul_intf.h": "lib/matmul/matmul_intf.h"}
+
+
+def _write_links(folder: Path) -> None:
+    for name, target in _LINKS.items():
+        (folder / name).parent.mkdir()
+        (folder / name).write_text(f'#include "{target}"\n')
 
 
 @dataclass(frozen=True)
@@ -58,7 +67,8 @@ class Toolkit:
         places = {"T": self.root, "I": self.platform / "include"}
         places |= {"A": self.platform / "ascendc/include", "N": self.platform / "asc"}
         paths = [*(places[folder[0]] / folder[2:] for folder in folders), *self._repository_includes]
-        return [word for path in paths if path.is_dir() for word in ("-isystem", path)]
+        found = [word for path in paths if path.is_dir() for word in ("-isystem", path)]
+        return [*found, "-idirafter", cached("links", _LINKS, _write_links)]
 
     @cached_property
     def _repository_includes(self) -> list[Path]:

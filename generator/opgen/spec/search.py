@@ -146,6 +146,8 @@ class Search:
         rng, free = self.rng, [t.name for t in self.free if t.kind != "dynamic"]
         shapes = {name: own for name, own in wish.shapes.items() if name in free and own is not None}
         result = (7, 5)[len(like) :] + like
+        in_blocks = any(entry.soc.npu_arch == 2002 for entry in self.spec.socs)  # it stores no ragged rows
+        widths = [n for n in _COLUMNS if n % 16 == 0 or not in_blocks]
 
         def settle(operand: Node, sizes: Sizes, lying: int) -> Sizes:
             def turned(own: Sizes) -> Sizes:
@@ -161,7 +163,8 @@ class Search:
         for product in self.products:
             *batch, rows, depth = settle(product.args[0], result, product.value[0])
             room = wish.most // max(math.prod(batch) * max(rows, depth), 1)
-            cols = rng.choice([n for n in _COLUMNS if n <= max(room, 1)][-4 if wish.plain else 0 :] + [0] * (0 in like))
+            fitting = [n for n in widths if n <= max(room, widths[0])]
+            cols = rng.choice(fitting[-4 if wish.plain else 0 :] + [0] * (0 in like))
             own = batch if wish.plain else self._related(tuple(batch))
             result = (*batch, rows, settle(product.args[1], (*own, depth, cols), product.value[1])[-1])
         near = [result[-1:]] * 3 + [result[:-1], result] if wish.plain else [result, result[:-1], self._related(result)]

@@ -122,9 +122,8 @@ def verdict(seen: Seen, must_accept: bool, witnesses: Callable[[], Sequence[Seen
             must_accept or (case.is_demanded and not case.guesses.keys() - {Guess.OUTPUTS})
         ):
             return result
-        return replace(
-            result, findings=tuple(f.under("host-refuses-guess") for f in result.findings[-1:]), left_out="refused"
-        )
+        told = () if is_past_the_library and not case.is_demanded else result.findings[-1:]
+        return replace(result, findings=tuple(f.under("host-refuses-guess") for f in told), left_out="refused")
     doubted = [found for found in result.findings if _could_be_guessed(found)]
     doubts = list(_doubts(seen, witnesses)) if doubted else []
     if doubts and Guess.ATTRS not in case.guesses:  # buffers that fit at no shape are too large whatever the shapes

@@ -51,7 +51,7 @@ def with_rounded_operands(
             return found.pop() if len(found) == 1 else "float32"
 
         def fits(operand: Node) -> bool:
-            return operand.op == "input" and all(column[operand.value] == dtype_in(column) for column in columns)
+            return operand.op == "input" and all(c[operand.value] in (dtype_in(c), "int8") for c in columns)
 
         return old.with_args([arg if fits(arg) else cast(arg, "float", dtype_in(own)) for arg in args])
 
