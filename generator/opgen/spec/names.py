@@ -36,7 +36,9 @@ def op_type_for(name: str, custom: bool = True) -> str:
     if not name[:1].islower():
         return name
     pascal = pascal_case(name.replace("-", "_"))
-    return re.sub(r"(?i)custom$", "", pascal) + "Custom" if custom else pascal
+    if custom:
+        return re.sub(r"(?i)custom$", "", pascal) + "Custom"
+    return "MatMul" if pascal == "Matmul" else pascal  # a kernel cannot have the name of the namespace matmul
 
 
 def identifier_problem(name: str) -> str | None:

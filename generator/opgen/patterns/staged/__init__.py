@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import ClassVar
 
 from opgen.base.errors import InputError
+from opgen.cxx.naming import snake_case
 from opgen.formula.graph import Node, walk
 from opgen.formula.views.shaping import EACH, is_call
 from opgen.i18n import _
@@ -60,7 +61,6 @@ def _keeps_last_axis(view: Node) -> bool:
 class StagedPlan(KernelPlan):
     folder = "staged"
     view = "staged:StagedKernel"
-    tile_share = 0.25  # a tile has at least 1,024 elements
     in_stages = True
     own_fields: ClassVar[str] = "tileLength rowAlign inBytes outBytes slabBytes jobs"
     own_buffers: ClassVar[tuple[str, ...]] = ("arranged", "table", "halves", "total", "terms", "block")
@@ -80,6 +80,8 @@ class StagedPlan(KernelPlan):
             typed = bind(spec, column)
             stagings.append((column, staging(typed, inputs, dict(typed.notes))))
         first = stagings[0][1]
+        if snake_case(spec.op) == "matmul" and any(map(_is_product, first.stages)):
+            raise InputError.at("op", _("its kernel would have the name of CANN's namespace matmul. Call it MatMul."))
         _check(first, [found for _column, found in stagings])
         copies = frozenset(
             stage.name
@@ -108,6 +110,11 @@ class StagedPlan(KernelPlan):
     @property
     def shares(self) -> bool:
         return self.joins or bool(self.products) or any(pattern.needs_workspace for pattern in self.line_patterns)
+
+    @property
+    def tile_share(self) -> float:  # type: ignore[override]
+        """A tile has at least 1,024 elements. A lone put can do with 768, which 64-bit products need."""
+        return 1 / 3 if [stage.along and stage.along.op for stage in self.stages] == ["put"] else 0.25
 
     @property
     def products(self) -> list[Product]:
