@@ -12,7 +12,7 @@ def counted(cli, folder, shape):
 @pytest.mark.parametrize("arguments", ["sinh --dtype fp32", "add --dtype fp16", "greater --dtype fp16"])
 def test_elementwise_kernels_move_the_minimum_evenly_and_without_conflicts(cli, arguments):
     folder = cli.new(*arguments.split())
-    for shape, cores in (("4194305", 48), ("100003", None), ("4099", None), ("300", 1)):
+    for shape, cores in (("4194305", 48), ("100003", None), ("4099", None), ("200", 1)):
         found = counted(cli, folder, shape)
         assert found["gm_bytes_read"] + found["gm_bytes_written"] == found["gm_bytes_minimum"]
         least, most = min(found["elements_by_core"]), max(found["elements_by_core"])

@@ -72,9 +72,10 @@ def summary(cost: Cost) -> dict[str, str]:
         ),
         _("Scalar accesses"): f"{figures['scalar_accesses']:,}",
         _("Modelled time"): _(
-            "{0:.2f} µs, against a memory bound of {1:.2f} µs; the launch adds {2:.1f} µs",
+            "{0:.2f} µs, against a memory bound of {1:.2f} µs{2}; the launch adds {3:.1f} µs",
             cost.modelled_us,
             cost.memory_bound_us,
+            _(" if L2 held nothing") if cost.modelled_us < cost.memory_bound_us else "",
             cost.load.launch_us,
         ),
         **(_of_cube(cost) if cost.uses_cube else {}),
