@@ -10,6 +10,7 @@ import opgen
 from conftest import edit
 from opgen.verify.cases.guessing import lines_up
 from opgen.verify.run import run_on_arrays
+from opgen.cpu.findings import rules
 from rules_support import HOST, KERNEL, copy_of_double, line_of, rules_of
 
 
@@ -208,4 +209,4 @@ def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, 
     monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
     folder = copy_of_double(tmp_path, SUM, f"for (volatile int i = 0; i < 20000000;) i = i + 1; {SUM}")
     result = cli("test", folder, "--shape", "150000", "--json", status=3)
-    assert "still writing new results" in result.stdout
+    assert "still writing new results" in result.stdout and rules()["too-slow"][0] in result.stdout
