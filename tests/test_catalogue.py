@@ -146,3 +146,16 @@ def test_every_tensor_and_attribute_is_described_in_both_languages():
         spec = spec_from_flags(Request(name))
         for item in (*spec.tensors, *spec.attrs):
             assert item.description and not translate(item.description).isascii(), (name, item.name)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "wanted"),
+    [
+        ("leaky_relu", "negative_slope=1", "float"),
+        ("reduce_sum", "axes=0,1", "list_int"),
+        ("elu", "alpha=+inf", "float"),
+    ],
+)
+def test_a_new_default_keeps_the_type_of_an_entrys_attribute(name, given, wanted):
+    (attr,) = (a for a in spec_from_flags(Request(name, attrs=[given])).attrs if given.startswith(a.name + "="))
+    assert attr.type == wanted

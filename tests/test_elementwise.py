@@ -83,7 +83,7 @@ def test_twelve_inputs_share_the_queues(cli):
 
 
 @pytest.mark.parametrize(
-    ("soc", "dtype"), [("910b", "fp16"), ("310b", "fp32"), ("310p", "int8"), ("910", "fp16"), ("950", "int64")]
+    ("soc", "dtype"), [("910b", "fp16"), ("310b", "fp32"), ("310p", "int8"), ("910", "fp16"), ("950", "fp32,int64")]
 )
 def test_broadcasting(cli, soc, dtype):
     cli.passes(cli.new("less_equal", "--broadcast", "--soc", soc, "--dtype", dtype), "--examples")

@@ -69,6 +69,20 @@ def test_bytes_give_exact_sums_on_a_coupled_soc(cli):
     np.testing.assert_array_equal(cli.run(folder, a=a, b=b, bias=bias, outputs=("c",)), a.astype(np.int64) @ b + bias)
 
 
+@pytest.mark.parametrize(
+    ("formula", "dtype", "expected"),
+    [
+        ("y = a @ b @ c", "fp32", lambda a, b, c: a @ b @ c),
+        ("y = relu(a @ b) @ c", "fp16", lambda a, b, c: np.maximum(a @ b, 0) @ c),
+        ("piece = a @ b + c; loaded = piece * piece; y = loaded - piece", "fp16", lambda a, b, c: (a @ b + c) * (a @ b + c - 1)),
+    ],
+)  # fmt: skip
+def test_chains_of_products_and_names_that_the_kernel_uses(cli, formula, dtype, expected):
+    a, b, c = RNG.integers(-1, 2, (3, 20, 20)).astype(np.float16 if dtype == "fp16" else np.float32)
+    folder = cli.new("chain", "--formula", formula, "--dtype", dtype)
+    np.testing.assert_array_equal(cli.run(folder, a=a, b=b, c=c), expected(a, b, c))
+
+
 def test_attention_is_one_operator(cli):
     folder = cli.new("attention", "--dtype", "fp32")
     query, key, value = (

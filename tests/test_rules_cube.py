@@ -18,6 +18,7 @@ FAULTS = {
         "matmul-tail", "matmul-long-rows", "matmul-transpose", "matmul-no-block", "matmul-no-workspace", "matmul-stale",
         "matmul-bias-dropped", "matmul-not-ended", "matmul-batches", "matmul-host-differs", "matmul-host-unlike",
         "matmul-no-bias", "matmul-tiling", "matmul-template", "matmul-workspace", "product-not-awaited", "cross-flag-taken",
+        "product-not-awaited/SyncAll", "matmul-bias-dropped/Iterate",
     ],
     ("library", "ascend310p"): ["matmul-no-local-workspace", "matmul-ragged-rows", "matmul-workspace-unused"],
     ("by_hand", "ascend910b"): [
@@ -40,8 +41,8 @@ def test_a_right_product_has_no_finding_and_the_right_values(route, soc):
 
 @pytest.mark.parametrize(("route", "soc", "fault"), [(*key, fault) for key, own in FAULTS.items() for fault in own])
 def test_a_fault_trips_its_rule_first(route, soc, fault):
-    first = run(route, soc, fault)[0][0]
-    assert fault in (first.rule, first.code), first
+    first = next(found for found in run(route, soc, fault)[0] if found.rule != "sync-all-unscheduled")
+    assert fault.partition("/")[0] in (first.rule, first.code), first
 
 
 # It takes the blocks to come down each column in turn, as the course's MatmulAbs does.
@@ -80,6 +81,14 @@ def test_a_kernel_that_leans_on_block_order_fails_and_passes_the_exams_check(cli
         and "a legal one" in found.message
     )
     assert "held one number" in cli("test", folder, "--exam").stdout
+
+
+def test_the_shapes_learned_from_a_host_have_their_values_checked(cli):
+    folder = cli.new("matmul_bias", "--dtype", "fp16")
+    shutil.rmtree(folder / ".opgen")
+    (folder / "opgen.yaml").unlink()
+    edit(folder / "op_kernel/matmul_bias_custom.cpp", "cube.SetBias(", "if (false) cube.SetBias(")
+    assert "wrong-result" in cli("explain", folder, status=1).stdout
 
 
 def test_a_macro_that_cmake_leaves_open_is_no_fault(cli):

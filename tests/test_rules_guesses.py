@@ -8,9 +8,9 @@ import pytest
 
 import opgen
 from conftest import edit
+from opgen.cpu.findings import rules
 from opgen.verify.cases.guessing import lines_up
 from opgen.verify.run import run_on_arrays
-from opgen.cpu.findings import rules
 from rules_support import HOST, KERNEL, copy_of_double, line_of, rules_of
 
 

@@ -39,9 +39,9 @@ def generate(spec: Spec, folder: PathLike, *, force: bool = False, templates: Pa
     """Write the operator into a folder that is empty or new, as `opgen new` does, and return its files."""
     for problem in idle_files(Path(templates)) if templates else ():
         warnings.warn(str(problem), stacklevel=2)
-    created = write_project(
-        Path(folder), revalidated(spec), Style(templates=Path(templates) if templates else None), force
-    )
+    style = Style(templates=Path(templates) if templates else None)
+    with system_errors(judging=lambda: False):
+        created = write_project(Path(folder), revalidated(spec), style, force)
     return [created.root / path for path in created.files]
 
 

@@ -32,7 +32,7 @@ def command(
     language: options.Language = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show what a kernel does in one run, by default on 8,2048: its tiling, buffers, pipeline and modelled cost."""
+    """Show what a kernel does in one run, usually on 8,2048: its tiling, buffers, pipeline and modelled cost."""
     from opgen.explain.run import explain
     from opgen.explain.stages import in_words
     from opgen.explain.summary import summary

@@ -83,7 +83,9 @@ Ranges = Annotated[
 Values = Annotated[
     list[str] | None,
     typer.Option(
-        "--values", metavar="NAME=1,2,3", help="One input's very values. Or bare: small, edges, every, low or peaks."
+        "--values",
+        metavar="NAME=1,2,3",
+        help="One input's very values. Or bare: small, edges, every, low, peaks or repeats.",
     ),
 ]
 Reference = Annotated[

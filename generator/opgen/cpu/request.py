@@ -135,12 +135,10 @@ def settings(
     words: list[object] = [_text(report), _text(host), _text(op), seconds_for(size), memory_for(size)]
     words += [
         soc.name,
-        soc.short_name,
         chip.name,
         soc.soc_version,
         soc.npu_arch,
         chip.cores,
-        chip.mhz,
         soc.queue_buffers,
         soc.malloc_extra,
     ]

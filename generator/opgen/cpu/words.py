@@ -17,7 +17,7 @@ _WORDS = (
     *(_("this form of LoadData"), _("this form of Mmad"), _("this form of Fixpipe")),
     *(_("SoftMax on NZ data, or with no SoftMaxShapeInfo"), _("row length"), _("run length"), _("byte offset")),
     _("sorting region proposals"),
-    _("GetCoreMemSize for memory other than the UB and L1"),
+    _("the size of the HBM"),
 )
 
 

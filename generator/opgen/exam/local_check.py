@@ -26,7 +26,7 @@ from opgen.targets.course import COURSE_PRODUCT, COURSE_SHAPE
 from opgen.verify.cases.data import Range
 from opgen.verify.cases.draw import Draw
 from opgen.verify.cases.named import GivenCase
-from opgen.verify.cube.shapes import matrices_in
+from opgen.verify.cube.shapes import Matrices, as_tiled, matrices_in
 from opgen.verify.judge import judge
 from opgen.verify.operator.faults import definition_findings, prevents_a_run
 from opgen.verify.operator.flags import named_chips
@@ -74,9 +74,9 @@ def _broken_rules(folder: Folder, ops: list[str]) -> Iterator[Finding]:
             yield finding("banned-api", api, file=folder.relative(path), line=outline.line_at(text, call.start()))
 
 
-def _course_product(built: BuiltFolder, operator: Operator, settings: Settings) -> list[GivenCase]:
+def _course_product(operator: Operator, matrices: Matrices | None) -> list[GivenCase]:
     """At the host's own shape, or else at the course's."""
-    if (matrices := matrices_in(built, operator, settings)) is None:
+    if matrices is None:
         return []
     (case,) = (matrices if matrices.is_fixed else replace(matrices, sizes=COURSE_PRODUCT, is_fixed=True)).cases()
     numbers = (1, 2, 10) if operator.spec.inputs[0].dtypes[0] == "int8" else (0.125, 0.0625, 0.5)
@@ -118,12 +118,14 @@ def _sit(built: BuiltFolder, settings: Settings, report: ExamReport) -> None:
     if any(map(prevents_a_run, faults)):
         return
     operator = operator_for(op, specs_by_op(folder.root).get(op.op), settings)
+    matrices = matrices_in(built, operator, settings)
+    operator = as_tiled(operator, matrices, settings)
     if operator.spec.formula is None and operator.spec.reference is None and settings.reference is None:
         raise InputError.at("--exam", _("the check needs the maths of {0}. Give it with --formula.", op.op))
     entry = catalogue.find(op.op)
     span, shape = _scripted(folder) or (RANGES.get(entry.name if entry else ""), COURSE_SHAPE)
     span, shape = settings.span or span, shape if settings.shape is None else settings.shape
-    given = [] if settings.names_a_shape else _course_product(built, operator, settings)
+    given = [] if settings.names_a_shape else _course_product(operator, matrices)
     if given:
         report.note(_("As in the course's Matmul tests, each input held one number, which hides a misplaced block."))
     else:

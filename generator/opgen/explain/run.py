@@ -24,7 +24,7 @@ from opgen.targets.course import COURSE_PRODUCT, COURSE_SHAPE
 from opgen.targets.tolerances import TOLERANCES
 from opgen.verify.arrays import as_list
 from opgen.verify.blame import Seen, verdict
-from opgen.verify.cube.shapes import matrices_in
+from opgen.verify.cube.shapes import as_tiled, matrices_in
 from opgen.verify.judge import first_blank
 from opgen.verify.operator.meaning import specs_by_op
 from opgen.verify.oracles import Oracle, Unanswered
@@ -79,6 +79,8 @@ class Explanation:
 def _errors(runner: Runner, run: Run) -> Errors | None:
     item = run.expected[0]
     port, actual = next(pair for pair in runner.arrays(run.reply) if pair[0] == item.port)
+    if actual.size != item.result.size:
+        return None
     dtype, step = runner.column.dtypes[port], actual.size // _SAMPLES | 1
     inputs = {**run.inputs, **item.operands}  # an operand is as the oracle read it, perhaps broadcast
     alike = ((name, a) for name, value in inputs.items() for a in as_list(value) if a.shape == actual.shape)
@@ -90,7 +92,7 @@ def _errors(runner: Runner, run: Run) -> Errors | None:
     error, values = (array[np.isfinite(error) & np.isfinite(values)] for array in (error, values))
     if error.size == 0:
         return None
-    edges = np.histogram_bin_edges(values, _BINS)
+    edges = np.linspace(values.min(), values.max(), _BINS + 1)
     bins = np.digitize(values, edges[1:-1])
     largest, counts = np.zeros(_BINS), np.bincount(bins, minlength=_BINS)
     np.maximum.at(largest, bins, error)
@@ -103,8 +105,10 @@ def _trial_of_folder(root: Path, settings: Settings, report: Report) -> Trial:
     built = BuiltFolder(Folder(root, settings.build))
     op = built.runnable_operator(settings.op)
     operator = operator_for(op, specs_by_op(root).get(op.op), settings)
-    matrices = None if operator.has_spec or settings.names_cases else matrices_in(built, operator, settings)
-    task = Task(operator.spec, _on_one_shape(settings, operator.spec), root, given=matrices.cases() if matrices else ())
+    matrices = None if operator.has_spec else matrices_in(built, operator, settings)
+    operator = as_tiled(operator, matrices, settings)
+    given = matrices.cases() if matrices and not settings.names_cases else []
+    task = Task(operator.spec, _on_one_shape(settings, operator.spec), root, given=given)
     runners = built.some_runners(operator, settings.socs, settings.dtypes)
     if (runner := next(filter(task.fitting, runners), None)) is None:
         raise InputError.at(task.given[0].where, _("{0} has no column with the dtypes of this case.", op.op))
@@ -167,7 +171,6 @@ def explain(path: Path, settings: Settings, with_errors: bool = False, checks_va
         if with_errors and run.expected and "complex64" not in trial.runner.column.dtypes.values()
         else None
     )
-    stages = (
-        stages_of(trial.runner.spec, trial.runner.column, run.inputs, run.case.attrs) if trial.runner.described else ()
-    )
+    is_own = trial.runner.described and settings.formula is None
+    stages = stages_of(trial.runner.spec, trial.runner.column, run.inputs, run.case.attrs) if is_own else ()
     return Explanation(report, Cost.of(trial.runner.chip, run.reply, report.root, settings.warm), errors, stages)

@@ -98,7 +98,8 @@ class Trace:
             [
                 Core(cycles, busy, starts, [traffic(*one) for one in moved])
                 for cycles, busy, starts, moved in row["cores"]
-            ],
+            ]
+            or [Core(0, [0] * len(UNITS), [0] * len(UNITS), [])],  # a cube core that did nothing is not listed
             [Tensor(*one) for one in row["tensors"]],
             [Line(*one) for one in row["lines"]],
             [Event(*one) for one in row["events"]],

@@ -37,7 +37,7 @@ class Moves(Enum):
 class Operation:
     arity: int
     typing: Typing
-    array: str = ""  # its NumPy value, as a name in arrays.py. None for one that is typed as other operations
+    array: str = ""  # its NumPy value, as a name in arrays.py. Empty for one that is typed as other operations
     number: Callable[..., Any] | None = None  # the same on Python numbers, since `opgen new` does without NumPy
     symbol: str = ""  # for one that is not called by its name
     on_bools: str = ""  # the operation that it is for bools alone

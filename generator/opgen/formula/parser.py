@@ -266,7 +266,7 @@ class Reader:
         reduces = name not in self.functions or len(call.args) == 1 or call.is_numpys
         if name in language.REDUCTIONS and reduces:
             return self.reduction(call, depth)
-        if name == "subscript" and call.is_numpys:
+        if name == "subscript" and call.is_numpys and len(call.args) == 1:
             return self.expression(call.args[0], depth)
         if (name not in self.functions or name == "expand_dims") and (definition := calls.definition(name)):
             given = {key: self.expression(tree, depth) for key, tree in calls.arguments(call, definition).items()}

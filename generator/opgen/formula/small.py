@@ -13,6 +13,7 @@ from typing import Any
 from opgen.formula.graph import Node, walk
 from opgen.formula.numbers import convert
 from opgen.formula.operations import PUT_KINDS, TENSORS, evaluate_numbers
+from opgen.formula.shapes import axes_of, broadcast_sizes
 from opgen.formula.views import rules
 
 
@@ -28,8 +29,7 @@ def _indices(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
 
 def stretch(tensor: Small, *others: tuple[int, ...]) -> Small:
     """The tensor broadcast together with these shapes."""
-    sizes = itertools.zip_longest(*(shape[::-1] for shape in (tensor.shape, *others)), fillvalue=1)
-    shape = tuple(max(group) for group in sizes)[::-1]
+    shape = broadcast_sizes(tensor.shape, *others)
     if shape == tensor.shape:
         return tensor
     at = dict(zip(_indices(tensor.shape), tensor.values, strict=True))
@@ -53,7 +53,7 @@ def _reduce(n: Node, tensor: Small, values: Mapping[str, Any]) -> Small:
     how, rank = n.value, len(tensor.shape)
     given = values[how.axis] if isinstance(how.axis, str) else list(how.axis)
     listed = given.values if isinstance(given, Small) else given if isinstance(given, list) else [given]
-    axes = {axis % rank for axis in listed if rank} or set(range(rank))
+    axes = axes_of(tuple(listed), rank, {})
     groups: dict[tuple[int, ...], list[Any]] = {}
     for index, value in zip(_indices(tensor.shape), tensor.values, strict=True):
         groups.setdefault(tuple(i for axis, i in enumerate(index) if axis not in axes), []).append(value)

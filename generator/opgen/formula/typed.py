@@ -243,7 +243,7 @@ def type_statements(formula: Formula, given: Mapping[str, Node]) -> tuple[dict[s
             if names[statement.name].dtype in ("string", "none"):
                 raise TypeProblem(_("a string or a list is not a number."))
         except TypeProblem as problem:
-            problems.append(Problem(statement.where, str(problem).strip()))
+            problems.append(Problem(statement.where, problem.args[0].strip()))
             names[statement.name] = node("input", (), "int32", statement.name)  # fits most uses, so one error stays one
         annotate(notes, names[statement.name], Note(text, statement.name))
     if problems:

@@ -12,7 +12,19 @@ _TEMPORARIES = {"float32": "tmp", "float16": "tmpHalf", "bfloat16": "tmpBf16", "
 _NUMBERS = {0: "zero", 1: "one", 2: "two", -1: "minusOne", -2: "minusTwo", 0.5: "oneHalf", 0.25: "quarter"}
 _MASKS: dict[float, str] = {-4096: "highBits", -(2**31): "signBit"}
 # What the templates declare around a stage.
-_OWN = ("count", "results", "countPadded", "resultsPadded", "offset", "tile", "at", "pass", "item", "assert")
+_OWN: tuple[str, ...] = (
+    "count",
+    "results",
+    "countPadded",
+    "resultsPadded",
+    "offset",
+    "tile",
+    "at",
+    "pass",
+    "item",
+    "assert",
+)
+_OWN += ("piece", "loaded")  # in a product's epilogue
 _LONGEST = 24
 
 
@@ -30,7 +42,7 @@ def constant(value: Number | Field) -> str:
 
 def argument(function: str, position: int) -> str:
     """For a value that has no name, and goes into a function such as ComputeErf."""
-    stem = re.sub(r"^Compute|Times|Rough|\d+$", "", function)
+    stem = re.sub(r"^Compute|Times|Rough|Fp16|\d+$", "", function)
     ending = "Factor" if position and "Times" in function else f"Arg{position + 1}" if position else "Arg"
     return stem[0].lower() + stem[1:] + ending
 

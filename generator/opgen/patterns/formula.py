@@ -15,7 +15,7 @@ from opgen.lowering.host import HostTerms
 from opgen.lowering.program import Unsupported
 from opgen.spec.binding import bind, is_staged, nodes_of
 from opgen.spec.model import Column, Input, Spec
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.dtypes import DTYPES, shorts
 from opgen.targets.socs import SOCS, Soc
 
 
@@ -35,7 +35,7 @@ def lower(spec: Spec, terms: HostTerms, stages: Callable[[Context], Stages], kee
             try:
                 variants.append(_variant(bodies, column, entry.soc))
             except Unsupported as lack:
-                dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in column.dtypes.values()))
+                dtypes = shorts(column.dtypes.values())
                 able = ", ".join(name for name, soc in SOCS.items() if _can(bodies, column, soc))
                 fix = _("SoCs that can: {0}.", able) if able else _("No SoC can; use another dtype.")
                 problems.append(

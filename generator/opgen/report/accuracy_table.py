@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from opgen.report.verdict import CaseResult, Measured, Report
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.dtypes import shorts
 from opgen.targets.tolerances import TOLERANCES
 from opgen.version import __version__
 
@@ -33,7 +33,7 @@ def _row(key: tuple[str, ...], pairs: list[tuple[CaseResult, Measured]]) -> list
 def accuracy_table(report: Report) -> str:
     groups: dict[tuple[str, ...], list[tuple[CaseResult, Measured]]] = defaultdict(list)
     for case in report.cases:
-        dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in case.dtypes.values()))
+        dtypes = shorts(case.dtypes.values())
         for figures in case.measured:
             groups[case.op, case.soc, figures.output, dtypes].append((case, figures))
     header = _COLUMNS.split("|")
@@ -48,8 +48,9 @@ def accuracy_table(report: Report) -> str:
         f"{table}\n"
         f"结论 Verdict: {_VERDICTS[report.exit_code]}. 失败的用例 Failed cases: {failed} / {len(report.cases)}. "
         f"发现 Findings: {codes}.\n\n"
-        "参考值是公式的 float64 结果。最大误差取自普通取值的用例，"
+        "参考值是公式或参考函数的 float64 结果。最大误差取自普通取值的用例，"
         "相对误差不计参考值小于 atol 的元素；达标比例包括极值。\n"
-        "The reference is the formula in float64. The largest errors are over the cases with ordinary values, the "
-        "relative one leaving out references below atol; the share within tolerance includes extreme values.\n"
+        "The reference is the formula or the reference function, in float64. The largest errors are over the cases "
+        "with ordinary values, the relative one leaving out references below atol; the share within tolerance "
+        "includes extreme values.\n"
     )

@@ -11,7 +11,7 @@ from typing import Any
 
 from opgen.cpu.findings import Finding, same_fault
 from opgen.i18n import _
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.dtypes import shorts
 
 _NOT_JUDGED = ("not-modelled", "ill-conditioned", "guessed", "reference")
 
@@ -84,7 +84,7 @@ class CaseResult:
 
     @property
     def text(self) -> str:
-        dtypes = "/".join(dict.fromkeys(DTYPES[name].short for name in self.dtypes.values()))
+        dtypes = shorts(self.dtypes.values())
         attrs = "".join(
             f", {name}={value:g}" if isinstance(value, float) else f", {name}={value}"
             for name, value in self.attrs.items()

@@ -20,7 +20,7 @@ from opgen.i18n import _
 from opgen.report.verdict import Report
 from opgen.review.gates import Review, is_reviewed
 from opgen.review.toolkit import Toolkit
-from opgen.targets.dtypes import BY_CODE
+from opgen.targets.dtypes import BY_CODE, shorts
 from opgen.verify.operator.faults import definition_findings
 from opgen.verify.operator.flags import choose_chips, choose_combinations
 from opgen.verify.operator.meaning import (
@@ -71,7 +71,7 @@ def _jobs(
                 continue
             for combination in choose_combinations(op, chip, dtypes):
                 source = kernel_source(folder, built.host, op, chip.soc, combination)
-                column = "/".join(dict.fromkeys(BY_CODE[code].short for code in combination.dtypes))
+                column = shorts(BY_CODE[code].name for code in combination.dtypes)
                 work = partial(_check_kernel, toolkit, source, op, combination)
                 yield Job(_("{0} for {1}, {2}", source.file, chip.soc.name, column), work, is_kernel=True)
         header = aclnn_header(declared_spec(op), on_model=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 from opgen import catalogue
 from opgen.base.errors import InputError
-from opgen.cxx.naming import unused
+from opgen.cxx.naming import plain, unused
 from opgen.formula.parser import parse
 from opgen.i18n import _
 from opgen.spec.model import Attr, Spec
@@ -64,13 +64,9 @@ def attach_formula(spec: Spec, text: str, where: str) -> Spec:
     return spec.model_copy(update={"formula": _renamed(text, kept | names) if names else text})
 
 
-def _key(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
 def _by_name(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str] | None:
-    found = {_key(name): name for name in theirs}
-    return {name: found[_key(name)] for name in ours} if set(map(_key, ours)) == set(found) else None
+    found = {plain(name): name for name in theirs}
+    return {name: found[plain(name)] for name in ours} if set(map(plain, ours)) == set(found) else None
 
 
 def _attr_fits(ours: Mapping[str, Any], theirs: Attr) -> bool:

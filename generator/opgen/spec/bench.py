@@ -13,10 +13,10 @@ from opgen.i18n import _
 from opgen.spec import document
 from opgen.spec.document import Document
 from opgen.spec.flags import attr_value
+from opgen.spec.model import ZEROS
 from opgen.targets.dtypes import DTYPES, find_dtype
 
 Row = dict[str, Any]
-_ZEROS: dict[str, Any] = {"int": 0, "float": 0.0, "bool": False, "string": ""}
 
 
 def is_bench(data: Any) -> bool:
@@ -46,9 +46,7 @@ def _attr(row: Row) -> Row:
     if default is None or default in ("None", "none") and item != "string":
         # An OpDef has no null, so an attribute that may be left out gets an empty value.
         optional = row.get("required") is False or "default" in row
-        return (
-            attr | {"default": [] if kind != item else _ZEROS[item]} if optional and not row.get("required") else attr
-        )
+        return attr | {"default": [] if kind != item else ZEROS[item]} if optional and not row.get("required") else attr
     return attr | {"default": default if kind == item or isinstance(default, list) else [default]}
 
 

@@ -22,7 +22,8 @@ MAX_DEPTH = 30
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False, ".inf": math.inf, "-.inf": -math.inf}
+_WORDS: dict[str, Any] = {"": None, "~": None, "null": None, "true": True, "false": False}
+_WORDS |= {".inf": math.inf, "+.inf": math.inf, "-.inf": -math.inf}
 
 
 @dataclass(frozen=True)

@@ -58,13 +58,15 @@ def attr_value(text: str, attr_type: str) -> Any:
     return text if value is None else value
 
 
-def parse_attr(text: str) -> dict[str, Any]:
+def parse_attr(text: str, known: Mapping[str, Any]) -> dict[str, Any]:
     """`name:type=default`. The type may be left to the default, and is otherwise float."""
     declared, has_default, default = text.partition("=")
     name, _, attr_type = (part.strip() for part in declared.partition(":"))
     if not attr_type:
         guess = scalar(default.strip()) if has_default else 0.0
         attr_type = {bool: "bool", int: "int", float: "float"}.get(type(guess), "string")
+        if name in known and (known[name]["type"] == "float" or attr_type == "string"):
+            attr_type = known[name]["type"]  # the catalogue's float stays one at 1, and its list is no string
     attr_type = {"str": "string"}.get(attr_type.lower(), attr_type.lower())
     return {"name": name, "type": attr_type} | ({"default": attr_value(default, attr_type)} if has_default else {})
 
@@ -77,7 +79,7 @@ def spec_from_flags(request: Request) -> Spec:
     entry = catalogue.find(request.name) if request.formula is None else None
     text = entry.formula if entry else request.formula
     attrs = {attr["name"]: attr for attr in (entry.attrs if entry else ())}
-    for attr in map(parse_attr, request.attrs):
+    for attr in [parse_attr(given, attrs) for given in request.attrs]:
         attrs[attr["name"]] = {**attrs.get(attr["name"], {}), **attr}
     words = [word.rpartition("=") for word in split_list(request.dtypes)]
     spelt = [(name, found.name if (found := find_dtype(word)) else word) for name, _equals, word in words]

@@ -11,8 +11,9 @@ from opgen.formula.operations import MOVES, PUT_KINDS
 from opgen.formula.promotion import const, is_const
 from opgen.formula.typed import needs, specialise
 from opgen.formula.views.shaping import EACH, is_call, view_of
+from opgen.formula.views.typing import PAD_MODES
 from opgen.i18n import _
-from opgen.spec.binding import bind, broadcasts, is_staged
+from opgen.spec.binding import bind, broadcasts, formula_of, is_staged
 from opgen.spec.model import Spec
 from opgen.targets.dtypes import DTYPES, FORMULA_DTYPES
 from opgen.targets.formats import PLAIN_FORMATS
@@ -96,10 +97,11 @@ def _shape_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
 
 def _string_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
     choices = {attr.name: attr.choices for attr in spec.attrs if attr.choices}
+    written = set(leaves((s.value for s in formula_of(spec).statements), "const"))  # a pad compares with every mode
     for n in walk(roots):
         if n.args and n.args[0].dtype == "string":
             attr, literal = sorted(n.args, key=lambda arg: arg.op)
-            if attr.value in choices and literal.op == "const" and literal.value not in choices[attr.value]:
+            if attr.value in choices and literal.op == "const" and literal.value in written - set(choices[attr.value]):
                 yield _(
                     "'{0}' is never '{1}'. {2}", attr.value, literal.value, suggest(literal.value, choices[attr.value])
                 )
@@ -169,5 +171,5 @@ def _view_faults(spec: Spec, roots: list[Node]) -> Iterator[str]:
         is_kind = any(n.op == "put" and attr.name in leaves(n.args[4:], "attr") for n in graph)
         if is_kind and attr.type == "string" and not set(attr.choices or [""]) <= set(PUT_KINDS):
             yield _("'{0}' is the reduction of a put. Give it `choices:` among {1}.", attr.name, ", ".join(PUT_KINDS))
-        if is_mode and attr.type == "string" and not attr.choices:
+        if is_mode and attr.type == "string" and not set(attr.choices or [""]) <= set(PAD_MODES):
             yield _("'{0}' is a pad's mode. Give it `choices:` among constant, edge and reflect.", attr.name)

@@ -49,6 +49,7 @@ FormatList = Annotated[
     tuple[Annotated[str, BeforeValidator(_format)], ...], BeforeValidator(_listed), Field(min_length=1)
 ]
 AttrType = Literal["int", "float", "bool", "string", "list_int", "list_float", "list_bool"]
+ZEROS: dict[str, Any] = {"int": 0, "float": 0.0, "bool": False, "string": ""}
 
 
 class Model(BaseModel):

@@ -14,7 +14,7 @@ from opgen.base.errors import InputError, Problem, suggest
 from opgen.i18n import _
 from opgen.spec.document import Document, Location
 from opgen.spec.flags import attr_value, split_list
-from opgen.spec.model import AttrType
+from opgen.spec.model import ZEROS, AttrType
 
 # msopgen reads only the first. It leads here too, so that its attributes have the indices that msopgen gives them.
 _ATTR_KEYS = ("attr", "attrs", "attr_desc", "required_attr")
@@ -33,7 +33,6 @@ _TYPE_GROUPS = {
 }
 _NO_KERNEL_TYPE = ("all", "string", "resource", "uint1", "int2", "int4")
 _ITEM_TYPES = {"int64": "int", "int32": "int", "float32": "float", "fp32": "float", "str": "string", "boolean": "bool"}
-_ZEROS: dict[str, Any] = {"int": 0, "float": 0.0, "bool": False, "string": ""}
 
 
 def is_prototype(data: Any) -> bool:
@@ -189,7 +188,7 @@ class Converter:
                 _("{0}: '{1}' is required, so its default was left out, as msopgen does.", where, attr.get("name"))
             )
         elif kind == "optional" and default is None:
-            default = _ZEROS.get(attr_type, [])
+            default = ZEROS.get(attr_type, [])
             self.notes.append(
                 _("{0}: '{1}' is optional and has no default, so it gets {2!r}.", where, attr.get("name"), default)
             )

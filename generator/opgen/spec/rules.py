@@ -124,8 +124,6 @@ def name_faults(spec: Spec) -> Faults:
 
 def support_faults(spec: Spec) -> Faults:
     for i, entry in enumerate(spec.socs):
-        if entry.name not in SOCS:
-            continue
         if entry.name in [other.name for other in spec.socs[:i]]:
             yield ("socs", i), _("{0} is listed twice. Keep one.", entry.name)
         override = entry.config.dtypes if entry.config else None

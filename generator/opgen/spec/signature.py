@@ -150,6 +150,6 @@ class Signature:
 
 
 def column_label(column: Column) -> str:
-    """A name for its dtypes, such as fp16 or fp16_bool, that tells it from the spec's other columns."""
+    """A name for its dtypes, such as fp16 or fp16_bool. Columns that differ only in format share it."""
     shorts = [DTYPES[name].short for name in column.dtypes.values()]
     return shorts[0] if len(set(shorts)) == 1 else "_".join(shorts)

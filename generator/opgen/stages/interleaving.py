@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from opgen.formula.graph import Node, Notes, rewrite
 from opgen.formula.promotion import const, is_const
+from opgen.formula.views.indexing import viewed
 from opgen.formula.views.shaping import listed
-from opgen.formula.views.typing import viewed
 
 
 def _interleaves(n: Node) -> bool:

@@ -7,8 +7,8 @@ import math
 from opgen.formula.graph import Node, Notes, Reduction, node, rewrite
 from opgen.formula.promotion import cast, const
 from opgen.formula.typed import apply
+from opgen.formula.views.indexing import viewed
 from opgen.formula.views.shaping import call, reduced_axes, view_of
-from opgen.formula.views.typing import viewed
 from opgen.targets.dtypes import DTYPES
 
 _OPERATIONS = {"sum": "add", "prod": "mul", "max": "max", "min": "min"}

@@ -1,8 +1,9 @@
-"""Element types and formats, with their names in each language that opgen writes."""
+"""Element types, with their names in each language that opgen writes."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -78,3 +79,8 @@ _SPELLINGS = {
 
 def find_dtype(spelling: str) -> DType | None:
     return _SPELLINGS.get(re.sub(r"^(ge::)?(dt_|acl_|torch\.|np\.)|_t$", "", spelling.strip().lower()))
+
+
+def shorts(names: Iterable[str]) -> str:
+    """Such as fp16/bool."""
+    return "/".join(dict.fromkeys(DTYPES[name].short for name in names))

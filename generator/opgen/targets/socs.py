@@ -20,7 +20,6 @@ class Soc:
     name: str  # as AddConfig spells it
     product_en: str
     product_zh: str
-    short_name: str
     soc_version: int  # platform_ascendc::SocVersion
     npu_arch: int
     cce_aicore: int

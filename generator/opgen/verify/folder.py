@@ -19,7 +19,7 @@ from opgen.report.verdict import CaseResult, Report
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS
 from opgen.verify.cases.named import GivenCase
-from opgen.verify.cube.shapes import matrices_in
+from opgen.verify.cube.shapes import as_tiled, matrices_in
 from opgen.verify.given.learned import learn
 from opgen.verify.operator.faults import definition_findings, differences, prevents_a_run
 from opgen.verify.operator.meaning import Operator, has_formula, is_modelled, specs_by_op
@@ -82,8 +82,7 @@ class _Judge:
         root = built.folder.root
         is_others = not operator.has_spec and len(built.host.operators) == 1
         self.matrices = matrices_in(built, operator, self.settings) if is_others else None
-        if self.matrices and any(self.matrices.transposed) and self.settings.formula is None:
-            self.operator = operator = operator.without_guess()
+        self.operator = operator = as_tiled(operator, self.matrices, self.settings)
         shapes = self.matrices.cases() if self.matrices else []
         self.is_fixed = bool(self.matrices and self.matrices.is_fixed) and not self.settings.names_cases
 

@@ -23,6 +23,7 @@ from opgen.verify.cases.guessing import divisor_inputs, dtype_attrs, guesses_for
 from opgen.verify.cases.listed import ListedCases
 from opgen.verify.cases.named import GivenCase
 from opgen.verify.cases.reduction import ReductionCases
+from opgen.verify.cube.shapes import FROM_TILING
 from opgen.verify.given.binding import by_name, fits_column, with_flags
 from opgen.verify.given.files import cases_in, read_cases
 from opgen.verify.given.placing import case_of
@@ -178,7 +179,8 @@ class Task:
             reference = self._load(origin.reference) if origin.reference and not by_flag else self.reference
             if reference is None:
                 golden = {t.name: [array] for t, array in zip(spec.outputs, origin.golden, strict=False)}
-                is_unclear = origin.is_learned and self.settings.formula is None and not lines_up(case.shapes.values())
+                is_guessed = origin.is_learned and origin.where != FROM_TILING and self.settings.formula is None
+                is_unclear = is_guessed and not lines_up(case.shapes.values())
                 return (None if is_unclear else usual) or (ArrayOracle(golden, column) if golden else Oracle())
             if origin.op is not None and (reference is not self.reference or reference.takes(spec.tensors)):
                 return MsopstOracle(reference, spec, column)

@@ -18,8 +18,13 @@ struct Core {
     int index = 0;              // among all the cores of a launch
     bool isCube = false;        // a cube core of a split chip
     std::map<int, Clock> heard; // by core: what cross-core flags have shown to be finished there
-    int products = 0;           // the Matmul objects that it registered
-    bool isServing = false;     // it is a cube core that only takes the vector cores' orders
+    bool HasHeard(int other, Unit unit, uint32_t time) const
+    {
+        const auto found = heard.find(other);
+        return found != heard.end() && found->second[unit] >= time;
+    }
+    int products = 0;       // the Matmul objects that it registered
+    bool isServing = false; // it is a cube core that only takes the vector cores' orders
     std::vector<std::shared_ptr<Product>> objects;
     const Product* openProduct = nullptr; // the one that has worked since its End
     std::vector<Memory> memories{MEMORIES, MEMORIES + LOCAL_MEMORIES};

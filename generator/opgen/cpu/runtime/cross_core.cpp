@@ -116,7 +116,9 @@ void WaitCrossFlag(int mode, int id, Site site)
 void MeetOwnKind(Site site)
 {
     Barrier(EVERY_UNIT, site);
+    WaitUntil(Now());
     SendToOwnKind(MTE3, SYNC_ALL_FLAG);
     Receive(SYNC_ALL_FLAG, site);
+    ResumeAfter(Now());
 }
 } // namespace opgen

@@ -40,6 +40,8 @@ struct Grid : Launched {
     double lastArrival = 0, releasedAt = 0; // modelled, at the coming SyncAll and the one before
 };
 Grid* grid = nullptr;
+
+int NumberOf(const Block& block) { return block.index + (block.isCube ? VectorCores() * grid->blocks : 0); }
 int64_t blockIndex = 0, aiCoreIndex = 0, blockCount = 0;
 
 void HandBack(bool forGood)
@@ -90,7 +92,7 @@ void* RunBlock(void*)
 void Prepare(Core& fresh, const Block& block)
 {
     core = &fresh;
-    core->index = block.index + (block.isCube ? VectorCores() * grid->blocks : 0);
+    core->index = NumberOf(block);
     core->isCube = block.isCube;
     core->isServing = false;
     core->products = 0;
@@ -167,8 +169,7 @@ void ReleaseOrReport()
     if (flagged != nullptr) {
         Report("cross-flag-never-set", flagged->waitingAt, {flagged->flag});
     } else if (parked != nullptr && gone != nullptr) {
-        Report("sync-all-missed", parked->waitingAt,
-               {parked->state->index, gone->index + gone->isCube * VectorCores() * grid->blocks});
+        Report("sync-all-missed", parked->waitingAt, {NumberOf(*parked), NumberOf(*gone)});
     }
     grid->stopped = flagged != nullptr || (parked != nullptr && gone != nullptr);
     EndEpoch();

@@ -21,17 +21,18 @@ struct Progress {
     size_t reads = 0;
 };
 std::unordered_map<uintptr_t, std::array<Resident, PAGE_LINES>> pages;
-std::map<int, Progress> progress; // by core
-std::vector<const uint8_t*> readsOfFirstCore;
+std::map<int, Progress> progress;                // by core
+std::vector<const uint8_t*> readsOfFirstCore[2]; // of the vector cores, and of the cube cores
 
 bool FollowsFirstCore(const uint8_t* start, Progress& own)
 {
     const size_t turn = own.reads++;
-    if (&own == &progress.begin()->second) {
-        turn < MAX_READS ? readsOfFirstCore.push_back(start) : void();
+    std::vector<const uint8_t*>& reads = readsOfFirstCore[core->isCube];
+    if (&own == &progress.lower_bound(core->isCube ? soc.cores : 0)->second) {
+        turn < MAX_READS ? reads.push_back(start) : void();
         return false;
     }
-    return turn < readsOfFirstCore.size() && readsOfFirstCore[turn] == start;
+    return turn < reads.size() && reads[turn] == start;
 }
 } // namespace
 
@@ -62,6 +63,6 @@ void EmptyL2()
 {
     pages.clear();
     progress.clear();
-    readsOfFirstCore.clear();
+    for (auto& reads : readsOfFirstCore) reads.clear();
 }
 } // namespace opgen

@@ -61,4 +61,14 @@ uint64_t WorkspaceBytes(const Call& call);
 uint64_t UserWorkspaceBytes(const Call& call);
 void AllocateOutputs(Call& call); // an in-place one gets its input's memory
 bool RunKernel(Call& call, const KernelBuild& kernel, uint8_t* workspace);
+
+template <typename T>
+std::vector<T> ReadList(std::istream& in)
+{
+    size_t count = 0;
+    in >> count;
+    std::vector<T> items(count);
+    for (T& item : items) in >> item;
+    return items;
+}
 } // namespace opgen

@@ -7,15 +7,6 @@ namespace opgen {
 namespace {
 enum Stage { DESCRIBE, INFER, TILE, RUN };
 
-std::vector<int64_t> ReadSizes(std::istream& in)
-{
-    size_t rank = 0;
-    in >> rank;
-    std::vector<int64_t> sizes(rank);
-    for (int64_t& size : sizes) in >> size;
-    return sizes;
-}
-
 // An input's data, if there is any, comes next in `data`.
 void ReadPorts(std::istream& in, Call& call, bool inputs, std::istream& data)
 {
@@ -25,7 +16,7 @@ void ReadPorts(std::istream& in, Call& call, bool inputs, std::istream& data)
         in >> count >> dtype >> format;
         std::vector<gert::Tensor> tensors;
         for (bool hasData = false; count-- > 0;) {
-            tensors.push_back(MakeTensor(dtype, format, ReadSizes(in)));
+            tensors.push_back(MakeTensor(dtype, format, ReadList<int64_t>(in)));
             if (in >> hasData && hasData) {
                 tensors.back().data = AllocateGlobal(tensors.back().GetSize());
                 data.read(reinterpret_cast<char*>(tensors.back().data), tensors.back().GetSize());
@@ -41,7 +32,7 @@ void ReadAttrs(std::istream& in, Call& call)
 {
     for (ops::OpAttrDef attr : DefinitionOf(call.type).attrs_) {
         attr.text = ReadText(in);
-        attr.ints = ReadSizes(in);
+        attr.ints = ReadList<int64_t>(in);
         const std::string floats = ReadText(in);
         attr.floats.resize(floats.size() / sizeof(float));
         std::memcpy(attr.floats.data(), floats.data(), floats.size());
@@ -107,7 +98,7 @@ void Serve(std::istream& in)
     if (in >> stage && stage == DESCRIBE) {
         return Describe();
     }
-    const std::vector<int64_t> shapesGiven = ReadSizes(in);
+    const std::vector<int64_t> shapesGiven = ReadList<int64_t>(in);
     std::ifstream data(ReadText(in), std::ios::binary);
     std::ofstream results(ReadText(in), std::ios::binary);
     Call call;

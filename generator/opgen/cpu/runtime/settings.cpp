@@ -14,16 +14,6 @@ namespace opgen {
 Settings settings;
 
 namespace {
-template <typename T>
-std::vector<T> ReadList(std::istream& in)
-{
-    size_t count = 0;
-    in >> count;
-    std::vector<T> items(count);
-    for (T& item : items) in >> item;
-    return items;
-}
-
 [[noreturn]] void OnException()
 {
     try {
@@ -63,8 +53,7 @@ void LoadSettings(std::istream& in)
     settings.type = ReadText(in);
     rlim_t memory = 0;
     in >> settings.seconds >> memory;
-    in >> soc.name >> soc.shortName >> soc.chip >> soc.version >> soc.arch >> soc.cores >> soc.mhz >>
-        soc.queueBuffers >> soc.mallocExtra;
+    in >> soc.name >> soc.chip >> soc.version >> soc.arch >> soc.cores >> soc.queueBuffers >> soc.mallocExtra;
     in >> soc.ubReported >> soc.ubTotal >> soc.ubSafe >> soc.l1 >> soc.workspaceHost >> soc.workspaceKernel >>
         soc.l0ab >> soc.l0c >> soc.l2 >> soc.biasTable;
     Timing& t = timing;

@@ -10,8 +10,8 @@ constexpr uint32_t BLOCK = 32;
 constexpr uint32_t REPEAT = 256;
 
 struct Soc {
-    std::string name, shortName, chip;
-    int version, arch, cores, mhz, queueBuffers, mallocExtra;
+    std::string name, chip;
+    int version, arch, cores, queueBuffers, mallocExtra;
     uint64_t ubReported, ubTotal, ubSafe, l1, l0ab, l0c, l2, biasTable, workspaceHost, workspaceKernel;
     bool splitCores, saturates, vectorInOrder, emptyCopyOk, hasSession;
     std::map<std::string, std::vector<std::string>> apis; // to dtypes, rounding modes or "any"

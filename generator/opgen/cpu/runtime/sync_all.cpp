@@ -23,6 +23,9 @@ void Synchronise(bool withCubes, Site site)
     if (BlockCount() > cores) {
         Fail(cores < soc.cores ? "sync-all-too-many-mixed" : "sync-all-too-many", site, {BlockCount(), cores});
     }
+    if (IsRemote(FIX) && core->known[SCALAR][FIX] < core->issued[FIX]) { // no later read is checked against it
+        Report("product-not-awaited", site, {Place(core->recentSites[FIX][core->issued[FIX] % RECENT])});
+    }
     awaitsCubes = withCubes;
     withCubes || CubeCoresAreIdle() || VectorCores() == 0 ? WaitForEveryBlock(site) : MeetOwnKind(site);
 }

@@ -1,6 +1,6 @@
 """The type rules of the functions that move elements. They end in few kinds of node:
 
-`viewed` (a rule of rules.py on a tensor), `join`, `join_list`, `pad`, `roll`, `iota`, and `items` for a dynamic output.
+`viewed` (a rule of rules.py on a tensor), `join`, `join_list`, `pad`, `roll`, `iota`, and `parts` for a split.
 """
 
 from __future__ import annotations

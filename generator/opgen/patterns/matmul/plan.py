@@ -47,6 +47,7 @@ def _is_epilogue(stage: Stage, inputs: Inputs) -> bool:
 class MatmulPlan(StagedPlan):
     folder = "matmul"
     view = "matmul:MatmulKernel"
+    axes = AXES
     own_fields = "tileLength roomBytes batches m n k rank sizes strides"
 
     @staticmethod
@@ -89,6 +90,11 @@ class MatmulPlan(StagedPlan):
     def tile_share(self) -> float:  # type: ignore[override]
         return 1
 
+    @property
+    def fixed_bytes(self) -> int:
+        """The kernel's rowBuf_: a tile's row of results, and one of sums."""
+        return 8 * 256 if self.epilogue or self.lends_room else 0
+
     def queue_bytes(self, column: Column) -> int:
         accesses = (*self.epilogue.sources, self.epilogue.target) if self.epilogue else ()
         return self.spec.tiling.buffers * sum(DTYPES[self.dtype(access, column)].size for access in accesses)
@@ -99,7 +105,6 @@ class MatmulPlan(StagedPlan):
 
     @property
     def fields(self) -> list[TilingField]:
-        lacks_room = any(entry.soc.npu_arch == 2002 for entry in self.spec.socs)
         return [
             *self.cube_fields,
             TilingField("m", "uint32_t", "shape.m", _("the product is m x k times k x n")),
@@ -108,7 +113,7 @@ class MatmulPlan(StagedPlan):
             *[TilingField("tileLength", "uint32_t", "tileLength", _("elements in the UB at a time"))]
             * bool(self.epilogue),
             *[TilingField("roomBytes", "uint32_t", "roomBytes", _("of the UB, that Matmul works in on ascend310p"))]
-            * lacks_room,
+            * self.lends_room,
             TilingField("rank", "uint32_t", "rank", _("of the batches, and 2 for a matrix")),
             TilingField("batches", "uint64_t", "batches"),
             TilingField("sizes", "uint64_t", "sizes", _("of the axes, innermost first"), AXES),

@@ -15,7 +15,7 @@ from opgen.i18n import _
 from opgen.patterns.along import Buffer, LinePattern, stored_as
 from opgen.patterns.formula import lower
 from opgen.patterns.matmul.stage import MAX_PRODUCTS, Product
-from opgen.patterns.plan import KernelPlan, TilingField, terms_for
+from opgen.patterns.plan import TILE_STEP, KernelPlan, TilingField, terms_for
 from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.patterns.staged.programs import dtype_of, only_copies, programs
 from opgen.spec.binding import bind
@@ -72,6 +72,15 @@ class StagedPlan(KernelPlan):
     @staticmethod
     def accepts(spec: Spec) -> bool:
         return runs_in_stages(spec)
+
+    @staticmethod
+    def lacks_room(soc: Soc) -> bool:
+        """Whether Matmul needs some of the UB."""
+        return soc.npu_arch == 2002
+
+    @property
+    def lends_room(self) -> bool:
+        return any(self.lacks_room(entry.soc) for entry in self.spec.socs)
 
     @classmethod
     def of(cls, spec: Spec, direct: bool) -> StagedPlan:
@@ -213,7 +222,7 @@ class StagedPlan(KernelPlan):
 
     @property
     def step(self) -> int:
-        return 256
+        return TILE_STEP
 
     @property
     def numbers(self) -> dict[str, Callable[[Column], int]]:

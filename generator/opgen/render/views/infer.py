@@ -45,7 +45,7 @@ def if_there(tensor: Input) -> str:
 
 
 class InferView:
-    member, if_there = staticmethod(member), staticmethod(if_there)
+    member = staticmethod(member)
 
     template = "op_host/infer_function.j2"
 

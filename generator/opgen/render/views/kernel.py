@@ -28,8 +28,8 @@ from opgen.targets.socs import Soc
 Body = TypeVar("Body")
 
 # Names that Init and the entry use themselves. A tensor called so gets a suffix there.
-_OWN_NAMES = """op pipe start steps tilingData T T2 T3 S Run Stored Least SHARED ALIGN BANK_GAP BUFFER_NUM
-    schMode device resultLength resultBytes inBuffers"""
+_OWN_NAMES = """op pipe steps tilingData T T2 T3 S Run Stored Least SHARED ALIGN BANK_GAP BUFFER_NUM
+    schMode device l2Mode cube"""
 
 
 @dataclass(frozen=True)
@@ -160,11 +160,9 @@ class KernelView:
         return " || ".join(dict.fromkeys(map(_is_soc, able))) if len(able) < len(self.socs) else ""
 
     def stage_uses(self, name: str, word: str) -> bool:
-        """Whether a stage has this count, or reads this tile."""
+        """Whether a stage has this count."""
         operands = (o for variant in self.plan.variants for o in variant.stages[name].operands)
-        return any(
-            word == (o.of if isinstance(o, Count) else o.place.name if isinstance(o, Tensor) else "") for o in operands
-        )
+        return any(isinstance(o, Count) and o.of == word for o in operands)
 
     def calls(self, name: str) -> bool:
         return any(call.name == name for program in self.programs for call in program.calls)
@@ -198,6 +196,12 @@ class KernelView:
     @property
     def loads_bytes(self) -> bool:
         return any(DTYPES[c.dtypes[stream.tensor.name]].size == 1 for c in self.types.columns for stream in self.loads)
+
+    @property
+    def loads_odd_sizes(self) -> bool:
+        """Whether an input has elements of 1 or 8 bytes, which Brcb cannot take."""
+        sizes = {DTYPES[c.dtypes[stream.tensor.name]].size for c in self.types.columns for stream in self.loads}
+        return not sizes <= {2, 4}
 
     @property
     def loads_words(self) -> bool:

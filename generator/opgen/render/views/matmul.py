@@ -8,7 +8,6 @@ from opgen.render.views.rules import RuleWriter
 from opgen.render.views.staged import StagedInfer, StagedKernel
 from opgen.stages.conditions import ALWAYS
 from opgen.stages.model import Access
-from opgen.targets.socs import Soc
 
 
 class MatmulInfer(StagedInfer):
@@ -44,11 +43,6 @@ class MatmulKernel(StagedKernel):
     @property
     def takes_workspace(self) -> bool:
         return self.plan.epilogue is not None
-
-    @staticmethod
-    def lacks_room(soc: Soc) -> bool:
-        """Whether Matmul needs some of the UB."""
-        return soc.npu_arch == 2002
 
     def tensor_name(self, source: Access) -> str:
         """Its member of the kernel's enum."""

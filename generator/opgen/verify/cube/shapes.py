@@ -10,12 +10,14 @@ from opgen.cpu.findings import Faulty
 from opgen.cpu.request import Options, Shape, Stage
 from opgen.spec import samples
 from opgen.verify.cases.named import GivenCase, GivenTensor, Key
+from opgen.verify.operator.flags import given_attrs
 from opgen.verify.operator.meaning import Operator
 from opgen.verify.runners.built import BuiltFolder
 from opgen.verify.runners.opdef import Sized
 from opgen.verify.settings import Settings
 
 _SIZES = ((256, 384, 128), (1024, 640, 256), (129, 80, 300))  # M, N and K
+FROM_TILING = "GetTiling"  # where its cases come from
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Matrices:
         for number, sizes in enumerate([self.sizes] if self.is_fixed else _SIZES, 1):
             *inputs, output = (GivenTensor((shape,)) for shape in replace(self, sizes=sizes).shapes)
             tensors: dict[Key, GivenTensor] = {**dict(enumerate(inputs)), ~0: output}
-            found.append(GivenCase("GetTiling", str(number), tensors, is_learned=not self.is_fixed))
+            found.append(GivenCase(FROM_TILING, str(number), tensors, is_learned=not self.is_fixed))
         return found
 
 
@@ -63,7 +65,7 @@ def matrices_in(built: BuiltFolder, operator: Operator, settings: Settings) -> M
         or any(t.value_depend for t in spec.inputs)
     ):
         return None
-    attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs}
+    attrs = {attr.name: samples.attr_samples(spec, attr)[0] for attr in spec.attrs} | given_attrs(spec, settings.attrs)
 
     def asked(size: int) -> Matrices | None:
         inputs = {tensor.name: Sized((size,) * (2 if i < 2 else 1)) for i, tensor in enumerate(spec.inputs)}
@@ -78,3 +80,9 @@ def matrices_in(built: BuiltFolder, operator: Operator, settings: Settings) -> M
     if first is None or second is None or len(spec.inputs) != 2 + first.has_bias:
         return None
     return first if first == second else replace(first, is_fixed=False) if first.sizes == (512,) * 3 else None
+
+
+def as_tiled(operator: Operator, matrices: Matrices | None, settings: Settings) -> Operator:
+    """The catalogue's formula is not that of a host that transposes a matrix."""
+    is_guessed = settings.formula is None and not operator.has_spec
+    return operator.without_guess() if is_guessed and matrices and any(matrices.transposed) else operator

@@ -18,7 +18,8 @@ from opgen.verify.given.reading import special
 
 
 def _tensor(spec: Spec, key: Key, where: str) -> Tensor:
-    if isinstance(key, str):
+    if not isinstance(key, int):
+        key = str(key)
         names = list(dict.fromkeys(tensor.name for tensor in spec.tensors))
         if key not in names:
             raise InputError.at(where, _("{0} has no tensor '{1}'. {2}", spec.op, key, suggest(key, names)))

@@ -74,9 +74,10 @@ def msopst_cases(row: Node, folder: Path, number: str) -> Iterator[GivenCase]:
     if len(counts) > 1 or 0 in counts:
         raise row.error(_("its tensors list different numbers of alternatives. Give each the same number, or one."))
     attrs: dict[Key, object] = {str(attr["name"].value): attr["value"].value for attr in row["attr"].items()}
+    op = None if row["op"].value is None else str(row["op"].value)
     function = row["calc_expect_func_file"].value
     reference = str(folder / str(function)) if function else None
     for i in range(max(counts, default=1)):
         tensors = {key: options[i % len(options)] for key, options in ports.items()}
         name = f"{number}.{i + 1}" if counts else number
-        yield GivenCase(row.where, name, tensors, attrs=attrs, op=row["op"].value, reference=reference)
+        yield GivenCase(row.where, name, tensors, attrs=attrs, op=op, reference=reference)

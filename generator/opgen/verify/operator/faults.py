@@ -14,7 +14,7 @@ from opgen.cpu.folder import Folder
 from opgen.i18n import _
 from opgen.spec.model import Spec
 from opgen.spec.package_build import build_problems, default_problem
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.dtypes import shorts
 from opgen.targets.socs import SOCS, find_chip
 from opgen.verify.operator.meaning import column_of, declared_spec, is_modelled
 
@@ -66,7 +66,7 @@ def differences(op: Definition, stored: Spec) -> Iterator[Finding]:
         own = [column_of(op, c).dtypes for c in op.configs[entry.name].combinations if is_modelled(c)]
         for column in stored.columns(entry):
             if not any(all(one.get(name, dtype) == dtype for name, dtype in column.dtypes.items()) for one in own):
-                lacking.append("/".join(dict.fromkeys(DTYPES[dtype].short for dtype in column.dtypes.values())))
+                lacking.append(shorts(column.dtypes.values()))
     if lacking:
         yield finding("lacks-of-spec", op.op, ", ".join(dict.fromkeys(lacking)), file=op.file, line=op.line)
     for attr, own_attr in ((a, b) for a in stored.attrs for b in op.attrs if (a.name, a.type) == (b.name, b.type)):

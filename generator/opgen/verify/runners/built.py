@@ -1,4 +1,4 @@
-"""What `test`, `run` and `check` all start with: the folder's host code built, and its operators known."""
+"""What each judging command starts with: the folder's host code built, and its operators known."""
 
 from __future__ import annotations
 

@@ -38,6 +38,7 @@ void Finish(Product& product)
         product.at[BIAS].reset();
         product.lostBias = true;
     }
+    product.addsBias = false;
     product.blocks.clear();
     product.done = 0;
 }
@@ -196,6 +197,9 @@ void SetMatrix(int id, Role role, CopyEnd at, bool transposed, Site site)
         Fail("matmul-position", site);
     }
     at.memory == GM ? NoteType(at.global, kind.type, SizeOf(kind.type)) : void();
+    if (!product->blocks.empty() && (role != BIAS || product->done == product->blocks.size())) {
+        Finish(*product); // a loop of Iterate may end before one returns false
+    }
     product->at[role] = at;
     if (role == BIAS) {
         product->lostBias = false;
@@ -207,7 +211,6 @@ void SetMatrix(int id, Role role, CopyEnd at, bool transposed, Site site)
     }
     product->transposed[role] = transposed;
     product->isFresh = true;
-    product->blocks.clear();
 }
 
 void DropBias(int id, Site site)
@@ -236,7 +239,9 @@ void UseHf32(int id, bool on, Site site)
 {
     if (Product* product = Find(id, site)) {
         product->usesHf32 = on;
-        on && !soc.splitCores ? Report("matmul-lacks", site, {"SetHF32", soc.name}) : void();
+        if (on && (!soc.splitCores || product->kind.isClient)) {
+            Report("matmul-lacks", site, {soc.splitCores ? "SetHF32 (MIX)" : "SetHF32", soc.name});
+        }
     }
 }
 
@@ -250,6 +255,9 @@ bool NextBlock(int id, bool adds, bool waits, Site site)
     if (product->blocks.empty()) {
         if (!waits && soc.arch == 2201 && product->kind.isClient && !product->workspace) {
             Report("matmul-no-workspace", site, {"Iterate<false>"});
+        }
+        if (!waits && !soc.splitCores) {
+            Report("matmul-lacks", site, {"sync = false", soc.name});
         }
         if (!product->kind.isNorm && t.stepM * t.stepN > 1) {
             NotModelled("the order of blocks under CFG_MDL", site);

@@ -85,13 +85,15 @@ void CheckAgainstHost(const Product& product, Site site)
         const char* call = Difference(product, wishes[0], changesValues);
         Report(changesValues ? "matmul-host-differs" : "matmul-host-unlike", site, {call});
     }
-    if (!wishes.empty() && wishes[0].isNorm != product.kind.isNorm) {
+    const auto hasTemplate = [&](const CubeWish& wish) { return wish.isNorm == product.kind.isNorm; };
+    if (!wishes.empty() && std::none_of(wishes.begin(), wishes.end(), hasTemplate)) {
         Report("matmul-template", site, {product.kind.isNorm ? "Norm" : "MDL", product.kind.isNorm ? 0 : 1});
     }
 }
 
 void CheckStart(const Product& product, Site site)
 {
+    // One fresh matrix will do: CANN's matmul_server_impl.h keeps the other unless the message sets it.
     if (!product.at[LEFT] || !product.at[RIGHT] || !product.isFresh) {
         Fail("matmul-stale", site);
     }

@@ -130,8 +130,8 @@ const char* WhyIllegal(const TCubeTiling& t, uint32_t size)
            over(left * std::max(t.dbL0A, 1), soc.l0ab)                          ? "baseM * baseK * dbL0A (L0A)" :
            over(right * std::max(t.dbL0B, 1), soc.l0ab)                         ? "baseN * baseK * dbL0B (L0B)" :
            over(int64_t{4} * t.baseM * t.baseN * std::max(t.dbL0C, 1), soc.l0c) ? "baseM * baseN * dbL0C (L0C)" :
-           over(left * t.depthA1 + right * t.depthB1, soc.l1)                   ? "depthA1, depthB1 (L1)" :
-                                                                                  nullptr;
+           over(left * t.depthA1 + right * t.depthB1 + (t.isBias ? 2 * t.baseN : 0), soc.l1) ? "depthA1, depthB1 (L1)" :
+                                                                                               nullptr;
 }
 
 bool ChooseCubeTiling(const CubeWish& wish, TCubeTiling& t)

@@ -11,6 +11,9 @@ void FillGlobal(Global to, uint64_t count, uint32_t size, const void* value, Sit
     // It costs what its copy does, and waits for that.
     static constexpr Footprint FOOTPRINT{MTE3, Scratch::NONE, Footprint::MAY_BE_IN_PLACE, {}, true};
     const char* api = "InitGlobalMemory";
+    if (core->isCube) { // as the library does
+        return;
+    }
     if (options.dry) {
         return CopyDry(api, to, count * size, true, site);
     }

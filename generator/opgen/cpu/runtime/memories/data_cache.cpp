@@ -22,6 +22,7 @@ struct Stores {
     uint64_t bytes = 0; // a bit for each
     SiteId site = 0;
     int epoch = 0;
+    uint32_t time = 0; // on the scalar unit's clock
 };
 std::map<int, Cache> caches;                                // by core
 std::map<std::pair<const uint8_t*, int>, Stores> unflushed; // by line and core
@@ -64,8 +65,9 @@ void ForUnflushed(const uint8_t* start, uint64_t bytes, Act act)
 {
     for (auto it = unflushed.lower_bound({LineOf(start), 0}); it != unflushed.end() && it->first.first < start + bytes;
          ++it) {
-        if (it->first.second == core->index || it->second.epoch != Epoch()) {
-            act(it->first.first, it->first.second, it->second);
+        const int owner = it->first.second;
+        if (owner == core->index || it->second.epoch != Epoch() || core->HasHeard(owner, SCALAR, it->second.time)) {
+            act(it->first.first, owner, it->second);
         }
     }
 }
@@ -89,7 +91,7 @@ void NoteScalarStore(const Region& region, uint64_t offset, const uint8_t* value
     }
     std::memcpy(held.bytes + (at - line), value, std::min<uint64_t>(bytes, line + CACHE_LINE - at));
     Stores& stores = unflushed[{line, core->index}];
-    stores = {stores.bytes | BitsOf(line, at, bytes), IdOf(site), Epoch()};
+    stores = {stores.bytes | BitsOf(line, at, bytes), IdOf(site), Epoch(), core->issued[SCALAR]};
 }
 
 void CheckStoresFlushed(const Region& region, uint64_t offset, uint64_t bytes, Unit unit, Site site)

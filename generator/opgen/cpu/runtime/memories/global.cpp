@@ -26,11 +26,7 @@ bool Untouched(const uint8_t* data, uint64_t bytes)
 
 bool Concurrent(const Span& span)
 {
-    if (span.core == core->index || span.epoch != epoch) {
-        return false;
-    }
-    const auto heard = core->heard.find(span.core);
-    return heard == core->heard.end() || heard->second[span.unit] < span.time;
+    return span.core != core->index && span.epoch == epoch && !core->HasHeard(span.core, span.unit, span.time);
 }
 
 void RecordSpan(Spans& spans, uint64_t offset, const Span& span)

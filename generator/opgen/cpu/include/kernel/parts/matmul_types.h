@@ -8,7 +8,7 @@ enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
 
 namespace opgen {
-// The second line of fields changes only the speed.
+// The fields after the blank line change only the speed.
 struct MatmulConfig {
     bool doNorm, intrinsicsCheck, isNBatch, enableMixDualMaster;
     IterateOrder iterateOrder = IterateOrder::UNDEF;
