@@ -60,8 +60,16 @@ def test_what_the_device_compiles_passes(tmp_path):
     assert judged(folder).findings == []
 
 
-def test_a_build_for_each_key_is_a_gap(tmp_path):
-    folder = copy_of_double(tmp_path, "// end hook", "\n#if TILING_KEY_VAR == 0\n#endif")
+@pytest.mark.parametrize(
+    "code",
+    [
+        "\n#if TILING_KEY_VAR == 0\n#endif",
+        "if constexpr (TILING_KEY_IS(0)) {}",
+        "constexpr MatmulConfig LONG{true, false, false" + ", 0" * 17 + "};",
+    ],
+)
+def test_a_build_for_each_key_and_a_long_matmul_config_are_gaps(tmp_path, code):
+    folder = copy_of_double(tmp_path, "// end hook", code, "kernel_operator.h", "lib/matmul_intf.h")
     assert rules_of(judged(folder).findings) == ["not-modelled"]
 
 

@@ -67,6 +67,12 @@ def lacking(message: str, notes: str, source: str, line: int, sides: Sequence[st
     if re.search("preprocessor|missing binary operator|function-like macro", message) and "TILING_KEY_" in notes:
         return _("a build for each tiling key, which `#if TILING_KEY_VAR` needs")
 
+    if re.search(r"constexpr'? function '[^']*\bTilingKey\b", message + notes):
+        return _("a build for each tiling key, which makes the key a constant")
+
+    if "LaterMatmulField" in message:
+        return _("this form of {0}", "MatmulConfig")
+
     if "KindOfCore" in message:
         return _("g_coreType as a constant, in a kernel for both kinds of core")
 

@@ -27,8 +27,7 @@ public:
 
     void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr, OPGEN_SITE)
     {
-        const bool isModelled = !A::ibShare && !B::ibShare && !config.enableMixDualMaster &&
-                                config.scheduleType == ScheduleType::INNER_PRODUCT;
+        const bool isModelled = !A::ibShare && !B::ibShare && IsPlain(config);
         const ProductKind kind{{KindOf<A>(), KindOf<B>(), KindOf<C>(), KindOf<Bias>()},
                                isClient,
                                config.doNorm,

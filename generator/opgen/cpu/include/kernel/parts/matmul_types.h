@@ -8,16 +8,37 @@ enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
 enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
 
 namespace opgen {
-// The fields after the blank line change only the speed.
+enum class LaterMatmulField {};
+
+// Kernels fill the first nineteen fields by position, so those have CANN's order. A twentieth value does not compile.
 struct MatmulConfig {
-    bool doNorm, intrinsicsCheck, isNBatch, enableMixDualMaster;
+    bool doNorm, doBasicBlock, doMultiDataLoad;
+    uint32_t basicM, basicN, basicK;
+    bool intrinsicsCheck, isNBatch, enVecND2NZ, doSpecialBasicBlock;
+    uint32_t doMTE2Preload, singleCoreM, singleCoreN, singleCoreK, stepM, stepN, baseMN, singleCoreMN;
+    bool enUnitFlag = true;
+
+    LaterMatmulField later = {};
+    bool enableMixDualMaster = false, isBiasBatch = true, enableKdimReorderLoad = false;
     IterateOrder iterateOrder = IterateOrder::UNDEF;
     ScheduleType scheduleType = ScheduleType::INNER_PRODUCT;
-    bool isBiasBatch = true;
-
-    bool enUnitFlag = true, enVecND2NZ = false, enableKdimReorderLoad = false;
-    uint32_t doMTE2Preload = 0;
 };
+
+constexpr MatmulConfig PlainConfig(bool isNorm, bool longRows, bool nBatch, bool dual)
+{
+    MatmulConfig config{};
+    config.doNorm = isNorm, config.doMultiDataLoad = !isNorm;
+    config.intrinsicsCheck = longRows, config.isNBatch = nBatch, config.enableMixDualMaster = dual;
+    return config;
+}
+
+// The Norm or the MDL template, with every size left to the tiling.
+constexpr bool IsPlain(const MatmulConfig& c)
+{
+    const bool hasSizes = c.basicM || c.basicN || c.basicK || c.singleCoreM || c.singleCoreN || c.singleCoreK;
+    return c.doNorm != c.doMultiDataLoad && !c.doBasicBlock && !c.doSpecialBasicBlock && !hasSizes &&
+           !c.enableMixDualMaster && c.scheduleType == ScheduleType::INNER_PRODUCT;
+}
 } // namespace opgen
 using opgen::MatmulConfig;
 
@@ -25,13 +46,15 @@ constexpr MatmulConfig GetNormalConfig(bool longRows = false, bool nBatch = fals
                                        bool = true, IterateOrder order = IterateOrder::UNDEF,
                                        ScheduleType schedule = {}, bool = true, bool dual = false)
 {
-    return {true, longRows, nBatch, dual, order, schedule};
+    MatmulConfig config = opgen::PlainConfig(true, longRows, nBatch, dual);
+    config.iterateOrder = order, config.scheduleType = schedule;
+    return config;
 }
 constexpr MatmulConfig GetMDLConfig(bool longRows = false, bool nBatch = false, uint32_t = 0, bool = false,
                                     bool = false, bool = false, bool = false, bool = true, bool = true, bool = false,
                                     bool dual = false, bool = false, bool = false)
 {
-    return {false, longRows, nBatch, dual};
+    return opgen::PlainConfig(false, longRows, nBatch, dual);
 }
 inline constexpr MatmulConfig CFG_NORM = GetNormalConfig(), CFG_MDL = GetMDLConfig();
 
