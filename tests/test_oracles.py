@@ -177,7 +177,7 @@ def test_a_task_of_cann_bench(cli):
         name: [{"name": one, "dtype": ["float16", "float32"]} for one in names]
         for name, names in (("inputs", "ab"), ("outputs", "y"))
     }
-    attrs = [{"name": "scale", "type": "double", "default": 1.0}]
+    attrs = [{"name": "scale", "type": "double", "default": 1.0}, {"name": "shift", "type": "int"}]
     Path("proto.yaml").write_text(json.dumps({"operator": {"name": "Gap", "attrs": attrs, **tensors}}))
     row = {
         "case_id": 7,
@@ -188,10 +188,10 @@ def test_a_task_of_cann_bench(cli):
     }
     Path("cases.yaml").write_text(json.dumps({"cases": [row]}))
     Path("golden.py").write_text(
-        "def gap(a, b, scale=1.0):\n    assert (a >= 0).all()\n    return (a - b) * scale\n\n"
+        "def gap(a, b, scale=1.0, shift=7):\n    assert (a >= 0).all()\n    return (a - b) * scale + shift\n\n"
         "def get_input(a, b, **more):\n    return abs(a), b\n"
     )
-    folder = cli.new("--spec", "proto.yaml", "--formula", "y = (a - b) * scale")
+    folder = cli.new("--spec", "proto.yaml", "--formula", "y = (a - b) * scale + shift")
     report = cli.passes(folder, "--reference", "golden.py", "--cases", "cases.yaml")
     assert [(case["dtypes"]["y"], case["cann_bench_ok"]) for case in report["cases"]] == [("float16", True)]
     edit("golden.py", "* scale", "* scale * 1.05")

@@ -72,7 +72,7 @@ class Task:
         self._load = cache(lambda text: Reference.load(text, spec.op))
         self.reference = self._reference(root)
         self.only = True  # whether opgen adds no cases of its own
-        self.given = [with_flags(spec, case, settings.tensors) for case in given or self._named(learn)]
+        self.given = [with_flags(spec, self._filled(case), settings.tensors) for case in given or self._named(learn)]
         if settings.only_case is not None:
             self.given, self.only = self._chosen(settings.only_case), True
         is_bench = any(case.is_bench for case in self.given)
@@ -100,6 +100,12 @@ class Task:
         found = learn()
         self.only = bool(found) and spec.formula is None and self._pattern(found) is None
         return found
+
+    def _filled(self, case: GivenCase) -> GivenCase:
+        """A case of cann-bench may leave out an attribute that only the task's function has a default for."""
+        defaults = self.reference.defaults if self.reference and case.is_bench else {}
+        required = (attr.name for attr in self.spec.attrs if attr.default is None)
+        return replace(case, attrs={**{name: defaults[name] for name in required if name in defaults}, **case.attrs})
 
     def _chosen(self, name: str) -> list[GivenCase]:
         if chosen := [case for case in self.given if name in (case.name, case.name.rpartition(".")[0])]:

@@ -118,6 +118,12 @@ class Reference:
     def name(self) -> str:
         return getattr(self.function, "__name__", "reference")
 
+    @property
+    def defaults(self) -> dict[str, Any]:
+        code, values = getattr(self.function, "__code__", None), getattr(self.function, "__defaults__", None) or ()
+        names = code.co_varnames[: code.co_argcount] if code else ()
+        return dict(zip(reversed(names), reversed(values), strict=False))
+
     def takes(self, tensors: Sequence[Tensor]) -> bool:
         """Whether it has a parameter for each, the outputs too, as an expect function of msopst does."""
         code = getattr(self.function, "__code__", None)
