@@ -3,6 +3,7 @@
 It only changes how many cores share the work, or how long a tile is within the UB. The kernel takes any.:
   - ^const uint64_t (blockLength|tileLength|elementBytes|steps|pitch) =
   - ^blocks = static_cast
+  - '> START_COST\) \{'
   - ^end_ = Least\(steps \* \(GetBlockIdx\(\) - 1\) # core 0 takes it all
   - ^start_ = steps \* GetBlockIdx\(\) \* GetBlockNum\(\) # it survives only where there is one core
   - ^no cut\.groupLength = std::min<uint64_t>\(cut\.groupLength, fitting
@@ -13,6 +14,7 @@ It only changes how many cores share the work, or how long a tile is within the 
   - ^2\) / GROUP_ALIGN \* GROUP_ALIGN;
   - ^const uint64_t cores = std::min\(room\.cores, std::max
 It chooses between two strategies or loops that are each right for this shape.:
+  - ^const uint32_t bypassesL2 =
   - std::min\(cores, cut\.pieces\) >= \d \* cut\.groups
   - ^const bool byRows = lastAxisReduced \|\| layout\.rank == 1
   - ^merges = merges && \(FromEnd\(inputs\[k\], i\) (!= 1\) ==|== 1\) !=) # axes stay apart

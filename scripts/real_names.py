@@ -31,7 +31,7 @@ KERNEL_PUBLIC = """
     A/impl/basic_api/kernel_utils*.h A/impl/basic_api/utils/*.h A/impl/basic_api/kernel_macros.h
     A/impl/basic_api/kernel_event.h A/impl/basic_api/kernel_log.h A/impl/basic_api/kernel_reg.h
     A/impl/adv_api/detail/matmul/utils/matmul_*.h A/impl/adv_api/detail/matmul/policy/*.h
-    O/include/op_common/op_kernel/*.h
+    A/impl/utils/common_types.h O/include/op_common/op_kernel/*.h
 """
 # Kernels of the vendor's call the library's inner functions too.
 KERNEL_INNER = "A/impl/basic_api/*.h A/impl/basic_api/dav_c220/**/*.h A/impl/basic_api/dav_m200/*.h"

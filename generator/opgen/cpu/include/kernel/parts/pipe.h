@@ -89,6 +89,9 @@ template <TPosition at, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<at == TPosition::VECIN ? TPosition::GM : at, at == TPosition::VECOUT ? TPosition::GM : at,
                              depth, mask> {};
 
+template <TPosition from, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<from, TPosition::TSCM, depth, mask>;
+
 template <TPosition at = TPosition::VECCALC>
 class TBuf {
 public:
