@@ -48,6 +48,10 @@ def test_what_the_cube_cannot_do_is_refused(formula, dtype, soc, words):
     assert words in str(refusal.value)
 
 
+def test_float_columns_may_share_an_epilogue():
+    assert len(make_plan(spec_from_flags(Request("gemm", ["fp16", "bf16", "fp32"]))).variants) == 3
+
+
 def test_the_plain_product_is_short_and_right_at_every_shape(cli):
     folder = cli.new("matmul", "--dtype", "fp16")
     assert len((folder / "op_kernel/matmul_custom.cpp").read_text().splitlines()) < 110

@@ -8,7 +8,7 @@ from opgen.cxx.naming import camel_case
 from opgen.formula.graph import Node
 from opgen.formula.views.shaping import call
 from opgen.i18n import _
-from opgen.lowering.program import Program, Unsupported
+from opgen.lowering.program import ANY_FLOAT, Program, Unsupported
 from opgen.patterns.along import Buffer, LinePattern, Lowering
 from opgen.stages.model import Access, Along, Stage
 from opgen.targets.dtypes import DTYPES
@@ -44,7 +44,8 @@ class Multiply(LinePattern):
 
     def programs(self, stage: Stage, along: Along, lowering: Lowering) -> dict[str, Program]:
         given, result = lowering.dtypes[along.operands[0].value], lowering.dtypes[stage.target.name]
-        if not lowering.context.soc.has(f"Matmul.{given}", result):
+        is_shared = ANY_FLOAT in (given, result)  # by columns that have each passed this already
+        if not is_shared and not lowering.context.soc.has(f"Matmul.{given}", result):
             raise Unsupported(_("Matmul from {0} to {1}", DTYPES[given].short, DTYPES[result].short))
         return {}
 
