@@ -31,6 +31,17 @@ def widest(name, socs=tuple(SOCS), dtypes=None):
     return spec.model_copy(update={"socs": tuple(entries)})
 
 
+def in_few_operators(name, dtypes):
+    """Some dtypes are refused together, as complex64 and uint64 are where a kernel computes."""
+    try:
+        make_plan(spec := widest(name, dtypes=dtypes))
+    except InputError:
+        if len(dtypes) == 1:
+            raise
+        return [*in_few_operators(name, dtypes[:-1]), *in_few_operators(name, dtypes[-1:])]
+    return [spec]
+
+
 def write(spec, folder):
     write_project(folder, spec, Style())
     return folder

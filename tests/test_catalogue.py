@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from catalogue_support import widest, write
+from catalogue_support import in_few_operators, widest, write
 from conftest import ulps
 from opgen import catalogue
 from opgen.cpu.request import Options
@@ -138,7 +138,8 @@ def test_every_accuracy(name, tmp_path):
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", ENTRIES)
 def test_every_entry_on_every_soc_and_dtype(cli, name):
-    cli.passes(write(widest(name), Path("op")), "--harsh")
+    for number, spec in enumerate(in_few_operators(name, catalogue.entries()[name].dtypes)):
+        cli.passes(write(spec, Path(f"op{number}")), "--harsh")
 
 
 def test_every_tensor_and_attribute_is_described_in_both_languages():
