@@ -179,16 +179,13 @@ def test_values_on_every_dtype(name):
 
 @pytest.mark.parametrize("name", STAGED)
 def test_an_entry_with_views(name):
-    (reference, calls), spec, rng = (
-        STAGED[name],
-        spec_of(name, "int32" if name == "bincount" else "float32"),
-        np.random.default_rng(0),
-    )
+    dtype = {"bincount": "int32", "weight_quant_matmul": "float16"}.get(name, "float32")
+    (reference, calls), spec, rng = STAGED[name], spec_of(name, dtype), np.random.default_rng(0)
 
     def drawn(shape):
         if isinstance(shape, list):
             return [*map(drawn, shape)]
-        return rounded(rng.uniform(-4, 4, shape), "float32") if isinstance(shape, tuple) else shape
+        return rounded(rng.uniform(-4, 4, shape), dtype) if isinstance(shape, tuple) else shape
 
     for shapes, given in calls:
         inputs = {tensor.name: drawn(shape) for tensor, shape in zip(spec.inputs, shapes, strict=True)}
@@ -197,7 +194,7 @@ def test_an_entry_with_views(name):
         results = StagedOracle(spec, spec.columns()[0]).expected(inputs, attrs, {})
         for got, true in zip(results, expected if isinstance(expected, list | tuple) else [expected], strict=True):
             assert got.result.shape == true.shape
-            np.testing.assert_allclose(got.result, true, 1e-6, 1e-7)
+            np.testing.assert_allclose(got.unrounded(), true, 1e-6, 1e-7)
 
 
 @pytest.mark.parametrize("name", GRADIENTS)

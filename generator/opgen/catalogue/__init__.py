@@ -16,6 +16,7 @@ from opgen.targets.dtypes import INTEGERS
 _FLOATS = ("float16", "bfloat16", "float32")
 _DTYPE_CLASSES = {
     "float": _FLOATS,
+    "half": _FLOATS[:2],
     "integer": INTEGERS,
     "small": ("int8", "uint8", "int16", "uint16", "int32"),
     "number": (*_FLOATS, *INTEGERS),

@@ -1,7 +1,7 @@
 # One entry an operator. Semantics follow PyTorch.
 #   about, formula   required
-#   dtypes           float (the default), integer, small (the integers that int32 holds), number, bits (integers and
-#                    bool), any, moved (any and complex64), cube (float and int8) or complex
+#   dtypes           float (the default), half, integer, small (the integers that int32 holds), number, bits (integers
+#                    and bool), any, moved (any and complex64), cube (float and int8) or complex
 #   default          the dtypes used without --dtype, where fp16 and fp32 will not do
 #   inputs, outputs  only where the formula's own order or roles will not do; entries as in a spec
 #   attrs            name: default, or name: {the keys of a spec's attribute}

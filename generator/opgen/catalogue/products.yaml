@@ -44,6 +44,7 @@ weight_quant_matmul:
   formula: |
     sums = x @ weight
     y = (sums if offset is None else sums + sum(x, axis=-1, keepdims=True) * offset) * scale
+  dtypes: half
   inputs: [x, {name: weight, dtypes: [int8]}, {name: scale, shape: &column ["weight.shape[-1]"]}, {name: offset, shape: *column, kind: optional}]
   aliases: [weight_quant_batch_matmul]
 

@@ -131,9 +131,8 @@ def bounds(axes: Axes, cost: Cost, say: Say) -> None:
     }
     colours = [_TAIL if name == "modelled time" else "#a0aec0" for name in bars]
     bars |= {_("its {0}", Text(unit)): cost.busy_us[unit] for unit in _units(cost)}
-    drawn = axes.barh(
-        [say(name) for name in bars], list(bars.values()), color=colours + [_SHADES[unit][0] for unit in _units(cost)]
-    )
+    colours += [_SHADES[unit][0] for unit in _units(cost)]
+    drawn = axes.barh(range(len(bars)), list(bars.values()), color=colours, tick_label=[say(name) for name in bars])
     axes.bar_label(drawn, fmt="%.2f", padding=3)
     axes.invert_yaxis()
     axes.margins(x=0.15)
