@@ -3,7 +3,7 @@
 It only changes how many cores share the work, or how long a tile is within the UB. The kernel takes any.:
   - ^const uint64_t (blockLength|tileLength|elementBytes|steps|pitch) =
   - ^blocks = static_cast
-  - '> START_COST\) \{'
+  - ^while \((used|blocks) <=? cores && 
   - ^end_ = Least\(steps \* \(GetBlockIdx\(\) - 1\) # core 0 takes it all
   - ^start_ = steps \* GetBlockIdx\(\) \* GetBlockNum\(\) # it survives only where there is one core
   - ^no cut\.groupLength = std::min<uint64_t>\(cut\.groupLength, fitting

@@ -175,6 +175,8 @@ def expression(rng, values, depth):
             result = run_numpy(text, values)
         except (ValueError, IndexError, TypeError):
             continue
+        if text.startswith("matmul(") and ".T" in text and result.ndim > 2:  # opgen refuses that as a trap
+            continue
         if 0 < result.size < 400_000 and result.ndim < 7 and len(text) < 400:
             return text
     return inner
