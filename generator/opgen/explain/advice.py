@@ -51,14 +51,14 @@ def _other_cores(cost: Cost) -> Iterator[Change]:
         return replace(load, blocks=cores, busy=busy, waiting=fixed + (load.waiting - fixed) * share)
 
     best = min(range(1, cost.chip.cores + 1), key=lambda cores: on(cores).total_us)
-    if best != used and not cost.uses_cube:
+    if best != used:
         yield _("{0} cores in place of {1}", best, used), on(best)
 
 
 def _changes(cost: Cost) -> Iterator[Change]:
     load, counts, shared = cost.load, cost.trace.counts, cost.load.shared
-    yield from _other_cores(cost)
     if not cost.uses_cube:
+        yield from _other_cores(cost)
         yield from _longer_tiles(cost)
     queues = Counter(cost.buffer_name(buffer) for buffer in cost.trace.buffers if buffer.role == "in")
     if 1 in queues.values() and (tiles := cost.share(cost.slowest).copies) > 1:

@@ -117,8 +117,7 @@ def _trial_of_folder(root: Path, settings: Settings, report: Report) -> Trial:
 
 
 def _on_one_shape(settings: Settings, spec: Spec | None) -> Settings:
-    is_named = settings.names_a_shape or settings.cases or (spec and spec.cases)
-    if is_named:
+    if settings.names_cases or (spec and spec.cases):
         return settings
     m, _n, k = COURSE_PRODUCT
     return replace(settings, shape=(m, k) if spec and nodes_of(spec, "matmul") else COURSE_SHAPE)

@@ -12,19 +12,8 @@ _TEMPORARIES = {"float32": "tmp", "float16": "tmpHalf", "bfloat16": "tmpBf16", "
 _NUMBERS = {0: "zero", 1: "one", 2: "two", -1: "minusOne", -2: "minusTwo", 0.5: "oneHalf", 0.25: "quarter"}
 _MASKS: dict[float, str] = {-4096: "highBits", -(2**31): "signBit"}
 # What the templates declare around a stage.
-_OWN: tuple[str, ...] = (
-    "count",
-    "results",
-    "countPadded",
-    "resultsPadded",
-    "offset",
-    "tile",
-    "at",
-    "pass",
-    "item",
-    "assert",
-)
-_OWN += ("piece", "loaded")  # in a product's epilogue
+_OWN = ("count", "results", "countPadded", "resultsPadded", "offset", "tile", "at", "pass", "item", "assert",
+        "piece", "loaded")  # fmt: skip
 _LONGEST = 24
 
 

@@ -64,6 +64,10 @@ class Stage:
     round: int = 0  # the cores wait for each other between rounds
 
     @property
+    def is_product(self) -> bool:
+        return self.along is not None and self.along.op == "matmul"
+
+    @property
     def copies_margins(self) -> bool:
         return self.margins is not None and self.margins[0] != "constant"
 

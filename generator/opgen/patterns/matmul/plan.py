@@ -59,7 +59,7 @@ class MatmulPlan(StagedPlan):
         if found.measures or any(stage.runs is not ALWAYS or stage.items for stage in found.stages):
             return False
         first, *rest = found.stages
-        if not (first.along and first.along.op == "matmul"):
+        if not first.is_product:
             return False
         return not rest or (len(rest) == len(found.kept) == 1 and _is_epilogue(rest[0], inputs))
 

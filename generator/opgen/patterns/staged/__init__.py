@@ -37,10 +37,6 @@ def can_share(soc: Soc) -> bool:
     return soc.has("SyncAll.hard") and soc.has("DataCopyPad.ub_to_gm", "float32")
 
 
-def _is_product(stage: Stage) -> bool:
-    return stage.along is not None and stage.along.op == "matmul"
-
-
 def _outline(found: Staging) -> object:
     def place(access: Access) -> object:
         return access.name, access.memory, access.view, access.needed
@@ -89,7 +85,8 @@ class StagedPlan(KernelPlan):
             typed = bind(spec, column)
             stagings.append((column, staging(typed, inputs, dict(typed.notes))))
         first = stagings[0][1]
-        if snake_case(spec.op) == "matmul" and any(map(_is_product, first.stages)):
+        multiplies = any(stage.is_product for stage in first.stages)
+        if snake_case(spec.op) == "matmul" and multiplies:
             raise InputError.at("op", _("its kernel would have the name of CANN's namespace matmul. Call it MatMul."))
         _check(first, [found for _column, found in stagings])
         copies = frozenset(
@@ -97,7 +94,7 @@ class StagedPlan(KernelPlan):
             for i, stage in enumerate(first.stages)
             if stage.copies_margins or all(only_copies(found.stages[i], found, c.dtypes) for c, found in stagings)
         )
-        terms = terms_for(spec, cls.own_fields + " cube workers" * any(map(_is_product, first.stages)))
+        terms = terms_for(spec, cls.own_fields + " cube workers" * multiplies)
         lowered = lower(spec, terms, partial(programs, inputs=inputs, copies=copies), keep_constants=False)
         read = {
             source.memory.name for stage in first.stages for source in stage.sources if source.memory.kind == "input"
@@ -127,7 +124,7 @@ class StagedPlan(KernelPlan):
 
     @property
     def products(self) -> list[Product]:
-        stages = [stage for stage in self.stages if _is_product(stage)]
+        stages = [stage for stage in self.stages if stage.is_product]
         return [Product.of(stage, stage.along, len(stages) == 1) for stage in stages if stage.along]
 
     @property
@@ -176,12 +173,12 @@ class StagedPlan(KernelPlan):
             counts = any(source.memory.kind == "iota" for source in stage.sources)
             return (len(views) < 2 or is_one_split) and all(map(_keeps_last_axis, views)) and not counts
 
-        stages = (stage for stage in self.stages if not _is_product(stage))
+        stages = (stage for stage in self.stages if not stage.is_product)
         return self.folds or any(stage.copies_margins or stage.along or not is_plain(stage) for stage in stages)
 
     @property
     def most_sources(self) -> int:
-        return max(1, *(2 if _is_product(stage) else len(stage.sources) for stage in self.stages))
+        return max(1, *(2 if stage.is_product else len(stage.sources) for stage in self.stages))
 
     def dtype(self, access: Access, column: Column) -> str:
         return dtype_of(access, self._of(column), column.dtypes)
@@ -198,7 +195,7 @@ class StagedPlan(KernelPlan):
 
     def _sizes(self, column: Column, side: str) -> list[int]:
         """Of the elements that go out, or else of those that lie in a source's slot."""
-        stages = [stage for stage in self.stages if not _is_product(stage)]
+        stages = [stage for stage in self.stages if not stage.is_product]
         dtypes = [self.dtype(a, column) for s in stages for a in (s.sources if side == "in" else [s.target])]
         for stage in stages if side == "in" else ():
             dtypes += [self.fold_dtype(stage, column)] if stage.fold or stage.along else []
@@ -237,7 +234,7 @@ class StagedPlan(KernelPlan):
             **{
                 f"{stage.name}.bytes": partial(data_bytes, stage)
                 for stage in self.stages
-                if stage.along and not _is_product(stage)
+                if stage.along and not stage.is_product
             },
             "elementBytes": self.element_bytes,
             "rowAlign": self.row_align,
@@ -279,7 +276,7 @@ def _check(first: Staging, columns: list[Staging]) -> None:
             "formula",
             _("it takes {0} stages, and the limit is {1}. Split it into two operators.", len(first.stages), MAX_STAGES),
         )
-    if (products := sum(map(_is_product, first.stages))) > MAX_PRODUCTS:
+    if (products := sum(stage.is_product for stage in first.stages)) > MAX_PRODUCTS:
         raise InputError.at(
             "formula",
             _("it has {0} products, and the limit is {1}. Split it into two operators.", products, MAX_PRODUCTS),

@@ -132,7 +132,7 @@ def _job(stage: Stage, number: int, sources: str, writer: RuleWriter, numbers: d
         mode, widths = stage.margins
         copying = "" if mode == "constant" else f", {str(mode == 'reflect').lower()}"
         return f"Add{'Filled' if mode == 'constant' else 'Copied'}Margins({head}, {writer.text(widths)}{copying})"
-    if stage.along and stage.along.op == "matmul":
+    if stage.along and stage.is_product:
         lyings = ", ".join(map(writer.text, stage.along.numbers))
         order = [next(i for i, s in enumerate(stage.sources) if s.name == one.value) for one in stage.along.operands]
         return f"AddProduct({head}, {sources}, {{{', '.join(map(str, order))}}}, {{{lyings}}})"
