@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from opgen.formula.along.table import ALONG
 from opgen.formula.reference import known_of
 from opgen.i18n import _
 from opgen.spec.binding import bind
@@ -50,14 +51,10 @@ def in_words(stages: Sequence[Described]) -> dict[str, str]:
     def words(stage: Described) -> str:
         target = _("{0} in the workspace", stage.writes) if stage.in_workspace else stage.writes
         reads = ", ".join(stage.reads)
+        if stage.along in ALONG:
+            return _(ALONG[stage.along].does, stage.round, reads, target)
         if stage.along:
-            return {
-                "take": _("round {0}: reads at indices, from {1} to {2}", stage.round, reads, target),
-                "put": _("round {0}: writes at indices, from {1} to {2}", stage.round, reads, target),
-                "scan": _("round {0}: keeps a running total of {1} in {2}", stage.round, reads, target),
-                "rank": _("round {0}: sorts {1}, and gives the order to {2}", stage.round, reads, target),
-                "matmul": _("round {0}: multiplies {1} on the cube, into {2}", stage.round, reads, target),
-            }[stage.along]
+            return _("round {0}: multiplies {1} on the cube, into {2}", stage.round, reads, target)
         if stage.reduces:
             return _("round {0}: reduces {1} to {2}", stage.round, reads, target)
         return (

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from opgen.formula.along import values as along  # noqa: F401
+from opgen.formula.along.meaning import meaning_of
 from opgen.formula.graph import Node, Reduction
 from opgen.formula.product import values as product  # noqa: F401
+from opgen.formula.rounding import Array as Array
 from opgen.formula.views import moves as moves
 
-Array = np.ndarray[Any, Any]
 # Input and attribute values by name. An absent optional input is None, and add_n's input is a list.
 Values = Mapping[str, Any]
 
@@ -91,6 +91,10 @@ def add_n(n: Node, values: Values) -> Array:
 
 def expand_dims(n: Node, values: Values, x: Array) -> Array:
     return np.expand_dims(x, n.value)
+
+
+def along(n: Node, values: Values, *args: Array) -> Array:
+    return meaning_of(n).value(n, *args)
 
 
 def cast(n: Node, values: Values, x: Array) -> Array:

@@ -84,7 +84,8 @@ class Definition:
 @cache
 def _definitions() -> dict[str, Definition]:
     found = {}
-    for item in ast.parse(Path(__file__).with_name("functions.formula").read_bytes()).body:
+    files = sorted(Path(__file__).parent.rglob("functions.formula"))
+    for item in (item for file in files for item in ast.parse(file.read_bytes()).body):
         assert isinstance(item, ast.FunctionDef)
         own = item.args
         defaults = [None] * (len(own.args) - len(own.defaults)) + [*own.defaults, *own.kw_defaults]

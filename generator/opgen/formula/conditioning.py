@@ -12,20 +12,19 @@ from typing import Any
 import numpy as np
 
 from opgen.formula import language
-from opgen.formula.along.bounds import BOUNDS as ALONG
-from opgen.formula.along.bounds import HUGE, LOG_RANGE, TINY, ULP
+from opgen.formula.along.meaning import meaning_of
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Node, node, walk
-from opgen.formula.operations import MOVES, TENSORS
+from opgen.formula.operations import MOVES
 from opgen.formula.product import values as product
 from opgen.formula.promotion import integer_quotient
 from opgen.formula.reference import Array, Values, compute, reduction_options
+from opgen.formula.rounding import DEVIATIONS, HUGE, LOG_RANGE, TINY, ULP, logs_of, same, sizes_of
 from opgen.targets.dtypes import INTEGERS
 
-_DEVIATIONS = 8  # factors in random order stray further with a chance of about exp(-32)
 _ROUNDED_ONCE = ("const", "attr", "add", "sub", "mul", "cast")
 _ULPS = dict.fromkeys(language.FLOAT_FUNCTIONS, 16) | dict.fromkeys(("div", "sqrt", "exp", "log", "floordiv", "mod"), 2)
 _MAY_OVERFLOW = ("add", "sub", "mul", "exp", "expm1", "sinh", "cosh", "hypot", "cast", "pow")
-_BOUNDS = ALONG | {"matmul": product.bound}
 MAX_ANGLE = 65504.0
 MAX_QUOTIENT = 2.0**44
 
@@ -37,8 +36,9 @@ class Doubt:
 
 
 def _distance(a: Array, b: Array) -> Array:
-    same = (a == b) | ((a != a) & (b != b))
-    return np.where(same, 0.0, np.nan_to_num(np.abs(a.astype(float) - b.astype(float)), nan=np.inf, posinf=np.inf))
+    return np.where(
+        same(a, b), 0.0, np.nan_to_num(np.abs(a.astype(float) - b.astype(float)), nan=np.inf, posinf=np.inf)
+    )
 
 
 def _inherited(n: Node, value: Array, args: list[Array], bounds: list[Array], values: Values) -> Array:
@@ -103,8 +103,8 @@ def _product(value: Array, x: Array, bound: Array, options: dict[str, Any], coun
     largest = np.prod(size + bound, **options) * (1 + ULP / 2) ** np.maximum(inexact - 1, 0)
     error = np.nan_to_num(largest - np.abs(value))
     # The logarithms of the largest partial product, and of one over the smallest.
-    logs = np.where(np.isfinite(x) & (x != 0), np.log(size), 0)
-    chance = _DEVIATIONS * np.sqrt(np.sum(logs**2, **options))
+    logs = logs_of(x)
+    chance = DEVIATIONS * np.sqrt(np.sum(logs**2, **options))
     rise, fall = (
         np.minimum(np.sum(np.maximum(side, 0), **options), np.maximum(np.sum(side, **options), 0) + chance)
         for side in (logs, -logs)
@@ -133,7 +133,7 @@ def _reduced(n: Node, value: Array, x: Array, bound: Array, values: Values) -> A
 
 
 def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
-    size = np.where(np.isfinite(value), np.abs(value), 0)
+    size = sizes_of(value)
     error = np.where(size < TINY, size, 0)  # subnormals may be flushed
     if n.op in _ROUNDED_ONCE:
         exact = np.nan_to_num(np.abs(value.astype(np.float32) - value), posinf=0)
@@ -175,9 +175,9 @@ def doubt(root: Node, values: Values, saturating: bool = False, any_order: bool 
         for n in walk([root]):
             args = [known[arg] for arg in n.args]
             value = known[n] = compute(n, args, values)
-            if n.op in _BOUNDS:
+            if n.op in (*ALONG, "matmul"):
                 own = [np.broadcast_to(bounds[arg], known[arg].shape).astype(float) for arg in n.args]
-                bound = _BOUNDS[n.op](n, value, args, own, any_order)
+                bound = (meaning_of(n).bound if n.op in ALONG else product.bound)(n, value, args, own, any_order)
             else:
                 bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
                 if (n.op, n.dtype) == ("add", "int32") and any(arg.op == "matmul" for arg in n.args):
@@ -218,7 +218,6 @@ def spell(n: Node, depth: int = 3) -> str:
     if n.op in language.SYMBOLS:
         parts = (f"({text})" if arg.op in language.SYMBOLS else text for arg, text in zip(n.args, args, strict=True))
         return f" {language.SYMBOLS[n.op]} ".join(parts)
-    if n.op in TENSORS:
-        names = {"rank": "argsort", "scan": f"cum{n.value}".replace("add", "sum").replace("mul", "prod")}
-        return f"{names.get(n.op, n.op)}({args[n.op in ('take', 'put')]}, ...)"
+    if row := ALONG.get(n.op):
+        return f"{row.functions[n.value]}({row.named(args)['data']}, ...)"
     return f"{n.value.kind if n.op == 'reduce' else n.op}({', '.join(args)})"

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from typing import Any
 
 from opgen.formula import numbers, shapes
+from opgen.formula.along.table import ALONG
 
 
 class Typing(Enum):
@@ -44,7 +45,6 @@ class Operation:
     shape: Callable[..., shapes.Shape] = shapes.broadcast
     parameter: bool = False  # whether `array` also takes the node, and the call's values
     moves: Moves | None = None
-    tensors: int = 0  # for one along an axis: how many of its arguments come before the axis
 
 
 def _float(array: str, number: Callable[..., float], arity: int = 1) -> Operation:
@@ -62,12 +62,6 @@ def _leaf(array: str, shape: Callable[..., shapes.Shape] = shapes.broadcast) -> 
 def _move(name: str, moves: Moves) -> Operation:
     return Operation(0, Typing.OWN, f"moves.{name}", shape=shapes.computed, parameter=True, moves=moves)
 
-
-def _along(name: str, tensors: int) -> Operation:
-    return replace(_move(name, Moves.AS_WRITTEN), array=f"along.{name}", tensors=tensors)
-
-
-PUT_KINDS = ("none", "add", "mul", "max", "min")  # how `put` combines an update with what is there
 
 OPERATIONS: dict[str, Operation] = {
     "const": _leaf("constant"),
@@ -158,9 +152,8 @@ OPERATIONS: dict[str, Operation] = {
     **{name: _move(name, Moves.AS_READ) for name in ("viewed", "iota")},
     **{name: _move(name, Moves.AS_WRITTEN) for name in ("join", "join_list", "pad", "roll")},
     "matmul": replace(_move("matmul", Moves.AS_WRITTEN), array="product.multiplied"),
-    **{name: _along(name, tensors) for name, tensors in (("take", 2), ("put", 3), ("scan", 1), ("rank", 1))},
+    **dict.fromkeys(ALONG, replace(_move("along", Moves.AS_WRITTEN), array="along")),
 }
-TENSORS = {name: operation.tensors for name, operation in OPERATIONS.items() if operation.tensors}
 MOVES = {name: operation.moves for name, operation in OPERATIONS.items() if operation.moves}
 
 

@@ -10,11 +10,14 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any
 
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Node, walk
 from opgen.formula.numbers import convert
-from opgen.formula.operations import PUT_KINDS, TENSORS, evaluate_numbers
+from opgen.formula.operations import evaluate_numbers
 from opgen.formula.shapes import axes_of, broadcast_sizes
 from opgen.formula.views import rules
+
+Place = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def _shifted(n: Node, tensor: Small, amounts: tuple[int, ...], other: Any) -> Sm
     return Small(shape, [at.get(tuple(map(source, index, before, tensor.shape)), other) for index in _indices(shape)])
 
 
-def _line(tensor: Small, index: tuple[int, ...], axis: int) -> list[Any]:
+def line_of(tensor: Small, index: Place, axis: int) -> list[Any]:
     """The elements along an axis, through this place in the shape that it is broadcast to."""
     view = rules.whole(tensor.shape)
     places = enumerate(zip(index, view.sizes, view.strides, strict=True))
@@ -102,35 +105,12 @@ def _line(tensor: Small, index: tuple[int, ...], axis: int) -> list[Any]:
 
 
 def _along(n: Node, args: list[Small]) -> Small:
-    tensors, (axis, *numbers) = args[: TENSORS[n.op]], [arg.values[0] for arg in args[TENSORS[n.op] :]]
-    first, axis = tensors[0], axis % len(tensors[0].shape)
-
-    def take(index: tuple[int, ...]) -> list[Any]:
-        line = _line(tensors[1], index, axis)
-        return [line[i] if -len(line) <= i < len(line) else convert(0, n.dtype) for i in _line(first, index, axis)]
-
-    def put(index: tuple[int, ...]) -> list[Any]:
-        line, kind = _line(tensors[1], index, axis), PUT_KINDS[numbers[0]]
-        if all(i < size for i, size in zip(index, first.shape, strict=True)):
-            for i, update in zip(_line(first, index, axis), _line(updates, index, axis), strict=True):
-                if -len(line) <= i < len(line):
-                    line[i] = update if kind == "none" else evaluate_numbers(kind, [line[i], update], n.dtype)
-        return line
-
-    def scan(index: tuple[int, ...]) -> list[Any]:
-        return [
-            *itertools.accumulate(_line(first, index, axis), lambda *pair: evaluate_numbers(n.value, [*pair], n.dtype))
-        ]
-
-    def rank(index: tuple[int, ...]) -> list[Any]:
-        keys = [(key != key, key if key == key else 0) for key in _line(first, index, axis)]
-        return sorted(range(len(keys)), key=keys.__getitem__, reverse=numbers[1])[: numbers[0]]
-
-    whole = rules.whole(tensors[n.op in ("take", "put")].shape)
-    view = rules.taken(whole, axis, rules.whole(first.shape)) if n.op == "take" else whole
-    shape = rules.spliced(view, axis, (numbers[0],)) if n.op == "rank" else view.sizes
-    updates = stretch(tensors[-1], first.shape) if n.op == "put" else first
-    line_at = cache({"take": take, "put": put, "scan": scan, "rank": rank}[n.op])
+    row = ALONG[n.op]
+    tensors, (axis, *numbers) = args[: row.tensors], [arg.values[0] for arg in args[row.tensors :]]
+    axis %= len(tensors[0].shape)
+    named, (rule, *reads) = row.named([*(rules.whole(x.shape) for x in tensors), axis, *numbers]), row.shape
+    shape, line = rules.RULES[rule](*(named[name] for name in reads)).sizes, row.in_module("lists", n.op)
+    line_at = cache(lambda at: line(n, at, *tensors, axis, *numbers))
     return Small(shape, [line_at((*i[:axis], 0, *i[axis + 1 :]))[i[axis]] for i in _indices(shape)])
 
 
@@ -138,7 +118,7 @@ def _product(n: Node, args: list[Small]) -> Small:
     a, b = (_read(x, rules.matrices(rules.whole(x.shape), lying)) for x, lying in zip(args, n.value, strict=True))
     shape = rules.multiplied(rules.whole(a.shape), rules.whole(b.shape)).sizes
     a, b = (Small((1,) * (len(shape) - len(x.shape)) + x.shape, x.values) for x in (a, b))
-    pairs = ((_line(a, index, len(shape) - 1), _line(b, index, len(shape) - 2)) for index in _indices(shape))
+    pairs = ((line_of(a, index, len(shape) - 1), line_of(b, index, len(shape) - 2)) for index in _indices(shape))
     return Small(shape, [convert(sum(map(operator.mul, *pair)), n.dtype) for pair in pairs])
 
 
@@ -170,7 +150,7 @@ def _compute(n: Node, args: list[Small], values: Mapping[str, Any]) -> Small:
             return _product(n, args)
         case "pad" | "roll":
             return _shifted(n, args[0], args[1].values[0], args[2].values[0])
-    if n.op in TENSORS:
+    if n.op in ALONG:
         return _along(n, args)
     args = [stretch(arg, *(other.shape for other in args)) for arg in args]
     rows = zip(*(arg.values for arg in args), strict=True)

@@ -14,7 +14,7 @@ from functools import reduce
 
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula import complex_numbers, language
-from opgen.formula.along import typing as along
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Level, Node, Note, Notes, Reduction, annotate, leaves, node, rewrite
 from opgen.formula.operations import OPERATIONS, Typing
 from opgen.formula.parser import Formula
@@ -200,6 +200,8 @@ _OWN_RULES: dict[str, Callable[..., Node]] = {
     "cast": _cast_to_named,
     "expand_dims": _expand_dims,
 }
+_BY_NAME = {name: own for row in ALONG.values() for name, own in row.in_module("typing", "RULES").items()}
+_BY_NAME |= views.RULES | product.RULES
 
 
 def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[..., Node] = apply) -> Node:
@@ -216,7 +218,7 @@ def type_expression(expression: Node, names: Mapping[str, Node], call: Callable[
             )
         if old.op == "unpack":
             return views.unpacked(args[0], *old.value)
-        if own := views.RULES.get(old.op) or along.RULES.get(old.op) or product.RULES.get(old.op):
+        if own := _BY_NAME.get(old.op):
             return own(*args)
         is_input = bool(args) and args[0].op in ("input", "single", "item_of")
         if old.op == "size" and not is_input:

@@ -62,6 +62,7 @@ class LinePattern(ABC):
     row_align: ClassVar[int] = 1  # elements
     turns: ClassVar[bool] = False  # it may have to rearrange a tile of results
     needs_workspace: ClassVar[bool] = False
+    tile_share: ClassVar[float] = 0.25  # as KernelPlan's, where its stage is the only one
 
     @abstractmethod
     def programs(self, stage: Stage, along: Along, lowering: Lowering) -> dict[str, Program]:

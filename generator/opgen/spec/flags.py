@@ -10,6 +10,7 @@ from typing import Any
 from opgen import catalogue
 from opgen.base.errors import InputError, Problem, suggest
 from opgen.formula.along.indices import data_inputs, index_inputs
+from opgen.formula.along.table import INDEXED, ORDERS
 from opgen.formula.graph import Node, frontier, leaves, node, walk
 from opgen.formula.parser import Formula, parse
 from opgen.formula.promotion import kind_of
@@ -231,9 +232,9 @@ def _result_dtypes(
             result = _typed(formula, inputs, attrs, dtype)[name]
         except InputError:
             return dtypes  # validation reports it
-        ends = frontier([result], lambda n: n.op in ("take", "put", "rank"))
-        ends = [end for n in ends for end in walk([n] if n.op == "rank" else n.args[1:])] or walk([result])
-        counts = (n.op in ("iota", "rank", "matmul") or (n.op == "reduce" and "arg" in n.value.kind) for n in ends)
+        ends = frontier([result], lambda n: n.op in (*INDEXED, *ORDERS))
+        ends = [end for n in ends for end in walk([n] if n.op in ORDERS else n.args[1:])] or walk([result])
+        counts = (n.op in ("iota", "matmul", *ORDERS) or (n.op == "reduce" and "arg" in n.value.kind) for n in ends)
         is_index = result.dtype == "int32" and any(counts)
         is_complex = "complex64" in (dtype, result.dtype) and result.dtype in ("float", "complex64")
         is_scaled = result.dtype == "float" and dtype == "int8" and any(n.op == "matmul" for n in ends)

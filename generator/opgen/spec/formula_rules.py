@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from opgen.base.errors import InputError, Problem, suggest
+from opgen.formula.along.index import PUT_KINDS
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.modes import MAX_MODES, modes
-from opgen.formula.operations import MOVES, PUT_KINDS
+from opgen.formula.operations import MOVES
 from opgen.formula.promotion import const, is_const
 from opgen.formula.typed import needs, specialise
 from opgen.formula.views.shaping import EACH, is_call, view_of

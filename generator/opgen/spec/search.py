@@ -10,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opgen.formula.along.indices import index_inputs
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Node, leaves, walk
-from opgen.formula.operations import TENSORS
 from opgen.formula.shapes import Sizes, sizes_of
 from opgen.formula.views.known import Known
 from opgen.formula.views.rules import Lying, Misfit
@@ -37,8 +37,8 @@ _ROLES = {
     },
     **{"even_cuts": "count axis", "sized_cuts": "parts axis", "box": "offsets lengths", "part": "- axis"},
     **{"strided_slice": "starts stops steps masks", "pad_widths": "widths", "rolled": "starts axes"},
-    **{"joined": "axis", "stacked": "axis", "axes_or_all": "axes", "reduced": "axes"},
-    **{"taken": "axis", "scattered": "axis", "scanned": "axis", "ranked": "axis kept", "spliced": "axis sizes"},
+    **{"joined": "axis", "stacked": "axis", "axes_or_all": "axes", "reduced": "axes", "spliced": "axis sizes"},
+    **{row.shape[0]: " ".join(row.shape[2:]) for row in ALONG.values()},
 }
 
 
@@ -65,7 +65,7 @@ class Search:
         self.samples = {attr.name: attr_samples(spec, attr) for attr in spec.attrs}
         self.attrs = {attr.name: attr for attr in spec.attrs}
         self.roles = self._roles()
-        self.works_along_an_axis = any(n.op in TENSORS for n in self.rule.graph)
+        self.works_along_an_axis = any(n.op in ALONG for n in self.rule.graph)
         self.products = [n for n in self.rule.graph if n.op == "matmul"]
         self._indices = index_inputs(self.rule.graph)
 

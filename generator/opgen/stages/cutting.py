@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, frontier, node, rewrite, walk
-from opgen.formula.operations import MOVES, TENSORS, Moves
+from opgen.formula.operations import MOVES, Moves
 from opgen.formula.views.shaping import (
     DENSE,
     EACH,
@@ -29,7 +30,8 @@ from opgen.stages.naming import Names
 
 _WRITTEN = ("reduce", *(name for name, moves in MOVES.items() if moves is Moves.AS_WRITTEN))
 _NOT_ELEMENTWISE = (*MOVES, "reduce", "expand_dims", "input", "item_of")
-_FINISHED = ("reduce", *TENSORS)  # what follows from one of these alone is part of its stage
+_FINISHED = ("reduce", *ALONG)  # what follows from one of these alone is part of its stage
+_IN_WHOLE_ROWS = tuple(op for op, row in ALONG.items() if row.whole_rows)
 FOLDED = "folded"  # the name under which a stage's value reads the result of that
 
 
@@ -216,7 +218,7 @@ class Cutter:
             self._add(value, Draft(target, view, convert(self.read(value.args[0])), rolls=value.args[1:]))
         elif value.op == "matmul" and _has_no_gaps(view) and _is_only_rounded(convert, value.dtype):
             self._add(value, Draft(target, view, node("input", (), value.dtype, FOLDED), along=self._product(value)))
-        elif (reduction := self._fold_in(value)) and (reduction.op != "rank" or _has_no_gaps(view)):
+        elif (reduction := self._fold_in(value)) and (reduction.op not in _IN_WHOLE_ROWS or _has_no_gaps(view)):
             result = node("input", (), reduction.dtype, FOLDED)
             (finish,) = rewrite([value], lambda old, args: result if old is reduction else old.with_args(args))
             if reduction.op == "reduce":
@@ -229,17 +231,17 @@ class Cutter:
             self._add(value, Draft(target, view, convert(self.read(value))))
 
     def _along(self, n: Node) -> Along:
-        """What is read at addresses that the data gives must lie in memory. A sort reads and writes with no gaps."""
+        row = ALONG[n.op]
 
         def operand(value: Node) -> Node:
-            if n.op == "rank" and value.op != "input":
+            if row.whole_rows and value.op != "input":
                 return self.keep(value)
             is_view = value.op not in _WRITTEN and self._operands(value) == [value] and value not in self._folds
-            if n.op != "take" or (is_view and (read := self.read(value)).op == "tile" and read.value.kind != "iota"):
+            if not row.picks or (is_view and (read := self.read(value)).op == "tile" and read.value.kind != "iota"):
                 return self.read(value)
             return self.keep(value)
 
-        tensors = n.args[: TENSORS[n.op]]
+        tensors = n.args[: row.tensors]
         return Along(n.op, n.value, (*map(operand, tensors),), (*map(view_of, tensors),), n.args[len(tensors) :])
 
     def _product(self, n: Node) -> Along:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Node, Notes, node, rewrite
 from opgen.formula.promotion import cast, const, is_const
 from opgen.formula.views.indexing import viewed
@@ -9,25 +10,22 @@ from opgen.formula.views.shaping import listed
 from opgen.stages.reductions import wide_type
 
 
-def _along_the_last_axis(n: Node) -> Node:
-    keys, axis, *numbers = n.args
+def _along_the_last_axis(n: Node, tensors: int) -> Node:
+    axis, *numbers = n.args[tensors:]
     if is_const(axis, -1):
         return n
-    moved = viewed("moveaxis", keys, listed(axis), listed(-1))
-    return viewed("moveaxis", n.with_args([moved, const(-1), *numbers]), listed(-1), listed(axis))
-
-
-def _widened(n: Node, combined: range) -> Node:
-    wide = wide_type(n.dtype)
-    args = [cast(arg, wide) if i in combined else arg for i, arg in enumerate(n.args)]
-    return cast(node(n.op, args, wide, n.value), n.dtype)
+    moved = [viewed("moveaxis", arg, listed(axis), listed(-1)) for arg in n.args[:tensors]]
+    return viewed("moveaxis", n.with_args([*moved, const(-1), *numbers]), listed(-1), listed(axis))
 
 
 def as_lines(roots: list[Node], notes: Notes) -> list[Node]:
     def rule(old: Node, args: list[Node]) -> Node:
-        new = old.with_args(args)
-        if new.op in ("scan", "put"):
-            return _widened(new, range(1) if new.op == "scan" else range(1, 3))
-        return _along_the_last_axis(new) if new.op == "rank" else new
+        if not (row := ALONG.get(old.op)):
+            return old.with_args(args)
+        dtype = wide_type(old.dtype) if row.combines else old.dtype
+        for at in range(row.arguments.index("data"), row.tensors) if row.combines else ():
+            args[at] = cast(args[at], dtype)
+        new = node(old.op, args, dtype, old.value)
+        return cast(_along_the_last_axis(new, row.tensors) if row.whole_rows else new, old.dtype)
 
     return rewrite(roots, rule, notes)

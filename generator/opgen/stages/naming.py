@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable
 
 from opgen.cxx.naming import camel_case, unused
+from opgen.formula.along.table import ALONG, INDEXED
 from opgen.formula.graph import Node, Note, Notes, walk
 
 _KINDS = {"add": "sum", "mul": "product", "max": "largest", "min": "least"}
 _VALUES = {"join": "joined", "join_list": "joined", "pad": "padded", "roll": "rolled"}
-_VALUES |= {"take": "taken", "put": "updated", "scan": "running", "rank": "order", "matmul": "product"}
+_VALUES |= {"matmul": "product", **{op: row.result for op, row in ALONG.items()}}
 
 
 def own_name(value: Node, notes: Notes) -> str:
@@ -28,7 +29,7 @@ class Names:
         graph, own = walk([value]), own_name(value, notes)
         last = next((n for n in reversed(graph) if n.op in ("reduce", *_VALUES)), value)
         usual = _KINDS[last.value.kind] if last.op == "reduce" else _VALUES.get(last.op, "values")
-        data = walk(last.args[1:]) if last.op in ("take", "put") else []
+        data = walk(last.args[1:]) if last.op in INDEXED else []
         source = next((camel_case(n.value) for n in (*data, *graph) if n.op == "input"), "")
         source = "" if value.op == "matmul" else source
         if own in self.tensors:

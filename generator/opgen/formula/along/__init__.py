@@ -1,4 +1,5 @@
-"""Operations along an axis: `take` and `put` at indices, `scan`, and `rank` for the order of a sort.
+"""Operations along an axis. Each family has a folder here, and is named in table.py.
 
-Each node has its tensors first, an index before the others, and then its axis and its other integers.
+A folder holds the rows, the signatures (functions.formula), the type and shape rules (typing.py), and the values on
+Python lists (lists.py) and on NumPy arrays (arrays.py). The last is loaded only where NumPy is needed.
 """

@@ -5,19 +5,20 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
 
+from opgen.formula.along.table import ALONG, INDEXED
 from opgen.formula.graph import Node, frontier, leaves, walk
-from opgen.formula.operations import MOVES, TENSORS
+from opgen.formula.operations import MOVES
 from opgen.formula.views.known import Known
 from opgen.formula.views.shaping import call, view_of
 
 
 def _passed_on(n: Node) -> tuple[Node, ...]:
     """The arguments that are indices if this is one."""
-    if n.op in ("where", "choose", "take", "put"):
+    if n.op in ("where", "choose", *INDEXED):
         return n.args[1:]
     if n.op in ("add", "sub", "mul", "floordiv", "mod"):  # as in i + 1, and in row * width + column
         return n.args
-    return n.args if n.op in ("cast", "expand_dims", "min", "max") or (n.op in MOVES and n.op not in TENSORS) else ()
+    return n.args if n.op in ("cast", "expand_dims", "min", "max") or (n.op in MOVES and n.op not in ALONG) else ()
 
 
 def inputs_in(value: Node) -> list[str]:
@@ -31,8 +32,9 @@ def inputs_in(value: Node) -> list[str]:
 
 def uses(n: Node, labels: bool) -> Iterator[tuple[Node, Node]]:
     """The node's indices, with the length of their axis."""
-    if n.op in ("take", "put"):
-        yield n.args[0], call("length_of", view_of(n.args[1]), n.args[TENSORS[n.op]])
+    if n.op in INDEXED:
+        named = ALONG[n.op].named(n.args)
+        yield named["indices"], call("length_of", view_of(named["data"]), named["axis"])
     elif labels and n.op == "eq":
         for own, other in (n.args, n.args[::-1]):
             ends = frontier([other], lambda part: part.op not in ("cast", "viewed"))
@@ -63,5 +65,5 @@ def data_inputs(roots: Iterable[Node]) -> list[str]:
     while todo:
         if (n := todo.pop()) not in seen:
             seen.add(n)
-            todo += n.args[1:] if n.op in ("take", "put") else () if n.dtype == "bool" else n.args
+            todo += n.args[1:] if n.op in INDEXED else () if n.dtype == "bool" else n.args
     return leaves([n for n in seen if not n.args], "input")

@@ -8,11 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from opgen.formula.along.bounds import HUGE, TINY, ULP
-from opgen.formula.along.values import Array
 from opgen.formula.graph import Node
-
-_DEVIATIONS = 8  # K roundings stray further than so many times the root of K with a chance of about exp(-32)
+from opgen.formula.rounding import DEVIATIONS, HUGE, TINY, ULP, Array
 
 
 def _product(n: Node, a: Array, b: Array) -> Array:
@@ -37,5 +34,5 @@ def bound(n: Node, value: Array, args: list[Array], bounds: list[Array], any_ord
         inherited = np.where(lost > 0, np.inf, _product(n, a, sizes[1] + b) + _product(n, sizes[0], b))
     if n.dtype != "float":
         return np.where(inherited + np.zeros(size.shape) > 0, np.inf, 0)
-    roundings = 1 + min(depth, _DEVIATIONS * math.sqrt(depth))
+    roundings = 1 + min(depth, DEVIATIONS * math.sqrt(depth))
     return np.where(size > HUGE, np.inf, inherited + roundings * ULP / 2 * size + depth * TINY)

@@ -1,6 +1,7 @@
 """Views as sizes, strides and an offset, and the lists of integers that describe them.
 
-templates/op_host/staged/rules.j2 has each rule under the same name in C++, where a size may also be unknown.
+templates/op_host/staged/rules.j2 has each rule under the same name in C++, where a size may also be unknown. The
+folders of formula/along/ add their own.
 """
 
 from __future__ import annotations
@@ -39,19 +40,19 @@ def rule(function: _Rule) -> _Rule:
     return function
 
 
-def _require(holds: bool, message: str, *sizes: int) -> None:
+def require(holds: bool, message: str, *sizes: int) -> None:
     if not holds:
         raise Misfit(message, *sizes)
 
 
-def _axis(axis: int, rank: int) -> int:
-    _require(-rank <= axis < rank, _("a tensor of {0} axes has no axis {1}", rank, axis))
+def axis_of(axis: int, rank: int) -> int:
+    require(-rank <= axis < rank, _("a tensor of {0} axes has no axis {1}", rank, axis))
     return axis % rank
 
 
 def _axes(axes: Ints, rank: int) -> list[int]:
-    found = [_axis(axis, rank) for axis in axes]
-    _require(len(set(found)) == len(found), _("an axis is given twice"))
+    found = [axis_of(axis, rank) for axis in axes]
+    require(len(set(found)) == len(found), _("an axis is given twice"))
     return found
 
 
@@ -89,13 +90,13 @@ def length(items: Sequence[Any]) -> int:
 
 @rule
 def item(items: Ints, index: int) -> int:
-    _require(-len(items) <= index < len(items), _("a list of {0} has no item {1}", len(items), index))
+    require(-len(items) <= index < len(items), _("a list of {0} has no item {1}", len(items), index))
     return items[index]
 
 
 @rule
 def counted(items: Ints, count: int) -> Ints:
-    _require(len(items) == count, _("a list has {0} items where {1} are needed", len(items), count))
+    require(len(items) == count, _("a list has {0} items where {1} are needed", len(items), count))
     return items
 
 
@@ -116,7 +117,7 @@ def chain(first: Ints, second: Ints) -> Ints:
 
 @rule
 def copies(items: Ints, times: int) -> Ints:
-    _require(times <= 64, _("a list is too long"))
+    require(times <= 64, _("a list is too long"))
     return items * times
 
 
@@ -127,7 +128,7 @@ def steps(start: int, stop: int, step: int) -> int:
 
 @rule
 def count_up(start: int, stop: int, step: int) -> Ints:
-    _require(steps(start, stop, step) <= 64, _("a list is too long"))
+    require(steps(start, stop, step) <= 64, _("a list is too long"))
     return tuple(range(start, stop, step))
 
 
@@ -141,27 +142,27 @@ def product(items: Ints) -> int:
 
 @rule
 def whole(sizes: Ints) -> View:
-    _require(min(sizes, default=0) >= 0, _("a size is negative"))
+    require(min(sizes, default=0) >= 0, _("a size is negative"))
     return View(sizes, tuple(math.prod(sizes[i + 1 :]) for i in range(len(sizes))))
 
 
 @rule
 def with_rank(view: View, least: int) -> View:
-    _require(len(view.sizes) >= least, _("there are more indices than axes"))
+    require(len(view.sizes) >= least, _("there are more indices than axes"))
     return view
 
 
 @rule
 def slice_(view: View, axis: int, start: int, stop: int, step: int) -> View:
-    at = _axis(axis, len(view.sizes))
+    at = axis_of(axis, len(view.sizes))
     taken = range(view.sizes[at])[start:stop:step]
     return _with(view, at, len(taken), view.strides[at] * step, taken.start)
 
 
 @rule
 def pick(view: View, axis: int, index: int) -> View:
-    at = _axis(axis, len(view.sizes))
-    _require(-view.sizes[at] <= index < view.sizes[at], _("an axis of {0} has no index {1}", view.sizes[at], index))
+    at = axis_of(axis, len(view.sizes))
+    require(-view.sizes[at] <= index < view.sizes[at], _("an axis of {0} has no index {1}", view.sizes[at], index))
     return _without(_with(view, at, 1, 0, index % view.sizes[at]), [at])
 
 
@@ -178,7 +179,7 @@ def expand_dims(view: View, axes: Ints) -> View:
 def squeeze(view: View, axes: Ints) -> View:
     gone = _axes(axes, len(view.sizes)) or [a for a, size in enumerate(view.sizes) if size == 1]
     for at in gone:
-        _require(view.sizes[at] == 1, _("only an axis of size 1 can be squeezed"), view.sizes[at], 1)
+        require(view.sizes[at] == 1, _("only an axis of size 1 can be squeezed"), view.sizes[at], 1)
     return _without(view, gone)
 
 
@@ -200,7 +201,7 @@ def moveaxis(view: View, sources: Ints, destinations: Ints) -> View:
 
 @rule
 def swapaxes(view: View, first: int, second: int) -> View:
-    a, b = _axis(first, len(view.sizes)), _axis(second, len(view.sizes))
+    a, b = axis_of(first, len(view.sizes)), axis_of(second, len(view.sizes))
     return _only_axes(view, [{a: b, b: a}.get(at, at) for at in range(len(view.sizes))])
 
 
@@ -208,18 +209,18 @@ def swapaxes(view: View, first: int, second: int) -> View:
 def reshape(view: View, sizes: Ints) -> View:
     """Its strides hold only for a view without gaps."""
     total, given = math.prod(view.sizes), math.prod(size for size in sizes if size != -1)
-    _require(sizes.count(-1) <= (given != 0), _("the size for -1 cannot be worked out"))
+    require(sizes.count(-1) <= (given != 0), _("the size for -1 cannot be worked out"))
     new = whole(tuple(total // given if size == -1 else size for size in sizes))
-    _require(math.prod(new.sizes) == total, _("{0} cannot be reshaped to {1}", view.sizes, sizes), total, given)
+    require(math.prod(new.sizes) == total, _("{0} cannot be reshaped to {1}", view.sizes, sizes), total, given)
     return View(new.sizes, new.strides, view.offset)
 
 
 @rule
 def broadcast_to(view: View, sizes: Ints) -> View:
     more = len(whole(sizes).sizes) - len(view.sizes)
-    _require(more >= 0, _("they do not broadcast together"))
+    require(more >= 0, _("they do not broadcast together"))
     for own, wanted in zip(view.sizes, sizes[more:], strict=True):
-        _require(own in (1, wanted), _("they do not broadcast together"), own, wanted)
+        require(own in (1, wanted), _("they do not broadcast together"), own, wanted)
     strides = (0 if size == 1 else stride for size, stride in zip(view.sizes, view.strides, strict=True))
     return View(sizes, (0,) * more + tuple(strides), view.offset)
 
@@ -230,7 +231,7 @@ def together(views: Sequence[View]) -> View:
     sizes = [1] * rank
     for view in views:
         for at, size in enumerate(view.sizes, rank - len(view.sizes)):
-            _require(1 in (size, sizes[at]) or size == sizes[at], _("they do not broadcast together"), size, sizes[at])
+            require(1 in (size, sizes[at]) or size == sizes[at], _("they do not broadcast together"), size, sizes[at])
             sizes[at] = size if sizes[at] == 1 else sizes[at]
     return whole(tuple(sizes))
 
@@ -254,8 +255,8 @@ def diagonal(view: View, offset: int, first: int, second: int) -> View:
 def windows(view: View, lengths: Ints, axes: Ints) -> View:
     rank = len(view.sizes)
     for size, axis in zip(lengths, counted(axes, len(lengths)), strict=True):
-        at = _axis(axis, rank)
-        _require(0 <= size <= view.sizes[at], _("a window is longer than its axis"), view.sizes[at], size)
+        at = axis_of(axis, rank)
+        require(0 <= size <= view.sizes[at], _("a window is longer than its axis"), view.sizes[at], size)
         view = _with(view, at, view.sizes[at] - size + 1, view.strides[at])
         view = View((*view.sizes, size), (*view.strides, view.strides[at]), view.offset)
     return view
@@ -278,23 +279,23 @@ def tiled_sizes(view: View) -> Ints:
 @rule
 def repeats(view: View, times: int, axis: int) -> View:
     """As `tiles` gives it, with the copies of one axis after it."""
-    at = 2 * _axis(axis, len(view.sizes))
+    at = 2 * axis_of(axis, len(view.sizes))
     return swapaxes(_with(tiles(view, ()), at, whole((times,)).sizes[0], 0), at, at + 1)
 
 
 @rule
 def even_cuts(view: View, parts: int, axis: int) -> Ints:
-    size = view.sizes[_axis(axis, len(view.sizes))]
-    _require(0 < parts <= 1024 and size % parts == 0, _("{0} does not divide into {1} parts", size, parts), size, parts)
+    size = view.sizes[axis_of(axis, len(view.sizes))]
+    require(0 < parts <= 1024 and size % parts == 0, _("{0} does not divide into {1} parts", size, parts), size, parts)
     return tuple(size // parts * i for i in range(parts + 1))
 
 
 @rule
 def sized_cuts(view: View, sizes: Ints, axis: int) -> Ints:
-    size = view.sizes[_axis(axis, len(view.sizes))]
+    size = view.sizes[axis_of(axis, len(view.sizes))]
     rest = size - sum(sizes) - 1
     sizes = whole(tuple(rest if own == -1 else own for own in sizes)).sizes
-    _require(sum(sizes) == size, _("the parts do not add up to {0}", size), size, sum(sizes))
+    require(sum(sizes) == size, _("the parts do not add up to {0}", size), size, sum(sizes))
     return tuple(sum(sizes[:i]) for i in range(len(sizes) + 1))
 
 
@@ -308,7 +309,7 @@ def box(view: View, offsets: Ints, sizes: Ints) -> View:
     rank = len(view.sizes)
     for at, (start, size) in enumerate(zip(counted(offsets, rank), counted(sizes, rank), strict=True)):
         stop = view.sizes[at] if size == -1 else start + size
-        _require(0 <= start <= stop <= view.sizes[at], _("a slice leaves its tensor"), view.sizes[at], stop)
+        require(0 <= start <= stop <= view.sizes[at], _("a slice leaves its tensor"), view.sizes[at], stop)
         view = slice_(view, at, start, stop, 1)
     return view
 
@@ -339,7 +340,7 @@ def strided_slice(view: View, begin: Ints, end: Ints, strides: Ints, masks: Ints
 
 @rule
 def nth(views: Sequence[View], index: int) -> View:
-    _require(index < len(views), _("the lists differ in length"))
+    require(index < len(views), _("the lists differ in length"))
     return views[index]
 
 
@@ -350,12 +351,12 @@ def stacked(views: Sequence[View], axis: int) -> tuple[View, ...]:
 
 @rule
 def joined(views: Sequence[View], axis: int) -> View:
-    _require(bool(views), _("a list is empty"))
+    require(bool(views), _("a list is empty"))
     first = views[0].sizes
-    at = _axis(axis, len(first))
+    at = axis_of(axis, len(first))
     for view in views:
         for i, (own, wanted) in enumerate(zip(counted(view.sizes, len(first)), first, strict=True)):
-            _require(i == at or own == wanted, _("the tensors to join differ in another axis"), own, wanted)
+            require(i == at or own == wanted, _("the tensors to join differ in another axis"), own, wanted)
     return whole((*first[:at], sum(view.sizes[at] for view in views), *first[at + 1 :]))
 
 
@@ -369,15 +370,15 @@ def pad_widths(view: View, widths: Ints) -> Ints:
 @rule
 def padded(view: View, widths: Ints, copies_values: bool) -> View:
     for size, before, after in zip(view.sizes, widths[::2], widths[1::2], strict=True):
-        _require(size > 0 or before + after == 0 or not copies_values, _("an empty axis has no values to pad with"))
+        require(size > 0 or before + after == 0 or not copies_values, _("an empty axis has no values to pad with"))
     return whole(tuple(map(sum, zip(view.sizes, widths[::2], widths[1::2], strict=True))))
 
 
 @rule
 def rolled(view: View, shifts: Ints, axes: Ints) -> View:
-    _require(1 in (len(shifts), len(axes)) or len(shifts) == len(axes), _("the lists differ in length"))
+    require(1 in (len(shifts), len(axes)) or len(shifts) == len(axes), _("the lists differ in length"))
     for axis in axes:
-        _axis(axis, len(view.sizes))
+        axis_of(axis, len(view.sizes))
     return whole(view.sizes)
 
 
@@ -409,42 +410,14 @@ def sizes_along(view: View, axes: Ints) -> Ints:
 
 @rule
 def length_of(view: View, axis: int) -> int:
-    return view.sizes[_axis(axis, len(view.sizes))]
+    return view.sizes[axis_of(axis, len(view.sizes))]
 
 
 @rule
 def spliced(view: View, axis: int, sizes: Ints) -> Ints:
     """Its sizes, with others in place of one."""
-    at = _axis(axis, len(view.sizes))
+    at = axis_of(axis, len(view.sizes))
     return (*view.sizes[:at], *sizes, *view.sizes[at + 1 :])
-
-
-@rule
-def taken(view: View, axis: int, indices: View) -> View:
-    counted(indices.sizes, len(view.sizes))
-    return together([whole(spliced(view, axis, (1,))), indices])
-
-
-@rule
-def scattered(view: View, axis: int, indices: View, updates: View) -> View:
-    counted(indices.sizes, len(view.sizes))
-    for own, most in zip(spliced(indices, axis, ()), spliced(view, axis, ()), strict=True):
-        _require(own <= most, _("the indices are larger than their tensor in another axis"), own, most)
-    broadcast_to(updates, indices.sizes)
-    return whole(view.sizes)
-
-
-@rule
-def scanned(view: View, axis: int) -> View:
-    _axis(axis, len(view.sizes))
-    return whole(view.sizes)
-
-
-@rule
-def ranked(view: View, axis: int, count: int) -> View:
-    size = length_of(view, axis)
-    _require(0 <= count <= size, _("an axis of {0} has no {1} elements to choose", size, count), size, count)
-    return whole(spliced(view, axis, (count,)))
 
 
 class Lying(IntEnum):
@@ -455,13 +428,13 @@ class Lying(IntEnum):
 
 @rule
 def matrices(view: View, lying: int) -> View:
-    _require(len(view.sizes) >= 2, _("@ needs matrices, of 2 axes or more"))
-    _require(lying != Lying.REVERSED or len(view.sizes) == 2, _("in a product, .T is for 2 axes. Use .mT"))
+    require(len(view.sizes) >= 2, _("@ needs matrices, of 2 axes or more"))
+    require(lying != Lying.REVERSED or len(view.sizes) == 2, _("in a product, .T is for 2 axes. Use .mT"))
     return swapaxes(view, -1, -2) if lying else view
 
 
 @rule
 def multiplied(a: View, b: View) -> View:
     depths = a.sizes[-1], b.sizes[-2]
-    _require(depths[0] == depths[1], _("rows of {0} cannot be multiplied by columns of {1}", *depths), *depths)
+    require(depths[0] == depths[1], _("rows of {0} cannot be multiplied by columns of {1}", *depths), *depths)
     return together([whole((*a.sizes[:-1], 1)), whole((*b.sizes[:-2], 1, b.sizes[-1]))])

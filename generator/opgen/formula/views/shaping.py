@@ -8,11 +8,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Level, Node, node, walk
 
-_ALONG = {"take": "taken", "put": "scattered", "scan": "scanned", "rank": "ranked"}
 # The rules that give a new tensor.
-DENSE = ("whole", "together", "joined", "padded", "rolled", "reduced", "multiplied", *_ALONG.values())
+DENSE = (
+    "whole",
+    "together",
+    "joined",
+    "padded",
+    "rolled",
+    "reduced",
+    "multiplied",
+    *(row.shape[0] for row in ALONG.values()),
+)
 EACH = node("each", (), "int")  # the number of an item of a dynamic tensor
 
 _LISTS = "sizes_of counted sublist chain copies count_up tiled_sizes even_cuts sized_cuts pad_widths axes_or_all"
@@ -102,14 +111,11 @@ def _view(n: Node) -> Node:
             return call("rolled", args[0], *n.args[1:])
         case "reduce":
             return call("reduced", args[0], reduced_axes(n), keeps_axes(n))
-        case "take":
-            return call(_ALONG[n.op], args[1], n.args[2], args[0])
-        case "put":
-            return call(_ALONG[n.op], args[1], n.args[3], args[0], args[2])
         case "matmul":
             return call("multiplied", *(call("matrices", *pair) for pair in zip(args, n.value, strict=False)))
-        case "scan" | "rank":
-            return call(_ALONG[n.op], args[0], *n.args[1:3])
+        case op if row := ALONG.get(op):
+            named, (rule, *reads) = row.named([*args[: row.tensors], *n.args[row.tensors :]]), row.shape
+            return call(rule, *(named[name] for name in reads))
         case "choose" if args[1] is not args[2]:
             return node("choose", [n.args[0], *args[1:]], "view")
     return together(args)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from opgen.formula.along.index import PUT_KINDS
 from opgen.formula.graph import Node, leaves, node, rewrite
-from opgen.formula.operations import PUT_KINDS
 from opgen.formula.promotion import cast, const, make
 from opgen.formula.typed import apply
 from opgen.lowering.program import Program
@@ -48,6 +48,7 @@ class Put(LinePattern):
     templates = "index/put"
     buffers = (*_BUFFERS, Buffer("hits", 4), Buffer("updates", slots=1))
     calls = (("GatherMask", "int32"),)
+    tile_share = 1 / 3  # 768 elements, since 64-bit products leave no room for more
 
     def programs(self, stage: Stage, along: Along, lowering: Lowering) -> dict[str, Program]:
         indices, data, updates = along.operands

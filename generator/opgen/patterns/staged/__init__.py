@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from opgen.base.errors import InputError
 from opgen.cxx.naming import snake_case
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Node, walk
 from opgen.formula.views.shaping import EACH, is_call
 from opgen.i18n import _
@@ -119,8 +120,9 @@ class StagedPlan(KernelPlan):
 
     @property
     def tile_share(self) -> float:  # type: ignore[override]
-        """A tile has at least 1,024 elements. A lone put can do with 768, which 64-bit products need."""
-        return 1 / 3 if [stage.along and stage.along.op for stage in self.stages] == ["put"] else 0.25
+        """A tile has at least 1,024 elements, unless a lone stage's pattern can do with fewer."""
+        is_alone = self.line_patterns and len(self.stages) == 1
+        return (self.line_patterns[0] if is_alone else LinePattern).tile_share
 
     @property
     def products(self) -> list[Product]:
@@ -227,7 +229,7 @@ class StagedPlan(KernelPlan):
             return DTYPES[stored_as(self._of(column).kept[index].dtype)].size
 
         def data_bytes(stage: Stage, column: Column) -> int:
-            is_raw = stage.along and stage.along.op == "take"
+            is_raw = stage.along and ALONG[stage.along.op].picks
             return DTYPES[self.dtype(stage.sources[-1], column) if is_raw else self.fold_dtype(stage, column)].size
 
         return {

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from opgen.cxx.naming import camel_case
+from opgen.formula.along.table import FAMILIES
 from opgen.formula.graph import Node, leaves, node, walk
 from opgen.formula.views.shaping import call, view_of
 from opgen.lowering.host import HostTerms
@@ -31,6 +32,7 @@ class StagedInfer(InferView):
     plan: StagedPlan
     template = "op_host/staged/infer.j2"
     only_used = staticmethod(only_used)
+    families = FAMILIES
 
     def __init__(self, plan: StagedPlan) -> None:
         self.spec, self.plan, self.terms = plan.spec, plan, HostTerms(set())

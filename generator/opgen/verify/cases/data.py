@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from opgen.formula.along.table import ALONG
 from opgen.formula.graph import Node, walk
 from opgen.formula.reference import Array, evaluate, known_of, numpy_dtype, settle
 from opgen.formula.views.known import settled
@@ -56,7 +57,7 @@ class Data:
     small: Callable[[Case], Case] | None = None  # a call like this one to try ranges on, where shapes have rules
 
     def __post_init__(self) -> None:
-        kinds = (n.value.kind if n.op == "reduce" else n.value for n in walk(self.roots) if n.op in ("reduce", "scan"))
+        kinds = (n.value.kind if n.op == "reduce" else n.value for n in walk(self.roots) if n.op in ("reduce", *ALONG))
         self.multiplies = any(kind in ("prod", "mul") for kind in kinds)
         self.index_values = Indices(self.roots, self.is_untouched)
         self._ranges: dict[str, dict[str, Range]] = {}

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from opgen.formula.along.index.arrays import positions
 from opgen.formula.along.indices import index_inputs, inputs_in, shortest_axes, uses
-from opgen.formula.along.values import positions
 from opgen.formula.graph import Node, walk
 from opgen.formula.reference import Array, evaluate, known_of
 from opgen.formula.views.known import settled
