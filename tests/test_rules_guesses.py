@@ -54,6 +54,16 @@ def test_a_guess_is_no_proof(tmp_path, rule):
     assert opgen.test(folder, **settling).exit_code == 0
 
 
+@pytest.mark.parametrize("formula", ["y = x + x", "y = reshape(x + x, x.shape)"])
+def test_an_optional_input_that_the_formula_does_not_mention_is_left_out(tmp_path, formula):
+    optional = ('Input("w")', 'Input("w").ParamType(OPTIONAL)', "DTYPE_W", "float")
+    scaled = (SUM, "Muls(b, a, w == nullptr ? 2.0f : other.GetValue(0), n);")
+    folder = copy_of_double(tmp_path, *with_w(), *scaled, *optional[:2])
+    (folder / KERNEL).write_text((folder / KERNEL).read_text().replace(*optional[2:]))
+    assert opgen.test(folder, formula=formula).exit_code == 0
+    assert opgen.test(folder, formula=formula, shape={"x": [64], "w": [64]}).exit_code == 1
+
+
 READS_BOTH = (*with_w(), SUM, "Adds(b, a, other.GetValue(at + n - 1), n);")
 
 

@@ -71,6 +71,8 @@ class Trial:
     def run(self, case: Case, options: Options, inputs: dict[str, Any] | None = None) -> Run:
         """It raises Unanswered if the oracle has no answer."""
         oracle = self.oracle_for(case)
+        if inputs is None:
+            case = replace(case, absent=case.absent | oracle.unread - case.demanded_tensors)
         try:
             if inputs is None:
                 inputs, expected = self._drawn(case, oracle)

@@ -13,7 +13,7 @@ from opgen.stages.reductions import neutral
 class Scan(LinePattern):
     op = "scan"
     templates = "scan/scan"
-    buffers = (Buffer("running", 1, slots=1), Buffer("carry", slots=1))
+    buffers = (Buffer("carry", slots=1), Buffer("running", 1, slots=1))
     turns = True
 
     def programs(self, stage: Stage, along: Along, lowering: Lowering) -> dict[str, Program]:

@@ -48,6 +48,10 @@ class Case:
         return self.origin is not None and not self.origin.is_learned
 
     @property
+    def demanded_tensors(self) -> set[str]:
+        return set(self.origin.tensors) if self.origin and self.is_demanded else set()
+
+    @property
     def size(self) -> int:
         items = (shape for shapes in self.lists.values() for shape in shapes)
         return max(map(math.prod, (*self.shapes.values(), *items)), default=0)

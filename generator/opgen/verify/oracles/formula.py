@@ -11,6 +11,7 @@ import numpy as np
 from opgen.formula.conditioning import doubt, spell
 from opgen.formula.graph import Node, leaves, node, rewrite, walk
 from opgen.formula.operations import MOVES
+from opgen.formula.parser import parse
 from opgen.formula.reference import Array, evaluate, known_of, settle
 from opgen.formula.shapes import sizes_of
 from opgen.formula.views.known import settled
@@ -42,10 +43,15 @@ def _reduces(roots: list[Node]) -> bool:
     return any(n.op == "reduce" for n in walk(roots))
 
 
+def _unread(spec: Spec) -> frozenset[str]:
+    optional = [tensor.name for tensor in spec.inputs if tensor.kind == "optional"]
+    return frozenset(optional).difference(parse(spec.formula).free_names(optional) if optional and spec.formula else ())
+
+
 class FormulaOracle(Oracle):
     def __init__(self, spec: Spec, column: Column) -> None:
         self._roots = dict(bind(spec, column).outputs)
-        self._whole = whole_shape(spec)
+        self._whole, self.unread = whole_shape(spec), _unread(spec)
         self._shaping = [tensor.name for tensor in shaping_inputs(spec)]
         expanded = inserted_axes(spec)
         self._spanning = [t.name for t in spec.inputs if not (t.single or t.value_depend or t.name in expanded)]
@@ -88,6 +94,7 @@ class StagedOracle(Oracle):
     def __init__(self, spec: Spec, column: Column, any_order: bool = False) -> None:
         """With `any_order`, equal keys may come in any order, and any of the updates at one index may stay."""
         self._spec, self._typed, self._rule, self._any_order = spec, bind(spec, column), ShapeRule(spec), any_order
+        self.unread = _unread(spec)
 
     def expected(self, inputs: Mapping[str, Any], attrs: Mapping[str, Any], stated: Stated) -> Sequence[Expected]:
         spec, values = self._spec, {**attrs, **inputs}
