@@ -25,3 +25,24 @@ def test_a_row_that_fits_a_tile_is_read_and_computed_once(cli, name, cycles):
     found = counted(cli, cli.new(name, "--dtype", "fp16"), "1536,4096")
     assert found["gm_bytes_read"] + found["gm_bytes_written"] < 1.02 * found["gm_bytes_minimum"]
     assert found["vector_cycles"] < cycles * found["elements"] / 64 and found["scalar_accesses"] == 0
+
+
+COLUMN = "--shape x=300,40 --shape w=300,1"
+
+
+@pytest.mark.parametrize(
+    ("formula", "flags", "shapes"),
+    [
+        ("y = x + w", "--dtype int8", COLUMN),
+        ("y = x + w", "--dtype int64", COLUMN),
+        ("y = x + w", "--dtype fp32 --soc 310b", COLUMN),
+        ("y = x + w", "--dtype fp16 --soc 910", "--shape x=304,48 --shape w=304,1"),
+        ("y = x * w - max(x * w, axis=-1, keepdims=True)", "--dtype fp16 --soc 310b", COLUMN),
+        ("y = sum(x * w, axis=(1, 2))", "--dtype fp16", "--shape x=3000,3,40 --shape w=3000,3,1"),
+        ("y = (x @ b) * w", "--dtype fp16", COLUMN + " --shape b=40,64"),
+    ],
+)
+def test_a_column_is_broadcast_by_vector_calls(cli, formula, flags, shapes):
+    folder = cli.new("columns", "--formula", formula, "--broadcast", *flags.split())
+    found = json.loads(cli("explain", folder, *shapes.split(), "--json").stdout)
+    assert found["ok"] and found["scalar_accesses"] == 0

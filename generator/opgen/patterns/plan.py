@@ -15,6 +15,7 @@ from opgen.lowering.banks import BANK_GAP
 from opgen.lowering.bodies import Variant
 from opgen.lowering.host import HostTerms
 from opgen.lowering.scratch import Scratch, plan_scratch
+from opgen.patterns.columns import Columns
 from opgen.spec.model import Column, Input, Output, Spec
 from opgen.spec.rules import MAX_RANK
 from opgen.targets.dtypes import DTYPES
@@ -22,7 +23,6 @@ from opgen.targets.timings import timing_of
 
 TILE_STEP = 256  # elements: whole Compare repeats in any dtype, and fp16 copies on 512-byte offsets
 _MAX_BYTES_FOR_LONG_STEP = 128
-_COLUMN_BYTES = 128 * 32
 _BUSY_CYCLES, _WASTE_IF_BUSY = 16, 0.08  # where the vector unit is the bound, each call on a shorter tile counts
 
 
@@ -121,14 +121,19 @@ class KernelPlan(ABC):
         return self.stretches
 
     @property
-    def spreads_columns(self) -> bool:
-        """Whether vector calls fill such rows, and not the scalar unit."""
+    def strides_columns(self) -> bool:
+        """Whether the values for neighbouring rows may lie apart."""
         return False
+
+    @property
+    def columns(self) -> Columns:
+        dtypes = (column.dtypes[t.name] for column in self.spec.all_columns() for t in self.loads)
+        return Columns.of(self.spec, dtypes if self.stretches_columns else ())
 
     @property
     def fixed_bytes(self) -> int:
         """Of the UB, whatever the tile."""
-        return _COLUMN_BYTES * self.spreads_columns
+        return 0
 
     @property
     def tiled(self) -> tuple[Input | Output, ...]:

@@ -84,10 +84,8 @@ class MapPlan(KernelPlan):
         return numbers | ({"movedBytes": partial(bytes_of, self.tiled)} if self.l2_mib else {})
 
     @property
-    def spreads_columns(self) -> bool:
-        sizes = {DTYPES[column.dtypes[t.name]].size for column in self.spec.all_columns() for t in self.loads}
-        can = all(e.soc.has("Brcb", "uint16") and e.soc.has("DataCopyPad.gm_to_ub", "float32") for e in self.spec.socs)
-        return self.stretches_columns and can and bool(sizes & {2, 4})
+    def fixed_bytes(self) -> int:
+        return self.columns.bytes
 
     @property
     def l2_mib(self) -> int:

@@ -9,6 +9,7 @@ from opgen.formula.graph import Node
 from opgen.formula.views.shaping import is_call
 from opgen.i18n import _
 from opgen.patterns.along import LinePattern
+from opgen.patterns.columns import Columns
 from opgen.patterns.plan import TilingField
 from opgen.patterns.staged import StagedPlan
 from opgen.spec.binding import bind, nodes_of
@@ -49,6 +50,7 @@ class MatmulPlan(StagedPlan):
     view = "matmul:MatmulKernel"
     axes = AXES
     own_fields = "tileLength roomBytes batches m n k rank sizes strides"
+    own_buffers = ("column", "row", "room")
 
     @staticmethod
     def accepts(spec: Spec) -> bool:
@@ -91,9 +93,14 @@ class MatmulPlan(StagedPlan):
         return 1
 
     @property
+    def columns(self) -> Columns:
+        others = self.tensors[3:-1]
+        return Columns.of(self.spec, (self.dtype(one, column) for one in others for column in self.spec.all_columns()))
+
+    @property
     def fixed_bytes(self) -> int:
-        """The kernel's rowBuf_: a tile's row of results, and one of sums."""
-        return 8 * 256 if self.epilogue or self.lends_room else 0
+        """With the kernel's rowBuf_: a tile's row of results, and one of sums."""
+        return self.columns.bytes + (8 * 256 if self.epilogue or self.lends_room else 0)
 
     def queue_bytes(self, column: Column) -> int:
         accesses = (*self.epilogue.sources, self.epilogue.target) if self.epilogue else ()

@@ -9,6 +9,7 @@ from functools import partial
 from opgen.base.errors import InputError, suggest
 from opgen.formula.graph import leaves, walk
 from opgen.i18n import _
+from opgen.patterns.columns import Columns
 from opgen.patterns.formula import lower
 from opgen.patterns.plan import KernelPlan, Strategy, TilingField, bytes_of, terms_for
 from opgen.patterns.rows.folds import POSITION_BIAS
@@ -60,6 +61,7 @@ class RowsPlan(KernelPlan):
     tile_share = 0.5  # results take up to half
     tolerated_waste = 0  # a row that no longer fits one tile is computed again in each pass
     always_pads = True
+    own_buffers = ("blocks",)
     position_bias = POSITION_BIAS
     courses: tuple[Course, ...]
 
@@ -118,6 +120,19 @@ class RowsPlan(KernelPlan):
     @property
     def stretches_columns(self) -> bool:
         return self.stretches and (self.has_columns or not has_one_free_shape(self.spec))
+
+    @property
+    def strides_columns(self) -> bool:
+        axis = nodes_of(self.spec, "reduce")[0].value.axis
+        return self.stretches_columns and axis != (-1,)
+
+    @property
+    def columns(self) -> Columns:
+        """A SoC without Brcb spreads the results in the same way."""
+        own = super().columns
+        lacking = (variant for variant in self.variants if not variant.soc.has("Brcb", "float32"))
+        spreads = any(call.name == "Spread" for v in lacking for program in v.stages.values() for call in program.calls)
+        return Columns(own.sizes | {4}, by_brcb=False) if spreads else own
 
     @property
     def kinds(self) -> list[str]:

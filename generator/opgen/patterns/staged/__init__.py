@@ -14,6 +14,7 @@ from opgen.formula.graph import Node, walk
 from opgen.formula.views.shaping import EACH, is_call
 from opgen.i18n import _
 from opgen.patterns.along import Buffer, LinePattern, stored_as
+from opgen.patterns.columns import Columns
 from opgen.patterns.formula import lower
 from opgen.patterns.matmul.stage import MAX_PRODUCTS, Product
 from opgen.patterns.plan import TILE_STEP, KernelPlan, TilingField, terms_for
@@ -177,6 +178,17 @@ class StagedPlan(KernelPlan):
 
         stages = (stage for stage in self.stages if not stage.is_product)
         return self.folds or any(stage.copies_margins or stage.along or not is_plain(stage) for stage in stages)
+
+    @cached_property
+    def columns(self) -> Columns:
+        """Those of the stages that may broadcast a source. They are spread in the room of the table of addresses."""
+
+        def may_broadcast(stage: Stage) -> bool:
+            views = walk(source.view for source in stage.sources)
+            return not stage.along and (len(stage.sources) > 1 or any(is_call(view, "broadcast_to") for view in views))
+
+        sources = [s for stage in filter(may_broadcast, self.stages) for s in stage.sources if self.rearranges]
+        return Columns.of(self.spec, (self.dtype(s, column) for s in sources for column, _found in self.stagings))
 
     @property
     def most_sources(self) -> int:

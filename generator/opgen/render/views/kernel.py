@@ -22,7 +22,6 @@ from opgen.render.views.streams import Queue, Stream, queues_for
 from opgen.render.views.types import Types, any_of
 from opgen.spec.model import Input, Output
 from opgen.spec.signature import Port, Signature
-from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 
 Body = TypeVar("Body")
@@ -192,22 +191,6 @@ class KernelView:
     def keeps_tiling(self) -> bool:
         """Whether the kernel reads tiling fields after Init."""
         return bool(self.plan.terms.fields or self.sums or self.plan.todo) or self.plan.by_item or self.plan.strided
-
-    @property
-    def loads_bytes(self) -> bool:
-        return any(DTYPES[c.dtypes[stream.tensor.name]].size == 1 for c in self.types.columns for stream in self.loads)
-
-    @property
-    def loads_odd_sizes(self) -> bool:
-        """Whether an input has elements of 1 or 8 bytes, which Brcb cannot take."""
-        sizes = {DTYPES[c.dtypes[stream.tensor.name]].size for c in self.types.columns for stream in self.loads}
-        return not sizes <= {2, 4}
-
-    @property
-    def loads_words(self) -> bool:
-        """Whether an input has 64-bit elements on a SoC that cannot fill a tensor with one."""
-        variants = (variant for variant in self.plan.variants if not variant.soc.has("Duplicate", "int64"))
-        return any(DTYPES[v.column.dtypes[stream.tensor.name]].size == 8 for v in variants for stream in self.loads)
 
     def finished(self, text: str) -> str:
         """Without barriers where vector calls keep their order by themselves."""

@@ -191,7 +191,7 @@ class GeneratedCases(ABC):
         present = {name: None if name in absent else 0 for name in leaves(conditions, "absent", "size")}
         return any(evaluate(conditions, {**attrs, **present}))
 
-    def broadcast_cases(self) -> Iterator[Case]:
+    def broadcast_cases(self, pairs: Sequence[tuple[Shape, Shape]] = _PAIRS, **more: Any) -> Iterator[Case]:
         written = {tensor.name for tensor in self.spec.outputs}
         referenced = {str(size).partition(".")[0] for tensor in self.spec.inputs for size in tensor.shape or ()}
         fixed = any(isinstance(size, int) and size > 1 for tensor in self.spec.inputs for size in tensor.shape or ())
@@ -201,13 +201,13 @@ class GeneratedCases(ABC):
             if t.shape is None and not (t.scalar or t.value_depend) and t.name not in written | referenced
         ]
         plain = not (fixed or nodes_of(self.spec, "expand_dims")) and self.spec.broadcast
-        for turn, pair in enumerate(_PAIRS):
+        for turn, pair in enumerate(pairs):
             rank = max(map(len, pair))
             whole = tuple(
                 a * b if 1 in (a, b) else a for a, b in zip(*((1,) * (rank - len(s)) + s for s in pair), strict=True)
             )
             for swap in range(2 if plain and len(free) > 1 and turn < 10 else 1):
                 given = {name: pair[(i + turn + swap) % 2] for i, name in enumerate(free)} if plain else None
-                yield self.at(whole, given)
+                yield self.at(whole, given, **more)
                 if plain and turn in (0, 2, 3):
-                    yield self.at(whole, given, values="edges")
+                    yield self.at(whole, given, values="edges", **more)

@@ -31,6 +31,7 @@ _SPLITS = [
     (2, 1, 1),
     (3, 2, 3001),
 ]
+_APART = [((3000, 3, 40), (3000, 3, 1))]  # over the last two axes, a tile takes every third value of the column
 
 
 class ReductionCases(GeneratedCases):
@@ -47,7 +48,9 @@ class ReductionCases(GeneratedCases):
     def at(self, whole: Shape, given: Any = None, axes: list[int] | None = None, **more: Any) -> Case:
         axes = self.usual_axes if axes is None else axes
         rank = max([0, *(axis + 1 for axis in axes)]) + max([0, *(-axis for axis in axes)])
-        case = super().at((1,) * (min(rank, 8) - len(whole)) + whole, given, **more)
+        ones = (1,) * (min(rank, 8) - len(whole))
+        given = given and {name: ones + own if len(own) == len(whole) else own for name, own in given.items()}
+        case = super().at(ones + whole, given, **more)
         if self.attr:
             return replace(case, attrs={**case.attrs, self.attr.name: axes[0] if self.attr.type == "int" else axes})
         if not isinstance(self.axis, str) or self.axis in case.draws:
@@ -106,3 +109,4 @@ class ReductionCases(GeneratedCases):
             for n in nodes_of(self.spec, "reduce")
         ):
             yield from self.broadcast_cases()
+            yield from self.broadcast_cases(_APART, axes=[-2, -1] if self._takes([-2, -1]) else None)
