@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ def odd_series(function: Callable[[Array], Array], limit: float) -> Fit:
 
 
 def whole(low: float, high: float, wanted: Callable[[Array], Array]) -> Fit:
-    return Fit(low, high, wanted, lambda x: 1 / wanted(x))
+    return Fit(low, high, wanted, lambda x: 1 / np.abs(wanted(x)))
 
 
 def erfinv_factor(depth: Array) -> Array:
@@ -48,6 +48,15 @@ def gelu_weight(s: Array) -> Array:
     """For the negative side, which is the harder. Below fp16's least normal number, an error counts against that."""
     x = s**0.5
     return np.asarray(x * special.ndtr(x) * np.minimum(x * special.ndtr(-x) * 2**14, 1))
+
+
+def mills(size: Array) -> Array:
+    """The normal distribution's tail past this size, over exp(-size * size / 2)."""
+    return np.asarray(special.erfcx(size / 2**0.5) / 2)
+
+
+def slope_factor(size: Array) -> Array:
+    return (mills(size) - size / (2 * np.pi) ** 0.5) / (size - 0.7517915246935643)
 
 
 FITS = {
@@ -70,6 +79,9 @@ FITS = {
         ("rough",),
         2.0**-12.1,
     ),
+    "normal_tail": whole(3 / 18 - 0.5, 0.5, lambda u: mills(3 / (u + 0.5) - 3) / (u + 0.5)),
+    "gelu_slope": whole(2.5 / 17.5 - 0.5, 0.5, lambda u: slope_factor(2.5 / (u + 0.5) - 2.5)),
+    "erfinv_near": replace(whole(-7, -1e-6, lambda u: erfinv_factor(-u)), levels=("rough",), bound=2.0**-12.1),
     "erfinv": whole(1e-6 - 2.5, 2.5, lambda u: erfinv_factor(u + 2.5)),
     "erfinv_tail": whole(5**0.5 - 3, 1.02, lambda u: erfinv_factor((u + 3) ** 2)),
 }

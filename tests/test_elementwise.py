@@ -114,6 +114,18 @@ def test_int32_never_loses_bits(cli, soc):
     )
 
 
+@pytest.mark.parametrize("soc", ["310b", "910b"])
+def test_fp16_remainders_are_exact_at_any_quotient(cli, soc):
+    a, b = np.random.default_rng(0).integers(0, 2**16, (2, 1_000_000), np.uint16).view(np.float16)
+    a, b = (x[np.isfinite(a) & np.isfinite(b) & (b != 0)] for x in (a, b))
+    folder = cli.new("f", "--formula", "q = a // b; r = a % b; f = fmod(a, b)", "--dtype", "fp16", "--soc", soc)
+    for got, function in zip(cli.run(folder, outputs="qrf", a=a, b=b), (np.floor_divide, np.mod, np.fmod), strict=True):
+        exact = function(a.astype(float), b.astype(float))
+        fits = np.abs(exact) <= 65504
+        assert (got[fits] == exact[fits].astype(np.float16)).all()
+    cli.passes(folder, "--harsh")
+
+
 def compute_of(cli, formula, *arguments):
     text = (cli.new("F", "--formula", formula, "--force", *arguments) / "op_kernel/f.cpp").read_text()
     return text[text.index("void Compute") : text.index("void CopyOut")]

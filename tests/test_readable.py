@@ -93,7 +93,7 @@ def test_a_wrong_strategy_is_refused(cli, tmp_path, spec, words):
 
 
 def test_buffers_have_the_names_of_their_values_in_each_dtype(cli):
-    pairs = re.findall(r"auto (\w+) = (\w+)Buf_", kernel_of(cli, "gelu"))
+    pairs = re.findall(r"auto (\w+) = (\w+)Buf_", kernel_of(cli, "erfc"))
     assert len(pairs) > 12 and all(value == buffer for value, buffer in pairs if not value.startswith("tmp"))
 
 

@@ -48,8 +48,10 @@ class Context:
     def __post_init__(self) -> None:
         self.notes = dict(self.typed.notes)
 
-    def expand(self, roots: list[Node]) -> list[Node]:
-        return expand(roots, self.soc, self.notes, self.functions)
+    def expand(self, roots: list[Node], dtypes: Mapping[str, str] | None = None) -> list[Node]:
+        """`dtypes` are those of a stage's own tiles."""
+        halves = [name for name, dtype in (dtypes or self.dtypes).items() if dtype == "float16"]
+        return expand(roots, self.soc, self.notes, self.functions, halves)
 
     def machine(self) -> Machine:
         return Machine(self.soc, self.dtypes, self.notes, self.maybe_fp32)
@@ -128,9 +130,8 @@ class Bodies:
                 machine.value(parameter): Named(tensor_names.of_value(parameter.value), "float32", i % 2)
                 for i, parameter in enumerate(function.parameters)
             }
-            program = schedule(
-                Stage([("result", result)], (), given, keep_constants=self.keep_constants), machine, self.terms
-            )
+            stage = Stage([("result", result)], (), given, keep_constants=self.keep_constants, side=function.side)
+            program = schedule(stage, machine, self.terms)
             # It starts with a barrier, so that its callers need none.
             steps = list(program.instructions)
             first = steps.index(program.calls[0])

@@ -94,11 +94,14 @@ class Buffers:
             self.places[value] = self._new(tensor_names.constant(fill), value, self.sides.of(value) or 0, fill=fill)
             self.sides.relate(value, None, self.sides.of(value) or 0)
         free: list[Slot] = []
+        unplaced: dict[Node, set[int]] = {}  # the folds that need a spare, each with the homes in use then
         for i, event in enumerate(events):
             n, result = event.node, self.holder(event.node)
             ending = (self.places[v] for v in dict.fromkeys(map(self.holder, reads(event))) if last[v] == i)
             dead = [p for p in ending if isinstance(p, Slot) and p.fill is None and p.stands_for is None]
-            if n.op == "fold":
+            if n.op == "fold" and self.wishes.frugal and not dead:
+                unplaced[n] = {slot.home for slot in self.slots} - {slot.home for slot in free}
+            elif n.op == "fold":
                 writable = dead or [self._take(node("spare", n.args, "float32"), n.args[0], free)]
                 self.spares[n], dead = writable[0], writable
             if event.kind in ("compute", "move") and not is_scalar(result) and result not in self.places:
@@ -108,6 +111,9 @@ class Buffers:
                 else:
                     self.places[result] = self._take(result, result, [] if n.op in _NOT_IN_PLACE else dead, free)
             free += dead
+        for n, busy in unplaced.items():  # last, since the home of a later value will do
+            idle = [slot for slot in self.slots if slot.home not in busy]
+            self.spares[n] = self._take(node("spare", n.args, "float32"), n.args[0], idle)
 
     def _relate_sides(self, events: list[Event]) -> None:
         for value, place in self.places.items():
@@ -125,7 +131,7 @@ class Buffers:
         for call in (call for call in calls if call.op == "call"):  # as the function expects them
             for i, value in enumerate(call.args):
                 self.sides.relate(self.holder(value), None, i % 2)
-            self.sides.relate(self.holder(call), None, 0)
+            self.sides.relate(self.holder(call), None, call.value[1])
         for value, place in self.places.items():
             if place.side is not None:
                 self.sides.relate(value, None, place.side)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from opgen.cxx.naming import pascal_case, unused
-from opgen.formula import language, typed
+from opgen.formula import language, numbers, typed
 from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, rewrite, walk
 from opgen.formula.promotion import cast, const, make
 from opgen.lowering import host, library
@@ -19,12 +20,13 @@ from opgen.targets.socs import Soc
 
 
 class Precision(IntEnum):
+    HALVES = -1  # FP16, from fp16 arguments
     FP16 = 0
     ROUGH = 1
     FINE = 2
 
 
-_FLOAT_SUFFIXES = {Precision.FP16: ("_fp16", "_rough", ""), Precision.ROUGH: ("_rough", ""), Precision.FINE: ("",)}
+_FLOAT_SUFFIXES = ("_halves", "_fp16", "_rough", "")  # from each Precision on
 _SHORTEST_FUNCTION = 5  # operations
 _MAX_ROUGH_FACTORS = 4  # their errors add up, and must stay below half an fp16 step
 
@@ -59,22 +61,36 @@ class Function:
     body: Node
     notes: Notes = field(compare=False)
 
+    @property
+    def side(self) -> int:
+        """The result's: opposite a lone argument. One in full precision may go to an output's tile, which is on 0."""
+        return int(self.rough and len(self.parameters) == 1)
+
 
 Functions = dict[Node, Function]  # an operator's, by body
 
 
-def expand(roots: list[Node], soc: Soc, notes: Notes, functions: Functions | None = None) -> list[Node]:
-    """With `functions`, those of some length are called, and go there. Otherwise all are written out in place."""
+def expand(
+    roots: list[Node], soc: Soc, notes: Notes, functions: Functions | None, halves: Container[str]
+) -> list[Node]:
+    """With `functions`, those of some length are called, and go there. `halves` are the fp16 tensors."""
     demand, expander = demands(roots), _Expander(soc, notes)
 
     def rule(old: Node, args: list[Node]) -> Node:
         new = old.with_args(args)
-        expander.precision = demand[old]
+        on_halves = demand[old] == Precision.FP16 and all(_is_half(arg, halves) for arg in args)
+        expander.precision = precision = Precision.HALVES if on_halves else demand[old]
         expander.label = Note(notes.get(old, Note()).text)
-        called = functions is not None and _called(new, soc, demand[old], functions)
+        called = functions is not None and _called(new, soc, precision, functions)
         return called or expander.lower(new)
 
     return rewrite(roots, rule, notes)
+
+
+def _is_half(n: Node, halves: Container[str]) -> bool:
+    if n.op == "const" and n.dtype == "float":
+        return bool(n.value == numbers.convert(n.value, "float", "float16"))
+    return n.op in ("input", "single") and n.value in halves
 
 
 def _called(n: Node, soc: Soc, precision: Precision, functions: Functions) -> Node | None:
@@ -101,11 +117,11 @@ def _called(n: Node, soc: Soc, precision: Precision, functions: Functions) -> No
         return None
     if body not in functions:
         rough = precision < Precision.FINE and body is not expanded(Precision.FINE)[0]
-        form = "Fp16" if precision == Precision.FP16 and body is not expanded(Precision.ROUGH)[0] else "Rough" * rough
+        form = "Fp16" if precision <= Precision.FP16 and body is not expanded(Precision.ROUGH)[0] else "Rough" * rough
         name = unused(f"Compute{pascal_case(n.op)}{form}", {other.name for other in functions.values()})
         meaning = library.meaning(n.op, [str(arg.value) for arg in args])
         functions[body] = Function(name, meaning, rough, tuple(parameters.values()), body, notes)
-    return node("call", parameters, "float", functions[body].name)
+    return node("call", parameters, "float", (functions[body].name, functions[body].side))
 
 
 def _renamed(text: str, names: dict[str, str]) -> str:
@@ -168,7 +184,7 @@ class _Expander:
         dtype = args[0].dtype
         narrow = dtype in DTYPES and DTYPES[dtype].is_int and DTYPES[dtype].size < 4
         wide = "int32" if narrow else "int64" if dtype in ("uint32", "uint64") else dtype  # which it computes in
-        suffixes: tuple[str, ...] = _FLOAT_SUFFIXES[self.precision]
+        suffixes: tuple[str, ...] = _FLOAT_SUFFIXES[self.precision - Precision.HALVES :]
         if dtype == "uint64":
             suffixes = ("_uint64",)
         elif dtype != "float":

@@ -164,7 +164,7 @@ class Writer:
         elif n.op == "convert":
             call = Call("Cast", (*operands, self.round_mode(n), count))
         elif n.op in ("widen", "narrow", "call"):
-            call = Call(n.value if n.op == "call" else "Convert", (*operands, count))
+            call = Call(n.value[0] if n.op == "call" else "Convert", (*operands, count))
         elif n.op == "polynomial":
             call = Call("Polynomial", (*operands, count, Coefficients(n.value)))
         elif n.op == "fold":  # the templates of rows have a function for this and the next two

@@ -16,6 +16,8 @@ def _match(pattern: Node, value: Node, uses: Counter[Node], top: bool = True) ->
         return {pattern.value: value}
     if pattern.op == "const":
         return {} if is_const(value, pattern.value) else None
+    if pattern.op == "neg" and pattern.args[0].op == "const":
+        return {} if is_const(value, -pattern.args[0].value) else None
     if pattern.op != value.op or value.dtype != "float" or (not top and uses[value] > 1):
         return None
     for args in (value.args, value.args[::-1]) if value.op in ("add", "mul") else (value.args,):

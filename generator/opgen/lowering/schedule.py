@@ -35,6 +35,8 @@ class Stage:
     given: Mapping[Node, Named] = field(default_factory=dict)  # besides the inputs' tiles
     count_of: Callable[[Node], str] = lambda _: "count"
     keep_constants: bool = False
+    side: int = 0  # of the outputs
+    wants_long_tiles: bool = False  # however light it is
 
 
 def schedule(stage: Stage, machine: Machine, terms: HostTerms) -> Program:
@@ -42,7 +44,8 @@ def schedule(stage: Stage, machine: Machine, terms: HostTerms) -> Program:
     if len(walk([*stage.steps, *(value for _, value in stage.outputs)])) <= _MAX_TIDY_NODES:
         roomy = _schedule(stage, machine, terms, tidy=True, frugal=False)
         calls_function = any(call.name.startswith("Compute") for call in roomy.calls)
-        if roomy.cycles <= _LIGHT_CYCLES and roomy.scratch_bytes <= _LIGHT_BYTES and not calls_function:
+        is_light = roomy.cycles <= _LIGHT_CYCLES and roomy.scratch_bytes <= _LIGHT_BYTES
+        if is_light and not (calls_function or stage.wants_long_tiles):
             return roomy
         frugal = _schedule(stage, machine, terms, tidy=True, frugal=True)
         if frugal.scratch_bytes <= _MAX_TIDY_BYTES:
@@ -65,7 +68,7 @@ def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool, frug
     writable = set(stand_ins)
     for name, value in outputs:
         if value.op != "view" and value not in given and value not in early and value not in stand_ins:
-            given[value] = Named(name, value.dtype, None if name in reread else 0)
+            given[value] = Named(name, value.dtype, None if name in reread else stage.side)
             writable |= set() if name in reread else {value}
     events = linearise(roots, machine.notes if tidy else {})
     uses = [value for event in events for value in reads(event)]
@@ -79,7 +82,7 @@ def _schedule(stage: Stage, machine: Machine, terms: HostTerms, tidy: bool, frug
             names[n] = tensor_names.of_value(machine.notes[n].name)
     for call in (n for n in order if tidy and n.op == "call"):
         for i, value in enumerate(call.args):
-            names[value] = names.get(value) or tensor_names.argument(call.value, i)
+            names[value] = names.get(value) or tensor_names.argument(call.value[0], i)
     fills = [n for n in order if n.op == "fill" and n not in given and n not in stand_ins and stage.keep_constants]
     constants = _constants([n for n in fills if not _only_moved(n, events)], terms)
     views = [n for n in order if tidy and n.op == "view" and n.args[0].op in ("bitand", "bitor", "invert")]

@@ -30,7 +30,7 @@ class Lowering:
 
     def of(self, value: Node, result: str, given: Mapping[Node, Named] | None = None) -> Program:
         context = self.context
-        (root,) = context.expand(simplify([value], context.notes))
+        (root,) = context.expand(simplify([value], context.notes), self.dtypes)
         machine = Machine(context.soc, self.dtypes, context.notes, self.maybe_fp32)
         steps = Steps([(f"{result}Result", machine.stored(root, result))], given=given or {})
         return schedule(steps, machine, context.terms)

@@ -15,7 +15,7 @@ from opgen.patterns.plan import KernelPlan, Strategy, TilingField, bytes_of, ter
 from opgen.patterns.rows.folds import POSITION_BIAS
 from opgen.patterns.rows.stages import Course, result_names, stages
 from opgen.spec.binding import bind, inserted_axes, nodes_of
-from opgen.spec.model import Column, Output, Spec
+from opgen.spec.model import Column, Input, Output, Spec
 from opgen.spec.shapes import has_one_free_shape, shaping_inputs
 from opgen.targets.dtypes import DTYPES
 
@@ -61,7 +61,6 @@ class RowsPlan(KernelPlan):
     tile_share = 0.5  # results take up to half
     tolerated_waste = 0  # a row that no longer fits one tile is computed again in each pass
     always_pads = True
-    own_buffers = ("blocks",)
     position_bias = POSITION_BIAS
     courses: tuple[Course, ...]
 
@@ -148,6 +147,12 @@ class RowsPlan(KernelPlan):
         return tuple(tensor for tensor in self.stores if tensor not in self.whole_stores)
 
     @property
+    def steady(self) -> tuple[Input, ...]:
+        """Inputs such as gamma, which are the same for every row. A second buffer would only shorten the tile."""
+        is_by_rows = not self.has_columns and self.spec.tiling.buffers > 1
+        return tuple(tensor for tensor in self.loads if is_by_rows and len(tensor.shape or ()) == 1)
+
+    @property
     def stores_wide_results(self) -> bool:
         dtypes = (column.dtypes[t.name] for column in self.spec.all_columns() for t in self.stores)
         return any(DTYPES[dtype].size == 8 for dtype in dtypes)
@@ -170,6 +175,7 @@ class RowsPlan(KernelPlan):
         return {
             "rowAlign": self.row_align,
             "inBytes": partial(bytes_of, self.loads),
+            **({"steadyBytes": partial(bytes_of, self.steady)} if self.steady else {}),
             "workBytes": lambda column: buffers * bytes_of(self.whole_stores, column) + self.scratch.bytes(column),
             "resultBytes": lambda column: buffers * bytes_of(reduced, column) + self.scratch.bytes(column, short=True),
         }

@@ -182,5 +182,7 @@ class _Lowering:
         ]
         counts = _counts([*steps, *(value for _, value in stored)], of_tile)
         given |= {n: Named(self.results[n.value], "float32") for n in counts if n.op == "buffer"}
-        stage = Stage(stored, steps, given, lambda n: counts.get(n, "count" if of_tile else "results"))
+        usual = "count" if of_tile else "results"
+        # Each tile takes many short calls, and with more rows in it they weigh less.
+        stage = Stage(stored, steps, given, lambda n: counts.get(n, usual), wants_long_tiles=len(passes) > 1)
         return schedule(stage, machine, self.context.terms)
