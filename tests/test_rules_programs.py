@@ -1,5 +1,7 @@
 """The rules about a user's own programs: an .asc file, an example and a unit test."""
 
+import re
+
 import pytest
 
 import opgen
@@ -67,3 +69,12 @@ def test_a_failing_unit_test_is_named(tmp_path):
     )
     (found,) = judge(folder, Settings(formula=TWICE, shape=(100,), unit_tests=True)).findings
     assert (found.rule, found.line, found.details[0]) == ("unit-test-fails", 3, "Sums.Wrong")
+
+
+@pytest.mark.parametrize(("use", "expected"), [("", []), ("if (*unread == 1) return;", ["host-pointer", "signal"])])
+def test_a_host_pointer_is_a_fault_only_if_the_kernel_follows_it(tmp_path, use, expected):
+    text = (ROOT / "tests/data/negate.asc").read_text()
+    text, heads = re.subn(r"(void neg_custom\([^)]*)\)\s*{", rf"\1, __gm__ float* unread) {{ {use}", text)
+    text, launches = re.subn(r"(>>>\(.*)\);", r"\1, data.data());", text)
+    (path := tmp_path / "neg.asc").write_text(text)
+    assert (heads, launches) == (1, 1) and rules_of(opgen.test(path).findings) == expected

@@ -29,7 +29,7 @@ _GROUPS = (
     (
         ["-O0"],
         """report memories/pipe memories/queues launch kernel_type cross_core sync_all trace settings describe platform
-        operator arguments device runner library/rows library/top_k""",
+        operator arguments device runner memories/host_pointers library/rows library/top_k""",
     ),
     (["-O0"], "cube/tiling cube/product_rules cube/product cube/product_moves cube/fractals"),
 )

@@ -161,6 +161,10 @@ def _own(n: Node, value: Array, args: list[Array], inherited: Array) -> Array:
     return error
 
 
+def _adds_a_bias(n: Node) -> bool:
+    return (n.op, n.dtype) == ("add", "int32") and {arg.op for arg in n.args} == {"matmul", "input"}
+
+
 def doubt(root: Node, values: Values, saturating: bool = False, any_order: bool = False) -> Doubt:
     """With `saturating`, fp32 holds no infinity or NaN, so nothing is known of what follows from one.
 
@@ -180,7 +184,7 @@ def doubt(root: Node, values: Values, saturating: bool = False, any_order: bool 
                 bound = (meaning_of(n).bound if n.op in ALONG else product.bound)(n, value, args, own, any_order)
             else:
                 bound = _inherited(n, value, args, [bounds[arg] for arg in n.args], values)
-                if (n.op, n.dtype) == ("add", "int32") and any(arg.op == "matmul" for arg in n.args):
+                if _adds_a_bias(n):
                     wraps = args[0].astype(np.int64) + args[1] != value  # where the cube's bias saturates
                     bound = np.where(wraps, np.inf, bound)
             sides = integer_quotient(n.args[0], n.dtype) if n.op == "cast" and n.dtype in INTEGERS else ()

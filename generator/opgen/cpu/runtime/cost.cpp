@@ -86,7 +86,6 @@ void ChargeCopy(Global at, uint64_t bytes, bool write)
 {
     const bool isUnaligned = reinterpret_cast<uintptr_t>(at.at) % (L2_LINE / 2) != 0 && bytes > L2_LINE;
     const double factor = isUnaligned ? timing.unaligned : 1, charged = (bytes + BLOCK - 1) / BLOCK * BLOCK * factor;
-    counts.chargedBytes += charged;
     counts.unalignedBytes += isUnaligned ? bytes : 0;
     const bool isCrowded = options.trace && ThroughL2(at, bytes, factor, write);
     core->charged += std::max(charged / timing.copyRate, timing.rowCycles) * (isCrowded ? timing.sameLines : 1);

@@ -4,6 +4,7 @@
 #include "../include/model/direct.h"
 #include "launch.h"
 #include "memories/global.h"
+#include "memories/host_pointers.h"
 #include "operator.h"
 #include "trace.h"
 
@@ -12,6 +13,7 @@ namespace {
 std::map<uint8_t*, Region> allocations;
 uint64_t tilingKey = 0;
 int launches = 0;
+bool wasStopped = false; // by a fault, which explains whatever is then unwritten
 void (*whenCutShort)() = [] {};
 
 Region* AllocationAt(const void* memory, size_t bytes = 0)
@@ -95,11 +97,17 @@ void NoteHostWrite(void* memory, size_t bytes)
 void NoteHostRead(const void* memory, size_t bytes)
 {
     if (const Region* region = AllocationAt(memory, bytes);
-        region != nullptr && region->data == memory && launches > 0) {
+        region != nullptr && region->data == memory && launches > 0 && !wasStopped) {
         Region part = *region;
         part.bytes = bytes;
         CheckOutput(part);
     }
+}
+
+const void* AsKernelSees(const Passed& argument, Site launch)
+{
+    const bool isReachable = argument.pointer == nullptr || AllocationAt(argument.pointer) != nullptr;
+    return isReachable ? argument.pointer : TrapFor(argument.name, launch);
 }
 
 bool CallWhenCutShort(void (*function)()) { return (whenCutShort = function) != nullptr; }
@@ -118,9 +126,6 @@ bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, 
         if (arguments.back() != nullptr) {
             arguments.back()->name = argument.name;
             arguments.back()->isTensor = true;
-        } else if (argument.pointer != nullptr) {
-            Report("host-pointer", site, {argument.name});
-            return false;
         }
     }
     const bool substitutes = !settings.substitutions.empty();
@@ -141,6 +146,7 @@ bool LaunchNow(const std::function<void()>& kernel, uint32_t blocks, Site site, 
         allocations[region.data] = std::move(region);
     }
     phase = "host";
+    wasStopped = wasStopped || !finished;
     if (substitutes) {
         finished ? HandBackOutputs(arguments) : void();
         whenCutShort();

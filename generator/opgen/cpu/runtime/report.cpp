@@ -11,6 +11,7 @@
 #include <set>
 #include <algorithm>
 #include <cstring>
+#include "memories/host_pointers.h"
 
 namespace opgen {
 Site lastSite;
@@ -39,12 +40,15 @@ const char* Frames()
     return text;
 }
 
-void OnSignal(int signal)
+void OnSignal(int signal, siginfo_t* info, void*)
 {
     static uint64_t writesBefore = UINT64_MAX; // the last quarter of the time, which shows whether a kernel gets on
     if (signal == SIGPROF && writesBefore == UINT64_MAX) {
         writesBefore = firstWrites;
         return;
+    }
+    if (signal == SIGSEGV || signal == SIGBUS) {
+        ReportIfTrap(info->si_addr);
     }
     static char line[1 << 16];
     const int length = std::snprintf(
@@ -113,8 +117,8 @@ void CatchSignals(int seconds)
     }
     Frames(); // its first call loads the unwinder
     struct sigaction action = {};
-    action.sa_handler = OnSignal;
-    action.sa_flags = SA_ONSTACK | SA_RESTART;
+    action.sa_sigaction = OnSignal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF, SIGALRM}) {
         sigaction(signal, &action, nullptr);
     }

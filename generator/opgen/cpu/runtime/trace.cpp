@@ -155,10 +155,10 @@ std::string CountsAsJson()
         {"gm_bytes_read", counts.bytesRead},        {"gm_bytes_written", counts.bytesWritten},
         {"scalar_accesses", counts.scalarAccesses}, {"largest_copy", counts.largestCopy},
         {"ub_bytes", counts.allocated[UB]},         {"vector_cycles", counts.vectorCycles},
-        {"conflict_cycles", counts.conflictCycles}, {"charged_bytes", counts.chargedBytes},
-        {"mac_cycles", counts.macCycles},           {"l1_bytes", counts.allocated[L1]},
-        {"l0a_bytes", counts.allocated[L0A]},       {"l0b_bytes", counts.allocated[L0B]},
-        {"l0c_bytes", counts.allocated[L0C]},       {"unaligned_bytes", counts.unalignedBytes},
+        {"conflict_cycles", counts.conflictCycles}, {"mac_cycles", counts.macCycles},
+        {"l1_bytes", counts.allocated[L1]},         {"l0a_bytes", counts.allocated[L0A]},
+        {"l0b_bytes", counts.allocated[L0B]},       {"l0c_bytes", counts.allocated[L0C]},
+        {"unaligned_bytes", counts.unalignedBytes},
     };
     std::string text;
     for (const auto& [name, value] : fields) {

@@ -7,7 +7,7 @@ namespace opgen {
 struct Counts {
     uint64_t bytesRead = 0, bytesWritten = 0, scalarAccesses = 0, largestCopy = 0;
     uint64_t allocated[LOCAL_MEMORIES] = {}; // the most that one core had
-    double vectorCycles = 0, conflictCycles = 0, chargedBytes = 0, macCycles = 0, unalignedBytes = 0;
+    double vectorCycles = 0, conflictCycles = 0, macCycles = 0, unalignedBytes = 0;
     // In a traced launch, as level2.cpp weighs them.
     double loadedBytes = 0, storedBytes = 0, missedBytes = 0, dirtiedBytes = 0, readPastL2 = 0, writtenPastL2 = 0;
 };

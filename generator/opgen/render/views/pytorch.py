@@ -21,6 +21,7 @@ from opgen.spec.model import Attr, Input
 from opgen.spec.shapes import OutputShapes
 from opgen.spec.signature import Port
 from opgen.targets.dtypes import DTYPES
+from opgen.targets.tolerances import TOLERANCES
 
 SCALAR_TYPES = {
     "float16": "Half", "bfloat16": "BFloat16", "float32": "Float", "float64": "Double", "int8": "Char", "uint8": "Byte",
@@ -111,6 +112,13 @@ class TorchView:
         self.columns = list({tuple(c.dtypes.values()): c for c in self.spec.all_columns()}.values())
         self.dtypes = list(dict.fromkeys(name for column in self.columns for name in column.dtypes.values()))
         self._refuse_what_torch_lacks(layout)
+
+    @property
+    def tolerances(self) -> str:
+        """As a Python dict of rtol and atol."""
+        own = {name: TOLERANCES.get("float32" if name == "complex64" else name) for name in self.dtypes}
+        items = (f"torch.{n}: (2**{math.log2(t.rtol):.0f}, 2**{math.log2(t.atol):.0f})" for n, t in own.items() if t)
+        return f"{{{', '.join(items)}}}"
 
     def _refuse_what_torch_lacks(self, layout: str) -> None:
         if lacking := [name for name in self.dtypes if name not in SCALAR_TYPES]:

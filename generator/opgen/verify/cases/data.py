@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from opgen.formula.along.table import ALONG
-from opgen.formula.graph import Node, walk
+from opgen.formula.graph import Node, frontier, walk
 from opgen.formula.reference import Array, evaluate, known_of, numpy_dtype, settle
 from opgen.formula.views.known import settled
 from opgen.formula.views.shaping import view_of
@@ -78,7 +78,8 @@ class Data:
         for product in (n for n in walk(self.roots) if n.op == "matmul"):
             with contextlib.suppress(ValueError, IndexError):  # a branch that this call does not take
                 depth = known_of(values).of(view_of(product.args[0])).sizes[-2 if product.value[0] else -1]
-                for name in (arg.value for arg in product.args if arg.op == "input" and arg.dtype == "float"):
+                operands = frontier(product.args, lambda n: n.op not in ("viewed", "pad", "choose", "cast"))
+                for name in (arg.value for arg in operands if arg.op == "input" and arg.dtype == "float"):
                     if name not in case.draws and values[name] is not None:
                         scale = 0.6 / max(depth, 1) ** 0.25
                         scaled[name] = (values[name].astype(np.float32) * scale).astype(values[name].dtype)

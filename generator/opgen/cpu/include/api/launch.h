@@ -10,12 +10,14 @@ static const bool opgenSavesCounts = opgen::CallWhenCutShort(__gcov_dump);
 
 namespace opgen {
 template <typename T>
-const void* PointerIn(const T& argument)
+Passed Pass(T& argument, const char* name, Site launch)
 {
-    if constexpr (std::is_pointer_v<T>)
-        return (const void*)argument;
-    else
-        return nullptr;
+    if constexpr (std::is_pointer_v<T>) {
+        argument = (T)AsKernelSees({name, (const void*)argument}, launch);
+        return {name, (const void*)argument};
+    } else {
+        return {name, nullptr};
+    }
 }
 
 template <typename Kernel>
@@ -37,7 +39,7 @@ struct Launcher {
     void With(Arguments... arguments)
     {
         std::vector<Passed> passed;
-        (passed.push_back({passed.size() < names.size() ? names[passed.size()] : "an argument", PointerIn(arguments)}),
+        (passed.push_back(Pass(arguments, passed.size() < names.size() ? names[passed.size()] : "an argument", site)),
          ...);
         LaunchLater([call = kernel, arguments...] { call(arguments...); }, blocks, site, passed);
     }

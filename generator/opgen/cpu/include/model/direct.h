@@ -11,7 +11,8 @@ struct Passed {
 };
 
 void* AllocateDevice(size_t bytes);
-bool FreeDevice(void* memory); // false if it is not from AllocateDevice
+bool FreeDevice(void* memory);                                 // false if it is not from AllocateDevice
+const void* AsKernelSees(const Passed& argument, Site launch); // a trap, for a pointer to host memory
 void SetTilingKey(uint64_t key);
 bool CallWhenCutShort(void (*function)()); // for when the model ends the program after its first launch
 // Every allocation is within the kernel's reach. It returns false if the run was cut short.

@@ -36,7 +36,6 @@ struct Row {
 // The library chooses its own copies, so only their bytes count.
 void CountTraffic(Global at, uint64_t bytes, bool write)
 {
-    counts.chargedBytes += bytes;
     if (options.trace) {
         ThroughL2(at, bytes, 1, write);
     }

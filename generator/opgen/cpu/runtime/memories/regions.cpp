@@ -5,6 +5,7 @@
 #include <cstring>
 #include <new>
 #include "../report.h"
+#include "host_pointers.h"
 #include "memory.h"
 
 namespace opgen {
@@ -64,6 +65,9 @@ void NoteType(Global tensor, Type type, uint32_t size)
 
 Region* Locate(const char* api, Global pointer, uint64_t& offset, uint64_t bytes, bool write, Site site)
 {
+    if (ReportIfTrap(pointer.base)) {
+        throw Stop();
+    }
     if (pointer.base == nullptr || regions.empty()) {
         Fail("null-global", site, {api});
     }
