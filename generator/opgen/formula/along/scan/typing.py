@@ -9,12 +9,7 @@ from opgen.formula.along.operands import refuse_complex, with_axis
 from opgen.formula.along.scan import FUNCTIONS
 from opgen.formula.graph import Node, node
 from opgen.formula.promotion import COMPLEX, cast, of_parts, parts_of
-from opgen.formula.views.rules import (
-    View,
-    axis_of,
-    rule,
-    whole,
-)
+from opgen.formula.views.rules import View, axis_of, rule, whole
 from opgen.targets.dtypes import DTYPES
 
 
