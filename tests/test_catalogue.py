@@ -122,6 +122,14 @@ def test_a_spread_of_entries(cli, name, soc, dtype):
     cli.passes(cli.new(name, "--soc", soc, "--dtype", dtype), "--harsh")
 
 
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in ("sigmoid", "softmax") else pytest.mark.sweep) for name in ENTRIES]
+)
+def test_every_entry_with_no_flags(cli, name):
+    """Exactly two dtypes make `if constexpr ... else`, which neither one dtype nor all of them do."""
+    cli.passes(cli.new(name))
+
+
 @pytest.mark.parametrize("name", ["sin", "gelu", "tanh", "mish"])
 def test_a_spread_of_accuracies(name, tmp_path):
     worst = worst_errors(name, ["ascend910b"], tmp_path)

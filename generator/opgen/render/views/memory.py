@@ -26,6 +26,13 @@ class Allocation:
     type: str = ""  # of the fill
 
 
+@dataclass(frozen=True)
+class Group:
+    condition: str
+    allocations: tuple[Allocation, ...]
+    is_else: bool  # of the group before, when the kernel has just these two cases
+
+
 class Memory:
     def __init__(self, plan: KernelPlan, queues: list[Queue], sums: list[Stream], types: Types) -> None:
         self.plan, self.types = plan, types
@@ -60,13 +67,13 @@ class Memory:
         return Allocation(f"{buffer.name}Buf_", f"sizeof({element})", None, buffer.short, condition, fill, element)
 
     @property
-    def groups(self) -> list[tuple[str, list[Allocation]]]:
+    def groups(self) -> list[Group]:
         """Runs with the same condition."""
-        return [(test, list(run)) for test, run in itertools.groupby(self.allocations, lambda one: one.condition)]
-
-    def opposite(self, a: str, b: str) -> bool:
-        """Whether the kernel has just these two cases."""
-        return {a, b} == set(map(self.types.kernel_test, self.types.columns)) and a != b
+        cases, found = set(map(self.types.kernel_test, self.types.columns)), list[Group]()
+        for test, run in itertools.groupby(self.allocations, lambda one: one.condition):
+            is_else = bool(found) and not found[-1].is_else and {found[-1].condition, test} == cases
+            found.append(Group(test, tuple(run), is_else))
+        return found
 
     def buffer_lines(self, own: str) -> list[str]:
         """The TBufs' names, with the pattern's own, as many to a declaration as fit."""
