@@ -1,6 +1,7 @@
 """What generated kernels do, counted on the model. Their modelled times are in benchmarks/kernels.py."""
 
 import json
+import re
 
 import pytest
 
@@ -25,6 +26,15 @@ def test_a_row_that_fits_a_tile_is_read_and_computed_once(cli, name, cycles):
     found = counted(cli, cli.new(name, "--dtype", "fp16"), "1536,4096")
     assert found["gm_bytes_read"] + found["gm_bytes_written"] < 1.02 * found["gm_bytes_minimum"]
     assert found["vector_cycles"] < cycles * found["elements"] / 64 and found["scalar_accesses"] == 0
+
+
+@pytest.mark.parametrize("name", ["softmax", "layer_norm"])
+def test_a_body_shared_with_fp32_needs_no_more_buffers_in_fp16(cli, name):
+    def work_bytes(dtypes):
+        host = (cli.new(name, "--dtype", dtypes, "--force") / f"op_host/{name}_custom.cpp").read_text()
+        return re.search(r"workBytes = (?:call.column == Column::Fp16 \? )?(\d+)", host)[1]
+
+    assert work_bytes("fp16,fp32") == work_bytes("fp16")
 
 
 COLUMN = "--shape x=300,40 --shape w=300,1"

@@ -99,38 +99,68 @@ def test_the_reference_and_the_examples_evaluator_agree_with_numpy(seed):
             np.testing.assert_allclose(np.asarray(actual, float), expected, 1e-6, 1e-9, err_msg=text)
 
 
-def random_spec(rng):
+def in_one_column(rng):
     kinds = [rng.choice(["float", "float", "float", "int", "bool"]) for _ in range(PER_OPERATOR)]
     integers = rng.choice([INTS, [*INTS, "uint16", "uint32", "int64"], ["uint8", "uint16", "uint32", "uint64"]])
     stored = {"float": FLOATS, "int": integers, "bool": ["bool"]}
-    data = {
-        "op": "Random",
-        "socs": [rng.choice(list(SOCS))],
+    return {
         "inputs": [
             {"name": name, "dtypes": [rng.choice(FLOATS if name in "ab" else stored["int"])]} for name in "abij"
         ],
         "outputs": [{"name": f"y{n}", "dtypes": [rng.choice(stored[kind])]} for n, kind in enumerate(kinds)],
-        "attrs": [{"name": "k", "type": "float", "default": 1.5}],
         "broadcast": rng.random() < 0.4,
         "formula": "\n".join(f"y{n} = {expression(rng, kind, rng.randint(1, 4))}" for n, kind in enumerate(kinds)),
+    }
+
+
+def in_several_columns(rng):
+    """These may share one body, in which an fp32 tile stands for its own fp32 form. Half have reductions."""
+    floats, lines = rng.sample(FLOATS, rng.choice([2, 2, 3])), []
+    for name in rng.sample("ab", rng.choice([0, 0, 1, 2])):
+        folded = (
+            f"{rng.choice(['sum', 'max', 'mean'])}({name} {rng.choice(['', '* b', '- a'])}, axis=-1, keepdims=True)"
+        )
+        lines.append(f"{name}2 = {name} {rng.choice('-*')} {folded}")
+    outputs = [f"y{n}" for n in range(rng.choice([1, 1, 2]))]
+    tails = [f"{line[:2]} {rng.choice('+*')} " for line in lines]
+    lines += [f"{name} = {''.join(tails)}{expression(rng, 'float', rng.randint(1, 3))}" for name in outputs]
+    return {
+        "inputs": [{"name": name, "dtypes": floats if name in "ab" else ["int16"]} for name in "abij"],
+        "outputs": [{"name": name, "dtypes": floats} for name in outputs],
+        "formula": "\n".join(lines),
+    }
+
+
+def random_spec(rng, draw):
+    data = draw(rng) | {
+        "op": "Random",
+        "socs": [rng.choice(list(SOCS))],
+        "attrs": [{"name": "k", "type": "float", "default": 1.5}],
         "tiling": {"style": rng.choice(["macro", "struct"]), "buffers": rng.choice([1, 2])},
     }
     try:
         return write(spec := validate(Document(data)), Path("op")), spec
     except InputError as refusal:
         assert "has no" in str(refusal), data  # only a dtype that the SoC lacks
-        return random_spec(rng)
+        return random_spec(rng, draw)
 
 
-def check_kernels(seed):
+def check_kernels(seed, draw=in_one_column):
     rng = random.Random(seed)
-    folder, spec = random_spec(rng)
+    folder, spec = random_spec(rng, draw)
     built = BuiltFolder.open(folder)
-    (runner,) = built.runners(make_operator(built.host.operators[0], spec, None), (), ())
+    runners = list(built.runners(make_operator(built.host.operators[0], spec, None), (), ()))
+    assert len(runners) == len(spec.all_columns())
+    for runner in runners:
+        check_column(runner, spec, seed, rng)
+
+
+def check_column(runner, spec, seed, rng):
     assert runner.kernel().findings == ()
     trial = Task(runner.spec, Settings(seed=seed)).trial(runner)
     for values in ("ordinary", "edges", "ordinary"):
-        whole = (8191,) if values == "edges" else tuple(rng.choice([1, 2, 3, 17, 40]) for _ in range(rng.randint(0, 4)))
+        rank = rng.randint("axis" in spec.formula, 4)
+        whole = (8191,) if values == "edges" else tuple(rng.choice([1, 2, 3, 17, 40]) for _ in range(rank))
         narrowed = {
             name: tuple(rng.choice([size, 1]) for size in whole)
             for name in "bj"
@@ -159,3 +189,8 @@ def test_a_thousand_random_formulas(cli, seed):
 def test_a_jump_within_the_rounding_error_is_not_blamed(cli, formula):
     findings = cli.report(cli.new("F", "--formula", formula, "--dtype", "fp32"), status=None)["findings"]
     assert {found["code"] for found in findings} <= {"ill-conditioned"}
+
+
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.sweep) for seed in range(2, 150))])
+def test_random_formulas_in_several_dtypes(cli, seed):
+    check_kernels(seed, in_several_columns)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opgen.formula.graph import Node, node
 from opgen.lowering import tensor_names
@@ -94,22 +94,29 @@ class Buffers:
             self.places[value] = self._new(tensor_names.constant(fill), value, self.sides.of(value) or 0, fill=fill)
             self.sides.relate(value, None, self.sides.of(value) or 0)
         free: list[Slot] = []
+        lodgers = list(self.wishes.stand_ins) if self.wishes.frugal else []  # they share homes too
+        waiting = {self.places[value] for value in lodgers}
         unplaced: dict[Node, set[int]] = {}  # the folds that need a spare, each with the homes in use then
         for i, event in enumerate(events):
             n, result = event.node, self.holder(event.node)
-            ending = (self.places[v] for v in dict.fromkeys(map(self.holder, reads(event))) if last[v] == i)
-            dead = [p for p in ending if isinstance(p, Slot) and p.fill is None and p.stands_for is None]
+            ending = [(v, self.places[v]) for v in dict.fromkeys(map(self.holder, reads(event))) if last[v] == i]
+            dead = [p for v, p in ending if isinstance(p, Slot) and not p.fill and (not p.stands_for or v in lodgers)]
             if n.op == "fold" and self.wishes.frugal and not dead:
                 unplaced[n] = {slot.home for slot in self.slots} - {slot.home for slot in free}
             elif n.op == "fold":
-                writable = dead or [self._take(node("spare", n.args, "float32"), n.args[0], free)]
-                self.spares[n], dead = writable[0], writable
-            if event.kind in ("compute", "move") and not is_scalar(result) and result not in self.places:
+                if not dead or dead[0].stands_for:  # which may be an input's tile
+                    dead = [self._take(node("spare", n.args, "float32"), n.args[0], dead, free), *dead]
+                self.spares[n] = dead[0]
+            writes, pools = event.kind in ("compute", "move"), ([] if n.op in _NOT_IN_PLACE else dead, free)
+            if writes and isinstance(place := self.places.get(result), Slot) and place in waiting:
+                waiting.remove(place)
+                self._lodge(place, *pools)
+            elif writes and not is_scalar(result) and result not in self.places:
                 if n.op == "axpy":
                     self.places[result] = self.place(n.args[0])
                     dead = [slot for slot in dead if slot != self.places[result]]
                 else:
-                    self.places[result] = self._take(result, result, [] if n.op in _NOT_IN_PLACE else dead, free)
+                    self.places[result] = self._take(result, result, *pools)
             free += dead
         for n, busy in unplaced.items():  # last, since the home of a later value will do
             idle = [slot for slot in self.slots if slot.home not in busy]
@@ -173,6 +180,17 @@ class Buffers:
     def _dtype(self, value: Node) -> str:
         return self.wishes.held_as.get(value, value.dtype)
 
+    def _lodge(self, stand_in: Slot, *pools: list[Slot]) -> None:
+        """Moves a stand-in, as it is first written, into the home of a dead value."""
+        shape = (stand_in.width, False, stand_in.side)
+        fitting = [(slot, pool) for pool in pools for slot in pool if (slot.width, slot.short, slot.side) == shape]
+        if fitting:
+            before, pool = fitting[0]
+            pool.remove(before)
+            moved = replace(stand_in, home=before.home)
+            self.slots[moved] = self.slots.pop(stand_in)
+            self.places |= {value: moved for value, place in self.places.items() if place == stand_in}
+
     def _take(self, value: Node, like: Node, *pools: list[Slot]) -> Slot:
         wanted, side, dtype = self.wanted.get(value, ""), self.sides.of(value), self._dtype(value)
         short, width = self.wishes.is_short(like), width_of(dtype)
@@ -188,7 +206,8 @@ class Buffers:
         if alike or (fitting and self.wishes.frugal):
             before, pool = (alike or fitting)[0]
             pool.remove(before)
-            same = (s for s, own in self.slots.items() if (s.home, s.dtype, own) == (before.home, dtype, wanted))
+            mates = (s for s in self.slots if s.home == before.home and not s.stands_for)
+            same = (s for s in mates if (s.dtype, self.slots[s]) == (dtype, wanted))
             slot = next(same, None) or self._new(wanted, value, before.side, short, home=before.home)
         else:
             slot = self._new(wanted, value, 0 if any_side else side or 0, short)

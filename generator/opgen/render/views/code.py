@@ -138,11 +138,11 @@ class Printer:
         return tuple(lines)
 
     def _declaration(self, slot: Slot, buffer: Buffer, before: Sequence[Place] = ()) -> str:
-        sharing = (p for p in before if isinstance(p, Slot) and (p.home, p.dtype) == (slot.home, slot.dtype))
-        if first := next(sharing, None):
-            return f"auto {slot.name} = {first.name};"
         if slot.stands_for:
             return f"LocalTensor<float> {slot.name} = InFloat({slot.stands_for.name}, {buffer.name}Buf_);"
+        sharing = (p for p in before if isinstance(p, Slot) and (p.home, p.dtype) == (slot.home, slot.dtype))
+        if first := next((other for other in sharing if not other.stands_for), None):
+            return f"auto {slot.name} = {first.name};"
         if buffer.offset is not None:
             where = f"tileLength_, {buffer.offset} * tileLength_"
             return f"auto {slot.name} = moreBuf_.GetWithOffset<{cpp_type(slot.dtype)}>({where});"
