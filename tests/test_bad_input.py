@@ -16,6 +16,7 @@ SPEC = (
         (["sinh", "--soc", "ascend911b"], ["--soc", "ascend911b", "Did you mean 'ascend910b'"]),
         (["sinh", "--dtype", "fp61"], ["--dtype", "fp61", "'fp16'"]),
         (["sinh", "--dtype", "bf16", "--soc", "310p"], ["ascend310p has no bf16", "ascend910b"]),
+        (["range", "--dtype", "fp16", "--soc", "310p"], ["has no ShiftRight for int32", "ascend910b"]),
         (["sinh", "--tiling", "strcut"], ["--tiling", "'struct'"]),
         (["../up"], ["NAME", "cannot be a C++ name"]),
         (["Int"], ["keyword"]),

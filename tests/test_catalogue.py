@@ -150,6 +150,10 @@ def test_every_entry_on_every_soc_and_dtype(cli, name):
         cli.passes(write(spec, Path(f"op{number}")), "--harsh")
 
 
+def test_an_output_dtype_that_no_input_decides_is_one_that_each_soc_has(cli):
+    cli.passes(write(widest("range", ["ascend910b", "ascend310p"], ["float16", "int8"]), Path("op")))
+
+
 def test_every_tensor_and_attribute_is_described_in_both_languages():
     for name in catalogue.entries():
         spec = spec_from_flags(Request(name))

@@ -186,7 +186,7 @@ class Writer:
     def vector_call(self, n: Node, operands: tuple[Operand, ...], count: Count) -> Call:
         name, whole = CALLS[n.op][is_scalar(n.args[-1])], self.soc.has("Select.per_element")
         if not self.soc.has(name, n.args[-1].dtype):
-            raise Unsupported(f"{name} for {DTYPES[n.args[-1].dtype].short}")
+            raise Unsupported(f"{name or CALLS[n.op][1]} for {DTYPES[n.args[-1].dtype].short}")
         padded = Count(count.of, padded=True)
         if n.op == "compare":
             return Call(name if whole else "CompareByRepeat", (*operands, Option("CMPMODE", n.value.upper()), padded))

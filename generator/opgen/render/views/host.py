@@ -177,7 +177,9 @@ class HostView:
         if tuple(row) in rows:
             return self.get(rows[tuple(row)], "DataType")
         cases: dict[str, str] = {}
-        for i, dtype in enumerate(row):
+        # Where the inputs leave a choice, it is the dtype that most SoCs have, since one function serves them all.
+        offered = [column for entry in self.spec.socs for column in self.spec.columns(entry)]
+        for i, dtype in sorted(enumerate(row), key=lambda found: -offered.count(columns[found[0]])):
             tests = (
                 f"{self.get(p, 'DataType')} == ge::DT_{DTYPES[r[i]].suffix}" for r, p in rows.items() if len(set(r)) > 1
             )
