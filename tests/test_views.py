@@ -185,3 +185,8 @@ def test_stages_in_other_layouts(cli, layout):
 @pytest.mark.parametrize("name", ["softmax", "reduce_sum", "arg_max", "layer_norm"])
 def test_reductions_on_the_older_socs(cli, name, soc):
     cli.passes(cli.new(name, "--soc", soc))
+
+
+def test_complex_elements_move_by_exact_copies_on_many_cores(cli):
+    folder = cli.new("Op", "--formula", "y = x[:, 1:]", "--dtype", "complex64", "--soc", "910b,950")
+    cli.passes(folder, "--shape", "300,261")

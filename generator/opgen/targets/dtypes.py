@@ -31,6 +31,11 @@ class DType:
         return (0, 2**bits - 1) if self.name.startswith("u") else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
 
     @property
+    def held(self) -> DType:
+        """That of a kernel's tensors for it, and so the one that a copy must support."""
+        return DTYPES[{"bool": "uint8", "complex64": "uint64"}.get(self.name, self.name)]
+
+    @property
     def opaque(self) -> bool:
         """Whether a kernel can only move its bytes, because the toolkit gives it no usable DTYPE_ macro."""
         return not (self.is_float or self.is_int or self.name == "bool")

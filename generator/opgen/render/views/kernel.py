@@ -22,6 +22,7 @@ from opgen.render.views.streams import Queue, Stream, queues_for
 from opgen.render.views.types import Types, any_of
 from opgen.spec.model import Input, Output
 from opgen.spec.signature import Port, Signature
+from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import Soc
 
 Body = TypeVar("Body")
@@ -133,8 +134,8 @@ class KernelView:
         """By SoC, how a copy ends off a block boundary: `padded`, or by scalar stores, `flushed` or `unflushed`."""
 
         def kind(soc: Soc) -> str:
-            dtypes = {v.column.dtypes[tensor.name] for v in self._on(soc) for tensor in self.plan.tiled}
-            if self.plan.always_pads or all(soc.has("DataCopyPad.ub_to_gm", d) for d in dtypes - {"bool"} | {"uint8"}):
+            dtypes = {DTYPES[v.column.dtypes[t.name]].held.name for v in self._on(soc) for t in self.plan.tiled}
+            if self.plan.always_pads or all(soc.has("DataCopyPad.ub_to_gm", d) for d in dtypes | {"uint8"}):
                 return "padded"
             return "flushed" if soc.has("DataCacheCleanAndInvalid") else "unflushed"
 

@@ -163,7 +163,7 @@ class StagedKernel(KernelView):
 
     def _type(self, dtype: Callable[[Column], str]) -> str:
         """A C++ type that follows the column."""
-        row = {self.types.kernel_test(c): "uint8" if dtype(c) == "bool" else dtype(c) for c in self.types.columns}
+        row = {self.types.kernel_test(c): DTYPES[dtype(c)].held.name for c in self.types.columns}
         for stream in self.tiled:
             if all(dtype(c) == c.dtypes[stream.tensor.name] for c in self.types.columns):
                 return stream.type

@@ -60,7 +60,7 @@ class Types:
         """The type of a tensor's elements in the kernel."""
         row = self._row(name)
         if row not in self._by_row:
-            return "uint8_t" if row[0] == "bool" else DTYPES[row[0]].cpp
+            return DTYPES[row[0]].held.cpp
         return f"Stored<{self._by_row[row].name}>" if "bool" in row else self._by_row[row].name
 
     def kernel_test(self, column: Column, macros: bool = False) -> str:
