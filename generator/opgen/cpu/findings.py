@@ -29,6 +29,10 @@ class Finding:
     def is_error(self) -> bool:
         return self.severity == "error"
 
+    @property
+    def is_of_inference(self) -> bool:
+        return "inference" in _rows().get(self.rule, ())
+
     @classmethod
     def cached(cls, row: dict[str, Any]) -> Finding:
         """From `asdict`. The message is made again, so that it can be translated."""

@@ -1,5 +1,6 @@
 # rule: [finding code, severity, message]. A message gives the numbers, the usual cause and the fix.
 # A further `once-a-file` marks a fault that runs through many calls, so that only its first line is reported.
+# `inference` marks one that only a graph meets. The kernel runs as well with it.
 
 # Building
 compile-error: [compile-error, error, "{0}"]
@@ -33,8 +34,8 @@ unequal-columns: [host-error, error, "The DataType and Format lists of {0} diffe
 host-refuses: [host-error, error, "{0} returns failure. {1}"]
 host-refuses-guess: [host-error, warning, "{0} returns failure, so this case was not run. {1}"]
 infer-shape-refuses: [host-error, warning, "InferShape returns failure for a case that tiling accepts. An aclnn call does not need it, but a graph does. {1}"]
-wrong-shape: [host-error, error, "InferShape gives {0} the shape {1}, and it should be {2}."]
-unset-shape: [host-error, warning, "InferShape gives {0} no shape, and it should be {1}. An aclnn call does not need one, but a graph does."]
+wrong-shape: [host-error, error, "InferShape gives {0} the shape {1}, and it should be {2}.", inference]
+unset-shape: [host-error, warning, "InferShape gives {0} no shape, and it should be {1}. An aclnn call does not need one, but a graph does.", inference]
 no-infer-shape: [host-error, warning, "{0} has no InferShape. An aclnn call does not need one, but a graph does. Register it with SetInferShape or IMPL_OP_INFERSHAPE."]
 unknown-shape: [host-error, warning, "For {0}, InferShape {1}. A dynamic graph passes -1 for an unknown size, which conflicts with no other, and (-2,) for an unknown rank. What depends on them must stay -1 or (-2,)."]
 uneven-formats: [host-error, warning, "UnknownShapeFormat of {0} is not as long as its DataType, so the graph engine cannot load the package. Make them equally long, or drop the call."]
@@ -42,7 +43,7 @@ lacks-of-spec: [host-error, warning, "The OpDef of {0} lacks what opgen.yaml lis
 other-default: [host-error, warning, "The default of {0} is {1} in the OpDef and {2} in opgen.yaml. Make the two agree."]
 accepts-too-much: [host-error, warning, "Tiling accepts {0}, which opgen.yaml rules out. Return ge::GRAPH_FAILED for it."]
 accepts-and-overruns: [host-error, error, "Tiling accepts the shapes {0}, which do not fit each other, and this call then runs past the end of {1}. Compare the shapes in tiling, and return ge::GRAPH_FAILED."]
-wrong-dtype: [host-error, error, "InferDataType gives {0} the dtype {1}, but the OpDef has no such combination; it says {2}."]
+wrong-dtype: [host-error, error, "InferDataType gives {0} the dtype {1}, but the OpDef has no such combination; it says {2}.", inference]
 block-count: [host-error, error, "Tiling asks for {0} blocks. Call SetBlockDim with 1 to 65535; a division that rounds down to 0 is the usual cause."]
 unknown-key: [host-error, error, "Tiling sets key {0}, but only the keys {1} are built. The build finds keys by scanning for TILING_KEY_IS with a number or a macro; a bare else, or a constexpr name, makes none. With template keys, set what GET_TPL_TILING_KEY gives."]
 tiling-too-long: [host-error, error, "The tiling data takes {0} bytes and its buffer has {1}. Make its arrays shorter."]

@@ -7,7 +7,7 @@ share temporaries.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from opgen.formula.graph import Node, node
@@ -28,6 +28,12 @@ def base(value: Node) -> Node:
 def reads(event: Event) -> list[Node]:
     args = [event.source] if event.source else event.node.args if event.kind == "compute" else []
     return [base(arg) for arg in args if not is_scalar(arg)] if event.node.op != "view" else []
+
+
+def _fitting(pools: Iterable[list[Slot]], width: int, short: bool, side: int | None) -> list[tuple[Slot, list[Slot]]]:
+    """Each with its pool. With no side, either will do."""
+    found = ((slot, pool) for pool in pools for slot in pool)
+    return [(s, pool) for s, pool in found if (s.width, s.short) == (width, short) and side in (None, s.side)]
 
 
 @dataclass(frozen=True)
@@ -182,9 +188,7 @@ class Buffers:
 
     def _lodge(self, stand_in: Slot, *pools: list[Slot]) -> None:
         """Moves a stand-in, as it is first written, into the home of a dead value."""
-        shape = (stand_in.width, False, stand_in.side)
-        fitting = [(slot, pool) for pool in pools for slot in pool if (slot.width, slot.short, slot.side) == shape]
-        if fitting:
+        if fitting := _fitting(pools, stand_in.width, False, stand_in.side):
             before, pool = fitting[0]
             pool.remove(before)
             moved = replace(stand_in, home=before.home)
@@ -196,12 +200,7 @@ class Buffers:
         short, width = self.wishes.is_short(like), width_of(dtype)
         held = sum({slot.home: slot.width for slot in self.slots}.values())
         any_side = side is None or short or width == 1 or held >= _MAX_BYTES_FOR_SIDES
-        fitting = [
-            (slot, pool)
-            for pool in pools
-            for slot in pool
-            if (slot.width, slot.short) == (width, short) and (any_side or slot.side == side)
-        ]
+        fitting = _fitting(pools, width, short, None if any_side else side)
         alike = [(slot, pool) for slot, pool in fitting if (slot.dtype, self.slots[slot]) == (dtype, wanted)]
         if alike or (fitting and self.wishes.frugal):
             before, pool = (alike or fitting)[0]

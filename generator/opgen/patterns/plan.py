@@ -97,6 +97,11 @@ class KernelPlan(ABC):
         return ()
 
     @property
+    def steady(self) -> tuple[Input, ...]:
+        """The inputs for which one buffer is enough."""
+        return ()
+
+    @property
     def todo(self) -> list[tuple[str, str, str]]:
         """What the user must write: the side, the function and the task."""
         return []

@@ -10,8 +10,6 @@ from opgen.i18n import _, joined
 from opgen.report.verdict import CaseResult, Report
 from opgen.verify.task import Task
 
-_ONLY_INFERENCE = ({"wrong-shape"}, {"wrong-dtype"}, {"wrong-shape", "wrong-dtype"})
-
 
 def _shapes(cases: Sequence[CaseResult]) -> str:
     texts = list(dict.fromkeys(case.shapes_text for case in cases))
@@ -58,7 +56,7 @@ def sum_up(report: Report, task: Task, notes: Sequence[str] = ()) -> None:
     if is_checked == (task.spec.formula is not None) and not has_function and any(case.ran for case in cases):
         for text in notes:
             report.note(text)
-    if is_checked and {found.rule for found in report.findings if found.is_error} in _ONLY_INFERENCE:
+    if is_checked and {found.is_of_inference for found in report.findings if found.is_error} == {True}:
         report.note(_("The kernel's own values are right. It is a graph that relies on InferShape and InferDataType."))
     if learned := [case for case in task.given if case.is_learned]:
         files = ", ".join(dict.fromkeys(case.where.rpartition(":")[0] or case.where for case in learned))

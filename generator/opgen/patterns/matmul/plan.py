@@ -100,7 +100,7 @@ class MatmulPlan(StagedPlan):
     @property
     def fixed_bytes(self) -> int:
         """With the kernel's rowBuf_: a tile's row of results, and one of sums."""
-        return self.columns.bytes + (8 * 256 if self.epilogue or self.lends_room else 0)
+        return self.columns.bytes + (8 * self.tile_n if self.epilogue or self.lends_room else 0)
 
     def queue_bytes(self, column: Column) -> int:
         accesses = (*self.epilogue.sources, self.epilogue.target) if self.epilogue else ()

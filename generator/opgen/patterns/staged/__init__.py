@@ -60,6 +60,8 @@ class StagedPlan(KernelPlan):
     folder = "staged"
     view = "staged:StagedKernel"
     in_stages = True
+    tile_m: ClassVar[int] = 128  # of a product's result. Its sums fill L0C
+    tile_n: ClassVar[int] = 256
     own_fields: ClassVar[str] = "tileLength rowAlign inBytes outBytes slabBytes jobs"
     own_buffers: ClassVar[tuple[str, ...]] = ("arranged", "table", "halves", "total", "terms", "block")
     own_buffers += tuple(buffer.name for pattern in LINE_PATTERNS.values() for buffer in pattern.buffers)

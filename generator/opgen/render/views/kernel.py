@@ -73,6 +73,7 @@ class KernelView:
         self.unused_addresses = [address for address in self.addresses if address not in used]
         room = min(soc.queue_buffers for soc in self.socs) // self.spec.tiling.buffers
         self.in_queues = queues_for(self.loads, "VECIN", room - len(self.sums))
+        self.steady = plan.steady if len(self.in_queues) > 1 else ()  # where they have queues of their own
         self.sum_queues = queues_for(self.sums, "VECIN", room)
         self.out_queues = queues_for(self.stores, "VECOUT", room)
         self.queues = [] if plan.in_stages else [*self.in_queues, *self.sum_queues, *self.out_queues]

@@ -82,7 +82,10 @@ def matrices_in(built: BuiltFolder, operator: Operator, settings: Settings) -> M
     return first if first == second else replace(first, is_fixed=False) if first.sizes == (512,) * 3 else None
 
 
-def as_tiled(operator: Operator, matrices: Matrices | None, settings: Settings) -> Operator:
+def belies_guess(matrices: Matrices | None, settings: Settings) -> bool:
     """The catalogue's formula is not that of a host that transposes a matrix."""
-    is_guessed = settings.formula is None and not operator.has_spec
-    return operator.without_guess() if is_guessed and matrices and any(matrices.transposed) else operator
+    return settings.formula is None and matrices is not None and any(matrices.transposed)
+
+
+def as_tiled(operator: Operator, matrices: Matrices | None, settings: Settings) -> Operator:
+    return operator.without_guess() if belies_guess(matrices, settings) and not operator.has_spec else operator

@@ -15,7 +15,6 @@ from opgen.report.verdict import CaseResult
 TILINGS = 4  # that cpu/runtime/cube/tiling.cpp has
 _SHOWN = ("usedCoreNum", "singleCoreM", "singleCoreN", "baseM", "baseN", "stepM", "stepN", "iterateOrder")
 _DEPEND_ON_IT = ("wrong-result", "out-of-bounds", "unwritten-output", "cross-core-race", "uninitialised-read")
-_OF_INFERENCE = ("wrong-shape", "unset-shape", "wrong-dtype")  # the kernel runs as well with these
 _CELL = 16
 _LEGAL = _("The tiling is a legal one of opgen's, not the library's own, which cannot be known")
 
@@ -64,7 +63,7 @@ class Tiled:
 
 
 def _faults(result: CaseResult) -> list[Finding]:
-    return [found for found in result.findings if found.is_error and found.rule not in _OF_INFERENCE]
+    return [found for found in result.findings if found.is_error and not found.is_of_inference]
 
 
 def _explained(result: CaseResult, sentence: str) -> CaseResult:

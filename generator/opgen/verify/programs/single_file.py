@@ -27,6 +27,7 @@ from opgen.spec.signature import column_label
 from opgen.storage.record import RECORD, Record
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Chip
+from opgen.verify.cube.shapes import belies_guess
 from opgen.verify.cube.tilings import Tiled, with_tiling
 from opgen.verify.operator.flags import named_chips, named_dtypes
 from opgen.verify.operator.meaning import specs_by_op, unchecked_note, with_meaning
@@ -141,7 +142,7 @@ class SingleFile:
             return None, []
         spec, self.notes = with_meaning(launched.spec, settings.formula, by_function)
         matrices = launched.matrices
-        if matrices and any(matrices.transposed) and settings.formula is None:  # the catalogue's is not its formula
+        if belies_guess(matrices, settings):
             spec, self.notes = launched.spec, () if by_function else (unchecked_note(spec),)
         if (nodes_of(spec, "reduce") or is_staged(spec)) and not (settings.names_a_shape or matrices):
             note(_("The values were not checked: this formula needs main's shape, from --shape."))
