@@ -56,3 +56,14 @@ def test_a_column_is_broadcast_by_vector_calls(cli, formula, flags, shapes):
     folder = cli.new("columns", "--formula", formula, "--broadcast", *flags.split())
     found = json.loads(cli("explain", folder, *shapes.split(), "--json").stdout)
     assert found["ok"] and found["scalar_accesses"] == 0
+
+
+@pytest.mark.parametrize(("dtype", "socs"), [("fp16", "910"), ("int8", "910,310p"), ("fp32", "910,910b")])
+def test_a_strided_column_is_broadcast_by_vector_calls_without_gather(cli, dtype, socs):
+    formula = "y = x[:, 1:] + w[::-1, :1]"
+    folder = cli.new("columns", "--formula", formula, "--broadcast", "--dtype", dtype, "--soc", socs)
+    for width in (1, 3, 16, 40):
+        shapes = ("--shape", "x=75,41", "--shape", f"w=75,{width}")
+        cli.passes(folder, *shapes)
+        found = json.loads(cli("explain", folder, *shapes, "--soc", "910", "--json").stdout)
+        assert found["scalar_accesses"] == 2 * 75 * 40, "only to store the results, as a stage must on ascend910"

@@ -141,6 +141,11 @@ class KernelPlan(ABC):
         return 0
 
     @property
+    def reserved_bytes(self) -> int:
+        """That tiling takes off the UB. One number serves all SoCs."""
+        return max(entry.soc.ub_reported - entry.soc.ub_safe for entry in self.spec.socs) + self.fixed_bytes
+
+    @property
     def tiled(self) -> tuple[Input | Output, ...]:
         return (*self.loads, *self.sums, *self.stores)
 
@@ -201,7 +206,7 @@ class KernelPlan(ABC):
 
     def check_room(self) -> None:
         for variant in self.variants:
-            room = int((variant.soc.ub_safe - 2 * BANK_GAP - self.fixed_bytes) // TILE_STEP * self.tile_share)
+            room = int((variant.soc.ub_reported - 2 * BANK_GAP - self.reserved_bytes) // TILE_STEP * self.tile_share)
             if (needed := self.element_bytes(variant.column)) > room:
                 raise InputError.at(
                     "formula",

@@ -193,6 +193,16 @@ class StagedPlan(KernelPlan):
         return Columns.of(self.spec, (self.dtype(s, column) for s in sources for column, _found in self.stagings))
 
     @property
+    def strides_columns(self) -> bool:
+        """Elsewhere Gather spreads them."""
+        return bool(self.columns.sizes) and not all(entry.soc.has("Gather", "uint32") for entry in self.spec.socs)
+
+    @property
+    def fixed_bytes(self) -> int:
+        """What the table of the shortest tile lacks for a column's blocks."""
+        return max(self.columns.bytes - 4 * int(self.step / LinePattern.tile_share), 0)
+
+    @property
     def most_sources(self) -> int:
         return max(1, *(2 if stage.is_product else len(stage.sources) for stage in self.stages))
 

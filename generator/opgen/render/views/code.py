@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from opgen.cxx import tokens
 from opgen.cxx.naming import camel_case
-from opgen.i18n import translate
+from opgen.i18n import _, translate
 from opgen.lowering.program import (
     Arithmetic,
     Barrier,
@@ -113,16 +113,19 @@ class Printer:
         program, buffers = _renamed(program, self.scratch.of(program))
         tensors = [o.place for o in program.operands if isinstance(o, Tensor)]
         late = [slot for slot in buffers if slot.stands_for and slot.stands_for.name.endswith("Result")]
-        used = [place for place in dict.fromkeys(tensors) if place not in late]
+        declared = (place for place in dict.fromkeys(tensors) if isinstance(place, Slot) or place.name in self.results)
+        used = [place for place in declared if place not in late]
         lines = [
             self._declaration(place, buffers[place], used[: used.index(place)])
             if isinstance(place, Slot)
             else f"auto {place.name} = {place.name}Buf_.Get<float>();"
             for place in used
-            if isinstance(place, Slot) or place.name in self.results
         ]
-        if aliases := [i for i, line in enumerate(lines) if "(" not in line]:
-            lines[aliases[0]] += f" // {translate('they take turns in one buffer', self.lang)}"
+        homes = [place.home if isinstance(place, Slot) else place for place in used]
+        for i, home in enumerate(homes):
+            if homes[:i].count(home) == 1:
+                turns = _("takes turns with {0} in one buffer", used[homes.index(home)].name)
+                lines[i] += f" // {translate(turns, self.lang)}"
         padded = dict.fromkeys(o.of for o in program.operands if isinstance(o, Count) and o.padded)
         why = translate("Compare works in whole repeats", self.lang)
         lines += [f"const uint32_t {of}Padded = ({of} + 127) / 128 * 128; // {why}" for of in padded]

@@ -46,9 +46,7 @@ class HostView:
         self.inputs = [port for port in ports.values() if port not in self.infer.host_lists or port in self.shaped]
         self.singles = [tensor for tensor in self.spec.inputs if tensor.single and tensor.kind != "dynamic"]
         self.inserted = {} if self.plan.in_stages else inserted_axes(self.spec)
-        self.ub_reserved = (
-            max(soc.ub_reported - soc.ub_safe for soc in kernel.socs) + kernel.memory.gap_bytes + self.plan.fixed_bytes
-        )
+        self.ub_reserved = self.plan.reserved_bytes + kernel.memory.gap_bytes
         self.numbers = {name: kernel.types.on_host(value) for name, value in self.plan.numbers.items()}
         self.by_column = any(not number.isdigit() for number in self.numbers.values()) or kernel.tiles_by_column
         self.plain_outputs = all(tensor.kind == "required" for tensor in self.spec.outputs)

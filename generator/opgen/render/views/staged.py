@@ -244,6 +244,11 @@ class StagedKernel(KernelView):
         return self.by_soc(can_share)
 
     @property
+    def gathering_columns(self) -> tuple[Branch[bool], ...]:
+        """By SoC, whether Rearrange takes a strided column."""
+        return self.by_soc(lambda soc: not self.plan.strides_columns or soc.has("Gather", "uint32"))
+
+    @property
     def patching(self) -> tuple[Branch[bool], ...]:
         """By SoC, whether values go to the workspace in whole blocks alone."""
         return self.by_soc(lambda soc: bool(self.kept) and not soc.has("DataCacheCleanAndInvalid"))
