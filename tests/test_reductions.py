@@ -29,6 +29,12 @@ inputs: [{name: x, dtypes: [int8]}]
 outputs: [{name: at, dtypes: [int64]}, {name: value, dtypes: [int8]}]
 formula: "at = argmin(x, axis=0); value = min(x, axis=0)"
 """,
+    "an int64 scalar, which no copy reads": """
+socs: [ascend310b]
+inputs: [{name: x, dtypes: [fp32]}, {name: k, dtypes: [int64], scalar: true}]
+outputs: [{name: y, dtypes: [fp32]}]
+formula: y = max(x * k, axis=-1)
+""",
     "broadcast inputs, and one in place": """
 broadcast: true
 inputs: [{name: x, dtypes: [fp16]}, {name: w, dtypes: [fp32]}, {name: k, dtypes: [fp32], scalar: true}]
@@ -130,3 +136,9 @@ def test_new_writes_that_a_reduction_broadcasts_and_update_leaves_the_key(cli):
         "broadcast: false" in spec.read_text()
         and "Broadcast(" in (spec.parent / "op_host/mse_loss_custom.cpp").read_text()
     )
+
+
+@pytest.mark.parametrize("formula", ["y = any(x, axis=-1)", "y = mean(x * 0.5, axis=-1)", "y = sum(x, axis=-1)"])
+def test_a_tile_of_64_bits_is_refused_where_no_copy_of_it_is_exact(cli, formula):
+    result = cli("new", "wide", "--formula", formula, "--dtype", "int64", "--soc", "310b", status=2)
+    assert "DataCopyPad for int64" in result.stderr

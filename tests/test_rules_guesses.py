@@ -215,8 +215,10 @@ def test_the_cases_after_a_hang_are_said_to_be_left(tmp_path, monkeypatch):
     assert rules_of(report.findings) == ["timeout"] and any("were not run" in note for note in report.notes)
 
 
-def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, cli):
+@pytest.mark.parametrize("store", ["DataCopyPad(target", "if (at + n == end) DataCopyPad(target"])
+def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, cli, store):
     monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
-    folder = copy_of_double(tmp_path, SUM, f"for (volatile int i = 0; i < 20000000;) i = i + 1; {SUM}")
+    slow = f"for (volatile int i = 0; i < 20000000;) i = i + 1; {SUM}"
+    folder = copy_of_double(tmp_path, SUM, slow, "DataCopyPad(target", store)
     result = cli("test", folder, "--shape", "150000", "--json", status=3)
-    assert "still writing new results" in result.stdout and rules()["too-slow"][0] in result.stdout
+    assert "still reading or writing new data" in result.stdout and rules()["too-slow"][0] in result.stdout

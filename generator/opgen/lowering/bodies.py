@@ -6,17 +6,18 @@ with the functions written out in it, can keep steps in fp16 and share them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from opgen.cxx.naming import camel_case
 from opgen.formula.graph import Node, Notes, leaves, walk
 from opgen.formula.typed import Typed
+from opgen.i18n import _
 from opgen.lowering import tensor_names
 from opgen.lowering.expand import Function, Functions, expand
 from opgen.lowering.host import HostTerms
 from opgen.lowering.machine import Machine, unrounded
-from opgen.lowering.program import ANY_FLOAT, Barrier, Named, Program
+from opgen.lowering.program import ANY_FLOAT, Barrier, Named, Program, Unsupported, width_of
 from opgen.lowering.schedule import Stage, schedule
 from opgen.spec.binding import bind
 from opgen.spec.model import Column, Spec
@@ -55,6 +56,12 @@ class Context:
 
     def machine(self) -> Machine:
         return Machine(self.soc, self.dtypes, self.notes, self.maybe_fp32)
+
+    def require_exact_copies(self, dtypes: Iterable[str]) -> None:
+        """A SoC that has DataCopyPad may lack it for 64 bits."""
+        is_wide = any(dtype != ANY_FLOAT and width_of(dtype) == 8 for dtype in dtypes)
+        if is_wide and not self.soc.has("DataCopyPad.ub_to_gm", "int64"):
+            raise Unsupported(_("DataCopyPad for int64"))
 
 
 @dataclass(frozen=True)

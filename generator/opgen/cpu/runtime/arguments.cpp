@@ -49,7 +49,7 @@ void AddArguments(const Call& call, bool inputs, std::vector<uint8_t*>& argument
             if (!inputs || !inPlace) {
                 AddRegion({param.option == ops::DYNAMIC ? param.name + "[" + std::to_string(i) + "]" : param.name,
                            tensor.data, tensor.GetSize(), static_cast<uint32_t>(ge::GetSizeByDataType(tensor.dtype)),
-                           inputs || inPlace || cleared, !inputs, true, false, inputs});
+                           inputs || inPlace || cleared, !inputs, true, inputs});
             }
         }
         arguments.push_back(param.option == ops::DYNAMIC ? TensorList(first, ports[port].count) :

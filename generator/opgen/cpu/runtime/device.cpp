@@ -60,8 +60,8 @@ std::string DescribeArgument(const Region* region)
     }
     return "[" + Quote(region->name) + "," + std::to_string(region->bytes) + "," +
            std::to_string(static_cast<int>(region->type)) + "," +
-           std::to_string(region->initialised && region->wasRead) + "," + std::to_string(!region->written.empty()) +
-           "]";
+           std::to_string(region->initialised && !region->readFrom.empty()) + "," +
+           std::to_string(!region->written.empty()) + "]";
 }
 } // namespace
 

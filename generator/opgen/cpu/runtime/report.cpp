@@ -16,7 +16,7 @@
 namespace opgen {
 Site lastSite;
 const char* phase = "load";
-volatile uint64_t firstWrites = 0;
+volatile uint64_t firstTouches = 0;
 
 namespace {
 int reportFile = 1;
@@ -42,9 +42,9 @@ const char* Frames()
 
 void OnSignal(int signal, siginfo_t* info, void*)
 {
-    static uint64_t writesBefore = UINT64_MAX; // the last quarter of the time, which shows whether a kernel gets on
-    if (signal == SIGPROF && writesBefore == UINT64_MAX) {
-        writesBefore = firstWrites;
+    static uint64_t touchesBefore = UINT64_MAX; // the last quarter of the time, which shows whether a kernel gets on
+    if (signal == SIGPROF && touchesBefore == UINT64_MAX) {
+        touchesBefore = firstTouches;
         return;
     }
     if (signal == SIGSEGV || signal == SIGBUS) {
@@ -54,7 +54,7 @@ void OnSignal(int signal, siginfo_t* info, void*)
     const int length = std::snprintf(
         line, sizeof(line),
         "{\"signal\":%d,\"advances\":%d,\"phase\":\"%s\",\"file\":\"%.800s\",\"line\":%d,\"frames\":%s}\n", signal,
-        firstWrites > writesBefore, phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line,
+        firstTouches > touchesBefore, phase, std::strpbrk(lastSite.file, "\"\\") ? "" : lastSite.file, lastSite.line,
         Frames());
     _exit(write(reportFile, line, length) == length ? 70 : 71);
 }

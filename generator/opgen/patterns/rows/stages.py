@@ -148,10 +148,7 @@ def stages(context: Context, found: list[tuple[Course, ...]]) -> Stages:
     results = result_names(found[0])
     for folded in by_mode:
         course = folded.course
-        if {"int64", "uint64", "complex64"} & {context.dtypes[name] for name in course.whole} and not context.soc.has(
-            "DataCopyPad.ub_to_gm", "int64"
-        ):
-            raise Unsupported(_("DataCopyPad for int64"))
+        context.require_exact_copies(context.dtypes[name] for name in (*course.passes[-1].inputs, *course.whole))
         before = _levels(list(folded.roots.values()))
         # Expanding rebuilds the reductions too, so they go along as roots, and keep their numbers.
         expanded = context.expand([*folded.roots.values(), *before])

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from opgen.formula.typed import apply
-from opgen.i18n import _
 from opgen.lowering.bodies import Context, Stages
-from opgen.lowering.program import ANY_FLOAT, Program, Unsupported, width_of
+from opgen.lowering.program import Program, Unsupported
 from opgen.patterns.along import Lowering, stored_as
 from opgen.patterns.staged.lines import LINE_PATTERNS
 from opgen.stages.model import Access, Stage, Staging
@@ -36,9 +35,7 @@ def programs(context: Context, inputs: Inputs, copies: Collection[str]) -> Stage
     for stage in found.stages:
         accesses = (*stage.sources, stage.target)
         dtypes = {**context.dtypes, **{access.name: dtype_of(access, found, context.dtypes) for access in accesses}}
-        is_wide = any(dtypes[access.name] != ANY_FLOAT and width_of(dtypes[access.name]) == 8 for access in accesses)
-        if is_wide and not soc.has("DataCopyPad.ub_to_gm", "int64"):
-            raise Unsupported(_("DataCopyPad for int64"))
+        context.require_exact_copies(dtypes[access.name] for access in accesses)
         if stage.copies_margins and stage.target.memory.kind == "output" and not soc.has("DataCacheCleanAndInvalid"):
             raise Unsupported("DataCacheCleanAndInvalid")
         if stage.name in copies:

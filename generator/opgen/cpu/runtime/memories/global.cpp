@@ -71,6 +71,14 @@ void NotePolling(const uint8_t* at)
     }
 }
 
+// A reduction may read for long before it writes, and gets on all the same.
+void NoteRead(std::vector<bool>& readFrom, uint64_t block)
+{
+    readFrom.resize(std::max<uint64_t>(readFrom.size(), block + 1));
+    firstTouches = firstTouches + !readFrom[block];
+    readFrom[block] = true;
+}
+
 // What some bytes under an atomic copy keep of their past.
 struct Kept {
     uint64_t first, last;
@@ -120,7 +128,7 @@ void ReadGlobal(const char* api, Global from, uint64_t offset, uint64_t bytes, u
     if (region == nullptr) {
         return;
     }
-    region->wasRead = true;
+    NoteRead(region->readFrom, offset / BLOCK);
     NotePolling(region->data + offset);
     CheckStoresFlushed(*region, offset, bytes, unit, site);
     TraceTraffic(*region, offset, bytes, false);
@@ -178,7 +186,7 @@ void WriteGlobal(const char* api, Global to, uint64_t offset, uint64_t bytes, co
         CheckLinesClean(*region, offset, bytes, site);
     }
     auto it = FirstOverlap(region->written, offset);
-    firstWrites = firstWrites + (it == region->written.end() || it->first >= end);
+    firstTouches = firstTouches + (it == region->written.end() || it->first >= end);
     for (; it != region->written.end() && it->first < std::min(end, region->bytes); ++it) {
         const Span& span = it->second;
         const uint64_t first = std::max(it->first, offset), last = std::min({span.end, end, region->bytes});

@@ -23,11 +23,12 @@ struct Region {
     uint64_t bytes;
     uint32_t elementSize;
     bool initialised, isOutput;
-    bool isTensor = false, wasRead = false; // a tensor is an input or output, as opposed to workspace or tiling data
-    bool isOnlyInput = false;               // the OpDef has it as an input, and as no output
-    Type type = Type::Other;                // where only the kernel's copies tell it
-    uint64_t reach = 0;                     // the end of the furthest access
+    bool isTensor = false;    // an input or output, as opposed to workspace or tiling data
+    bool isOnlyInput = false; // the OpDef has it as an input, and as no output
+    Type type = Type::Other;  // where only the kernel's copies tell it
+    uint64_t reach = 0;       // the end of the furthest access
     Spans written;
+    std::vector<bool> readFrom;                             // by block, up to the last at which a read started
     std::map<std::pair<uint64_t, int>, SiteId> scalarLines; // by cache line and core, since the last SyncAll
 };
 
