@@ -95,7 +95,7 @@ group_norm:
 instance_norm:
   about: Normalises each channel of each sample.
   formula: |
-    planes = reshape(x, (*x.shape[:2], prod(x.shape[2:])))
+    planes = reshape(x, (*x.shape[:2], x.shape[2] * prod(x.shape[3:])))
     mean = mean(planes, axis=2, keepdims=True)
     rstd = rsqrt(mean(square(planes - mean), axis=2, keepdims=True) + epsilon)
     y = reshape((planes - mean) * rstd * gamma[:, None] + beta[:, None], x.shape)
