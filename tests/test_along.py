@@ -1,5 +1,6 @@
 """Indices, scans and sorts: the spellings, each pattern's paths against NumPy, and how a user's kernel is judged."""
 
+import random
 import shutil
 
 import numpy as np
@@ -10,6 +11,7 @@ from conftest import edit
 from opgen.base.errors import InputError
 from opgen.patterns import make_plan
 from opgen.spec.flags import Request, spec_from_flags
+from opgen.spec.search import Search, Wish
 from opgen.verify.oracles.formula import StagedOracle
 from rules_support import rules_of
 
@@ -140,3 +142,10 @@ def test_a_users_kernel_may_settle_ties_in_its_own_way(cli):
         "y = argsort(x); z = put_along_axis(x, i, v + 1, -1)",
     ):
         assert cli.report(folder, *shapes, "--formula", wrong, status=1)["findings"][0]["code"] == "wrong-result"
+
+
+def test_a_scatter_down_a_long_axis_is_tried_with_few_enough_indices_to_finish():
+    search = Search(spec_from_flags(Request("index_add")), random.Random(0))
+    calls = [search.find(Wish((70001, 2), 2_000_000, values={"dim": 0})).shapes for _ in range(12)]
+    counts = [call["indices"][0] for call in calls if call["x"] == (70001, 2)]
+    assert 1000 < max(counts) < 4000

@@ -23,6 +23,7 @@ from opgen.spec.samples import attr_samples
 from opgen.spec.shapes import declared_shape
 
 _STARTS, _ALIKE_STARTS, _REPAIRS = 40, 8, 60
+_MOST_REREAD = 2**28  # an axis's length times its indices; past that, narrow rows take the CPU model too long
 _COLUMNS = (1, 5, 16, 43, 64, 130, 272, 523)  # of a product
 # What the arguments of a rule are, after its tensor. An attribute is drawn for the first role that it has.
 _ROLES = {
@@ -67,6 +68,7 @@ class Search:
         self.roles = self._roles()
         self.works_along_an_axis = any(n.op in ALONG for n in self.rule.graph)
         self.products = [n for n in self.rule.graph if n.op == "matmul"]
+        self._rereading = [ALONG[n.op].named(n.args) for n in self.rule.graph if n.op in ALONG and ALONG[n.op].rereads]
         self._indices = index_inputs(self.rule.graph)
 
     def _roles(self) -> dict[str, str]:
@@ -110,6 +112,8 @@ class Search:
             return -sum(isinstance(value, ValueError) for value in known.found.values()) or -1000, error
         if (largest := self.rule.largest(call, known)) > wish.most and not wish.is_named:
             return -0.5 + 0.1 / largest, Misfit("large")
+        if not wish.is_named and any(_rereads_too_much(args, known) for args in self._rereading):
+            return -0.5, Misfit("large")
         if 0 not in wish.like and not wish.is_named and any(0 in s for own in outputs.values() for s in own):
             return -0.25, Misfit("empty")
         return 0, None
@@ -176,6 +180,7 @@ class Search:
         axes = [values[name] for name, role in self.roles.items() if role == "axis" and isinstance(values[name], int)]
         at = (axes[0] if axes else rng.choice([0, -1, 1])) % len(like)
         count = rng.choice([like[at] // 2 + 1, like[at] + 3, min(like[at], 20) + 17])
+        count = min(count, _MOST_REREAD // max(like[at], 1)) if self._rereading and at < len(like) - 1 else count
         changed, without = _with(like, at, count), (*like[:at], *like[at + 1 :])
         indices = rng.choice([changed, changed, (count,), (count,), without, like[:-1], like[:1]])
         indices = next((own for name, own in wish.shapes.items() if name in self._indices and own), indices)
@@ -237,6 +242,14 @@ class Search:
         size = shape[at]
         sizes = [b, size + b - a, *([size * b // a] if a else []), *([-(-size // b) * b] if b else [])]
         return _with(shape, at, rng.choice([one for one in sizes if 0 < one <= 4 * max(size, 64)] or [size]))
+
+
+def _rereads_too_much(args: Mapping[str, Node], known: Known) -> bool:
+    with contextlib.suppress(ValueError):  # a branch that this call does not take
+        data, indices = (known.of(view_of(args[name])).sizes for name in ("data", "indices"))
+        axis = known.of(args["axis"]) % len(data)
+        return bool(axis < len(data) - 1 and data[axis] * indices[axis] > _MOST_REREAD)
+    return False
 
 
 def _with(shape: Sizes, axis: int, size: int) -> Sizes:

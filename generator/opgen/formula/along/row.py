@@ -23,6 +23,7 @@ class Row:
     picks: bool = False  # it reads its data at the indices, so the data must lie in memory
     whole_rows: bool = False  # its kernel takes only the last axis, without gaps
     gives_indices: bool = False
+    rereads: bool = False  # its kernel looks through all the indices again for each part of a long axis
 
     @property
     def tensors(self) -> int:

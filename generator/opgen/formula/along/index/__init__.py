@@ -27,5 +27,6 @@ ROWS = (
         result="updated",
         does=_("round {0}: writes at indices, from {1} to {2}"),
         combines=True,
+        rereads=True,
     ),
 )
