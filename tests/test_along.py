@@ -149,3 +149,10 @@ def test_a_scatter_down_a_long_axis_is_tried_with_few_enough_indices_to_finish()
     calls = [search.find(Wish((70001, 2), 2_000_000, values={"dim": 0})).shapes for _ in range(12)]
     counts = [call["indices"][0] for call in calls if call["x"] == (70001, 2)]
     assert 1000 < max(counts) < 4000
+
+
+@pytest.mark.parametrize("name", ["gather_elements", "scatter_elements", "embedding", "cross_entropy"])
+def test_the_cases_of_an_index_operator_are_as_large_as_wished(name):
+    search = Search(spec_from_flags(Request(name)), random.Random(0))
+    for like in [(130, 40), (2, 70001), (700, 33), (300, 260)]:
+        assert like in search.find(Wish(like, 2_000_000)).shapes.values()

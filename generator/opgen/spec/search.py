@@ -22,7 +22,7 @@ from opgen.spec.rules import allows
 from opgen.spec.samples import attr_samples
 from opgen.spec.shapes import declared_shape
 
-_STARTS, _ALIKE_STARTS, _REPAIRS = 40, 8, 60
+_STARTS, _ALIKE_STARTS, _REPAIRS, _INDEX_DRAWS = 40, 8, 60, 24
 _MOST_REREAD = 2**28  # an axis's length times its indices; past that, narrow rows take the CPU model too long
 _COLUMNS = (1, 5, 16, 43, 64, 130, 272, 523)  # of a product
 # What the arguments of a rule are, after its tensor. An attribute is drawn for the first role that it has.
@@ -90,6 +90,9 @@ class Search:
         may_stray = wish.plain and defaults.keys() & (self.roles.keys() - wish.values.keys())
         if may_stray and (call := self.find(replace(wish, values=defaults | dict(wish.values)))):
             return call
+        for _turn in range(_INDEX_DRAWS if self._indices and wish.plain else 0):  # mending would lose the wished size
+            if self._score(call := self.drawn(wish), wish)[1] is None:
+                return call
         for start in range(_STARTS):
             call = self.drawn(wish, start)
             score, why = self._score(call, wish)
