@@ -148,7 +148,7 @@ def test_a_scatter_down_a_long_axis_is_tried_with_few_enough_indices_to_finish()
     search = Search(spec_from_flags(Request("index_add")), random.Random(0))
     calls = [search.find(Wish((70001, 2), 2_000_000, values={"dim": 0})).shapes for _ in range(12)]
     counts = [call["indices"][0] for call in calls if call["x"] == (70001, 2)]
-    assert 1000 < max(counts) < 4000
+    assert 500 < max(counts) < 1000
 
 
 @pytest.mark.parametrize("name", ["gather_elements", "scatter_elements", "embedding", "cross_entropy"])

@@ -23,7 +23,7 @@ from opgen.spec.samples import attr_samples
 from opgen.spec.shapes import declared_shape
 
 _STARTS, _ALIKE_STARTS, _REPAIRS, _INDEX_DRAWS = 40, 8, 60, 24
-_MOST_REREAD = 2**28  # an axis's length times its indices; past that, narrow rows take the CPU model too long
+_MOST_REREAD = 2**26  # an axis's length times its indices; past that, narrow rows take the CPU model too long
 _COLUMNS = (1, 5, 16, 43, 64, 130, 272, 523)  # of a product
 # What the arguments of a rule are, after its tensor. An attribute is drawn for the first role that it has.
 _ROLES = {
