@@ -14,7 +14,7 @@ from opgen.formula.graph import Level, Node, Note, Notes, annotate, node, walk
 from opgen.lowering.integers import IntegerBuilder
 from opgen.lowering.program import ANY_FLOAT
 from opgen.lowering.vector import EXACT, is_small, number
-from opgen.targets.dtypes import DTYPES
+from opgen.targets.dtypes import DTYPES, stored_type
 from opgen.targets.socs import Soc
 
 _NARROW = ("int8", "uint8", "int16", "uint16")
@@ -29,11 +29,6 @@ def machine_type(dtype: str) -> str:
         "bool": "mask",
         **dict.fromkeys(("uint32", "int64", "uint64", "complex64"), "int64"),
     }.get(dtype, "int32")
-
-
-def stored_type(dtype: str) -> str:
-    """Few calls accept bool tensors, so the kernel holds them as uint8."""
-    return "uint8" if dtype == "bool" else dtype
 
 
 def unrounded(root: Node) -> Node:

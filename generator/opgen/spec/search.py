@@ -183,7 +183,8 @@ class Search:
         axes = [values[name] for name, role in self.roles.items() if role == "axis" and isinstance(values[name], int)]
         at = (axes[0] if axes else rng.choice([0, -1, 1])) % len(like)
         count = rng.choice([like[at] // 2 + 1, like[at] + 3, min(like[at], 20) + 17])
-        count = min(count, _MOST_REREAD // max(like[at], 1)) if self._rereading and at < len(like) - 1 else count
+        if self._rereading and at < len(like) - 1:  # `_score` would refuse more, and mending would shorten the axis
+            count = min(count, _MOST_REREAD // max(like[at], 1))
         changed, without = _with(like, at, count), (*like[:at], *like[at + 1 :])
         indices = rng.choice([changed, changed, (count,), (count,), without, like[:-1], like[:1]])
         indices = next((own for name, own in wish.shapes.items() if name in self._indices and own), indices)

@@ -33,12 +33,17 @@ class DType:
     @property
     def held(self) -> DType:
         """That of a kernel's tensors for it, and so the one that a copy must support."""
-        return DTYPES[{"bool": "uint8", "complex64": "uint64"}.get(self.name, self.name)]
+        return DTYPES["uint64" if self.name == "complex64" else stored_type(self.name)]
 
     @property
     def opaque(self) -> bool:
         """Whether a kernel can only move its bytes, because the toolkit gives it no usable DTYPE_ macro."""
         return not (self.is_float or self.is_int or self.name == "bool")
+
+
+def stored_type(dtype: str) -> str:
+    """Few calls accept bool tensors, so the kernel holds them as uint8."""
+    return "uint8" if dtype == "bool" else dtype
 
 
 def _plain(name: str, code: int, size: int, cpp: str = "") -> DType:
