@@ -215,10 +215,23 @@ def test_the_cases_after_a_hang_are_said_to_be_left(tmp_path, monkeypatch):
     assert rules_of(report.findings) == ["timeout"] and any("were not run" in note for note in report.notes)
 
 
-@pytest.mark.parametrize("store", ["DataCopyPad(target", "if (at + n == end) DataCopyPad(target"])
-def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, cli, store):
+TILE_LOOP = "for (uint32_t at = begin;"
+
+
+def test_a_kernel_that_passes_over_its_data_for_ever_is_hung(tmp_path, monkeypatch):
     monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
-    slow = f"for (volatile int i = 0; i < 20000000;) i = i + 1; {SUM}"
-    folder = copy_of_double(tmp_path, SUM, slow, "DataCopyPad(target", store)
+    report = opgen.test(copy_of_double(tmp_path, TILE_LOOP, f"while (data.size == 581) {TILE_LOOP}"))
+    assert "timeout" in rules_of(report.findings)
+
+
+@pytest.mark.parametrize(("passes", "store"), [(1, "true"), (3, "at + n == end")])
+def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, cli, store, passes):
+    monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
+    folder = copy_of_double(
+        tmp_path,
+        *(TILE_LOOP, f"for (int left = {passes}; left-- > 0;) {TILE_LOOP}"),
+        *(SUM, f"for (volatile int i = 0; left == 0 && i < 100000000;) i = i + 1; {SUM}"),
+        *("DataCopyPad(target", f"if (left == 0 && {store}) DataCopyPad(target"),
+    )
     result = cli("test", folder, "--shape", "150000", "--json", status=3)
     assert "still reading or writing new data" in result.stdout and rules()["too-slow"][0] in result.stdout

@@ -34,6 +34,6 @@ void OpenReport(const char* path);
 void CatchSignals(int seconds);
 extern Site lastSite;
 extern const char* phase;
-// Writes to GM where nothing had written, and reads from where no read had started. No endless loop keeps making them.
+// Writes to GM where nothing had written, and the first few reads from each place. No endless loop keeps making them.
 extern volatile uint64_t firstTouches;
 } // namespace opgen

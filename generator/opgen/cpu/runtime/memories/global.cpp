@@ -71,12 +71,15 @@ void NotePolling(const uint8_t* at)
     }
 }
 
-// A reduction may read for long before it writes, and gets on all the same.
-void NoteRead(std::vector<bool>& readFrom, uint64_t block)
+// A reduction may pass over its input several times before it writes, and gets on all the same.
+void NoteRead(std::vector<uint8_t>& readFrom, uint64_t block)
 {
+    constexpr uint8_t MOST_PASSES = 64;
     readFrom.resize(std::max<uint64_t>(readFrom.size(), block + 1));
-    firstTouches = firstTouches + !readFrom[block];
-    readFrom[block] = true;
+    if (readFrom[block] < MOST_PASSES) {
+        readFrom[block]++;
+        firstTouches = firstTouches + 1;
+    }
 }
 
 // What some bytes under an atomic copy keep of their past.

@@ -28,7 +28,7 @@ struct Region {
     Type type = Type::Other;  // where only the kernel's copies tell it
     uint64_t reach = 0;       // the end of the furthest access
     Spans written;
-    std::vector<bool> readFrom;                             // by block, up to the last at which a read started
+    std::vector<uint8_t> readFrom;                          // how many reads started in each block, up to the last
     std::map<std::pair<uint64_t, int>, SiteId> scalarLines; // by cache line and core, since the last SyncAll
 };
 
