@@ -7,6 +7,7 @@ import pytest
 
 import opgen
 from conftest import ROOT, edit
+from opgen.cpu.findings import rules
 from opgen.cpu.request import Options
 from opgen.cpu.single_file import build_program, run_program
 from opgen.targets.socs import SOCS
@@ -89,6 +90,19 @@ def test_the_shapes_learned_from_a_host_have_their_values_checked(cli):
     (folder / "opgen.yaml").unlink()
     edit(folder / "op_kernel/matmul_bias_custom.cpp", "cube.SetBias(", "if (false) cube.SetBias(")
     assert "wrong-result" in cli("explain", folder, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("result", "status", "rule"), [("a @ b", 3, "order-of-sum"), ("a[:, 1:] @ b[1:]", 1, "wrong-result")]
+)
+def test_the_order_of_a_long_sum_is_no_fault_but_one_term_more_is(cli, result, status, rule):
+    folder = cli.new("matmul", "--dtype", "fp32")
+    # In float64 at any input, so that the verdict does not hang on how this machine's BLAS adds.
+    Path("ref.py").write_text(
+        f"def f(a, b, **attrs):\n    a, b = a.astype(float), b.astype(float)\n    return {result}\n"
+    )
+    flags = ("--reference", "ref.py", "--range", "1,10", "--shape", "a=64,4096", "--shape", "b=4096,64")
+    assert f"[{rules()[rule][0]}]" in cli("test", folder, *flags, status=status).stdout
 
 
 def test_a_macro_that_cmake_leaves_open_is_no_fault(cli):

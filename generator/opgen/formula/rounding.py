@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,11 @@ ULP = 2.0**-23
 TINY, HUGE = 2.0**-126, float(np.finfo(np.float32).max)
 LOG_RANGE = 87  # exp(87) and exp(-87) are normal in fp32, with room for rounding
 DEVIATIONS = 8  # n errors in random order stray further than so many times the root of n with a chance of exp(-32)
+
+
+def dot_share(depth: int) -> float:
+    """The error of a sum of so many products, in any order, over the sum of their sizes."""
+    return (1 + min(depth, DEVIATIONS * math.sqrt(depth))) * ULP / 2
 
 
 def sizes_of(x: Array) -> Array:

@@ -18,6 +18,7 @@ from opgen.report.verdict import CaseResult, Measured
 from opgen.verify.arrays import as_list
 from opgen.verify.cases import Case, CaseSource, Guess
 from opgen.verify.cases.data import RANGES, Data
+from opgen.verify.cube.sums import CubeSum
 from opgen.verify.in_place import unless_in_place
 from opgen.verify.oracles import Expected, InParts, Oracle, Unanswered, parts_of
 from opgen.verify.oracles.compare import Comparison
@@ -128,11 +129,13 @@ class Trial:
 
     def _comparisons(self, run: Run, pairs: Sequence[tuple[Expected, Array]]) -> Iterator[tuple[Comparison, Array]]:
         column, saturates = self.runner.column, self.runner.chip.soc.saturates
+        shapes = (array.shape for value in run.inputs.values() for array in as_list(value))
+        cube_sum = None if run.oracle.sees_products else CubeSum.longest(run.reply, shapes)
         for item, actual in pairs:
             dtype = column.dtypes[item.port]
             if dtype == "complex64":
                 item, actual, dtype = InParts.of(item), parts_of(actual), "float32"
-            yield Comparison(item, dtype, saturates, run.options.saturate_float), actual
+            yield Comparison(item, dtype, saturates, run.options.saturate_float, cube_sum), actual
 
     def judged(self, run: Run, measure: bool = False) -> CaseResult:
         """As if every guess were right."""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from opgen.formula.graph import Node
-from opgen.formula.rounding import DEVIATIONS, HUGE, TINY, ULP, Array
+from opgen.formula.rounding import HUGE, TINY, Array, dot_share
 
 
 def _product(n: Node, a: Array, b: Array) -> Array:
@@ -34,5 +33,4 @@ def bound(n: Node, value: Array, args: list[Array], bounds: list[Array], any_ord
         inherited = np.where(lost > 0, np.inf, _product(n, a, sizes[1] + b) + _product(n, sizes[0], b))
     if n.dtype != "float":
         return np.where(inherited + np.zeros(size.shape) > 0, np.inf, 0)
-    roundings = 1 + min(depth, DEVIATIONS * math.sqrt(depth))
-    return np.where(size > HUGE, np.inf, inherited + roundings * ULP / 2 * size + depth * TINY)
+    return np.where(size > HUGE, np.inf, inherited + dot_share(depth) * size + depth * TINY)

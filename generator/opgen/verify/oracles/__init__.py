@@ -66,6 +66,7 @@ class Oracle:
 
     chooses_range = False  # whether inputs are drawn again, from other ranges, while its results are not finite
     states_shapes = True  # otherwise only the number of its results' elements counts
+    sees_products = False  # whether its conditioning has the error of a matrix product's sums
     unread: frozenset[str] = frozenset()  # optional inputs that it knows nothing of; only the user's cases have them
 
     def prepared(self, inputs: dict[str, Any], attrs: Mapping[str, Any]) -> dict[str, Any]:

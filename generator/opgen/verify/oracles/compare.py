@@ -12,6 +12,7 @@ from opgen.cpu.request import Array
 from opgen.i18n import _, joined
 from opgen.report.verdict import Measured
 from opgen.targets.tolerances import TOLERANCES
+from opgen.verify.cube.sums import CubeSum
 from opgen.verify.oracles import Expected
 
 ALLOWANCE = 0.01
@@ -29,6 +30,7 @@ class Comparison:
     dtype: str
     saturates: bool  # the SoC
     saturates_float: bool  # this run's fp32 too
+    cube_sum: CubeSum | None = None  # one that the expected values' conditioning knows nothing of
 
     def judge(self, actual: Array, ordinary: bool) -> list[Finding]:
         return self.judged(actual, ordinary)[0]
@@ -57,6 +59,9 @@ class Comparison:
             fails = fails or not all(self._may_be_rounding(actual, int(at[i]), error[i]) for i in gross[:20])
             worst = wrong[np.argsort(-(error / np.maximum(allowed, 1e-200))[wrong], kind="stable")[:3]]
             examples = joined("; ", (self._sample(int(at[i]), got[i], wanted[i], expected.shape) for i in worst))
+            cube_sum = self.cube_sum if fails and self.dtype in TOLERANCES else None
+            if cube_sum and cube_sum.explains(error[wrong] - (allowed + bound)[wrong], expected):
+                return [*found, finding("order-of-sum", name, cube_sum.terms, examples)], at.size
             how = _("wrong") if fails else _("outside the tolerance, though within the standard's 1% allowance")
             text = _(
                 "{0} of the {1} elements of {2} are {3}. Worst: {4}.", wrong.size, expected.size, name, how, examples

@@ -91,6 +91,8 @@ class FormulaOracle(Oracle):
 class StagedOracle(Oracle):
     """Each output has the shape that NumPy gives it."""
 
+    sees_products = True
+
     def __init__(self, spec: Spec, column: Column, any_order: bool = False) -> None:
         """With `any_order`, equal keys may come in any order, and any of the updates at one index may stay."""
         self._spec, self._typed, self._rule, self._any_order = spec, bind(spec, column), ShapeRule(spec), any_order

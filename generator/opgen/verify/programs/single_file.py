@@ -28,6 +28,7 @@ from opgen.storage.record import RECORD, Record
 from opgen.targets.dtypes import DTYPES
 from opgen.targets.socs import SOCS, Chip
 from opgen.verify.cube.shapes import belies_guess
+from opgen.verify.cube.sums import CubeSum
 from opgen.verify.cube.tilings import Tiled, with_tiling
 from opgen.verify.operator.flags import named_chips, named_dtypes
 from opgen.verify.operator.meaning import specs_by_op, unchecked_note, with_meaning
@@ -93,7 +94,8 @@ class SingleFile:
         if [len(data) for data in results] != [array.nbytes for array in self.files.golden[:2]] or len(results) != 1:
             return None
         (golden,), dtype = self.files.golden, self.files.golden[0].dtype.name
-        comparison = Comparison(Expected("output", as_stored(golden, dtype)), dtype, chip.soc.saturates, False)
+        expected = Expected("output", as_stored(golden, dtype))
+        comparison = Comparison(expected, dtype, chip.soc.saturates, False, CubeSum.longest(reply))
         self.report.note(_("main's result was compared with the golden file of gen_data.py."))
         return comparison.judge(np.frombuffer(results[0], golden.dtype).reshape(golden.shape), True)
 
