@@ -224,7 +224,7 @@ def test_a_kernel_that_passes_over_its_data_for_ever_is_hung(tmp_path, monkeypat
     assert "timeout" in rules_of(report.findings)
 
 
-@pytest.mark.parametrize(("passes", "store"), [(1, "true"), (3, "at + n == end")])
+@pytest.mark.parametrize(("passes", "store"), [(1, "true"), (1, "at + n == end"), (3, "at + n == end")])
 def test_a_kernel_that_is_slow_but_gets_on_is_not_judged(tmp_path, monkeypatch, cli, store, passes):
     monkeypatch.setattr("opgen.cpu.request.BASE_SECONDS", 1)
     folder = copy_of_double(
